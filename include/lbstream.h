@@ -1,0 +1,1321 @@
+// lbstream: an AI agent's event stream as typed events.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+// Generated from the Rust source. Do not edit; `make header` refreshes it.
+//
+// These rules hold throughout:
+// - What a function gives through a pointer without `const` is yours until its one free call.
+//   What it gives through a `const` pointer is lent, for as long as its comment says.
+// - Arguments are only read during the call, and copied where they are needed for longer.
+// - Freeing NULL does nothing, and NULL with length 0 is empty input. Any other NULL gives
+//   LB_STREAM_INVALID_ARGUMENT, or NULL, "" or 0 from a function that returns no status.
+// - Text is UTF-8 and ends at its only NUL. In a payload it is never NULL, but "" where absent,
+//   and a pointer to a struct is never NULL, unless the member's comment says "set only if".
+// - A list is `name` with `num_name`. Do not read through `name` if the count is 0.
+// - Pass only structs that the library made. Later versions may append members and enumerators.
+
+#ifndef LB_STREAM_H
+#define LB_STREAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The version of this header. `lb_stream_version` gives the loaded library's.
+#define LB_STREAM_VERSION "0.1.0"
+#define LB_STREAM_VERSION_MAJOR 0
+#define LB_STREAM_VERSION_MINOR 1
+#define LB_STREAM_VERSION_PATCH 0
+
+// Which payload an agent event has. More kinds may be added.
+typedef enum lb_agent_event_kind_t {
+    // A call to the model began.
+    LB_AGENT_EVENT_TURN_START = 0,
+    // A fragment of the answer.
+    LB_AGENT_EVENT_TEXT_DELTA = 1,
+    // A fragment of the reasoning, for a live preview.
+    LB_AGENT_EVENT_THINKING_DELTA = 2,
+    // The turn's reasoning blocks, to send back to the model.
+    LB_AGENT_EVENT_REASONING_COMPLETE = 3,
+    // The model began a tool call; its arguments are still streaming.
+    LB_AGENT_EVENT_TOOL_CALL_STARTED = 4,
+    // A fragment of a tool call's arguments.
+    LB_AGENT_EVENT_TOOL_CALL_DELTA = 5,
+    // A complete tool call, which the program may run.
+    LB_AGENT_EVENT_TOOL_CALL = 6,
+    // The framework or the provider is running a tool.
+    LB_AGENT_EVENT_TOOL_EXECUTING = 7,
+    // A tool ended.
+    LB_AGENT_EVENT_TOOL_RESULT = 8,
+    // The history was shortened.
+    LB_AGENT_EVENT_CONTEXT_COMPACTED = 9,
+    // A call to the model ended.
+    LB_AGENT_EVENT_TURN_END = 10,
+    // The whole run ended.
+    LB_AGENT_EVENT_COMPLETE = 11,
+    // The source reported an error.
+    LB_AGENT_EVENT_ERROR = 12,
+    // An event with no counterpart here.
+    LB_AGENT_EVENT_OTHER = 13,
+} lb_agent_event_kind_t;
+
+// The form of a reasoning block. More kinds may be added.
+typedef enum lb_reasoning_block_kind_t {
+    // Has `text`, and maybe a `signature`.
+    LB_REASONING_BLOCK_THINKING = 0,
+    // Has only `data`.
+    LB_REASONING_BLOCK_REDACTED = 1,
+    // Has only `text`.
+    LB_REASONING_BLOCK_PLAIN = 2,
+} lb_reasoning_block_kind_t;
+
+// Where a tool comes from. More kinds may be added.
+typedef enum lb_provenance_kind_t {
+    // The program itself.
+    LB_PROVENANCE_NATIVE = 0,
+    // A remote MCP server.
+    LB_PROVENANCE_MCP_REMOTE = 1,
+    // A plugin.
+    LB_PROVENANCE_PLUGIN = 2,
+    // Anywhere else; the event's raw JSON says where.
+    LB_PROVENANCE_OTHER = 3,
+} lb_provenance_kind_t;
+
+// Why the model, or the run, stopped. More reasons may be added.
+typedef enum lb_stop_reason_t {
+    // The answer is whole.
+    LB_STOP_REASON_END_TURN = 0,
+    // The model waits for the results of its tool calls.
+    LB_STOP_REASON_TOOL_USE = 1,
+    // The output or the context window ran out of tokens.
+    LB_STOP_REASON_MAX_TOKENS = 2,
+    // The model or a filter declined to answer.
+    LB_STOP_REASON_REFUSAL = 3,
+    // The run reached its limit of turns, time or tool calls.
+    LB_STOP_REASON_LIMIT = 4,
+    // The run was cancelled.
+    LB_STOP_REASON_CANCELLED = 5,
+    // The run failed.
+    LB_STOP_REASON_ERROR = 6,
+    // Any other reason, or none.
+    LB_STOP_REASON_OTHER = 7,
+} lb_stop_reason_t;
+
+// What a function came to.
+typedef enum lb_stream_status_t {
+    // It worked. From a `next` function: there is an event.
+    LB_STREAM_OK = 0,
+    // All input so far is used up.
+    LB_STREAM_NEED_INPUT = 1,
+    // The input is over, and its last run reported its end.
+    LB_STREAM_END = 2,
+    // A frame was skipped. Decoding goes on, so call again.
+    LB_STREAM_BAD_FRAME = 3,
+    // The input is over, but its last run never reported its end.
+    LB_STREAM_TRUNCATED = 4,
+    // A NULL, an unknown number, or a call that is not allowed now. Nothing was changed.
+    LB_STREAM_INVALID_ARGUMENT = 5,
+    // A fault inside the library. The handle can only be freed.
+    LB_STREAM_INTERNAL = 6,
+    // It failed, and the error says why.
+    LB_STREAM_FAILED = 7,
+    // The time to wait ran out.
+    LB_STREAM_TIMED_OUT = 8,
+} lb_stream_status_t;
+
+// Which payload a conversation event has. More kinds may be added.
+typedef enum lb_conversation_stream_event_type_t {
+    // A round of the chat opened.
+    LB_CONVERSATION_EVENT_CHAT_STARTED = 0,
+    // The run began.
+    LB_CONVERSATION_EVENT_WORKFLOW_STARTED = 1,
+    // A fragment of the answer or of the reasoning.
+    LB_CONVERSATION_EVENT_MESSAGE = 2,
+    // A heartbeat, with no payload.
+    LB_CONVERSATION_EVENT_PING = 3,
+    // The reasoning phase began.
+    LB_CONVERSATION_EVENT_THINKING_STARTED = 4,
+    // The reasoning phase is over.
+    LB_CONVERSATION_EVENT_THINKING_FINISHED = 5,
+    // A tool call began.
+    LB_CONVERSATION_EVENT_NODE_TOOL_USE_STARTED = 6,
+    // A tool call ended.
+    LB_CONVERSATION_EVENT_NODE_TOOL_USE_FINISHED = 7,
+    // The agent gave a task to a subagent.
+    LB_CONVERSATION_EVENT_SUBAGENT_STARTED = 8,
+    // A subagent called one of its tools.
+    LB_CONVERSATION_EVENT_SUBAGENT_PROGRESS = 9,
+    // A subagent ended.
+    LB_CONVERSATION_EVENT_SUBAGENT_FINISHED = 10,
+    // The agent called another agent as a tool.
+    LB_CONVERSATION_EVENT_AGENT_TOOL_STARTED = 11,
+    // A delegated agent called one of its tools.
+    LB_CONVERSATION_EVENT_AGENT_TOOL_PROGRESS = 12,
+    // A delegated agent ended.
+    LB_CONVERSATION_EVENT_AGENT_TOOL_FINISHED = 13,
+    // The outcome of a run that paused for the user's answers.
+    LB_CONVERSATION_EVENT_HUMAN_INTERACTION_REQUIRED = 14,
+    // The service hid sensitive parts of the question.
+    LB_CONVERSATION_EVENT_QUERY_MASKED = 15,
+    // The agent made or changed its plan.
+    LB_CONVERSATION_EVENT_PLAN_CHANGED = 16,
+    // The service began to compress the chat's history.
+    LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_STARTED = 17,
+    // The chat's history was compressed.
+    LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_FINISHED = 18,
+    // The round is over. The outcome may still follow.
+    LB_CONVERSATION_EVENT_CHAT_FINISHED = 19,
+    // The outcome of a run that succeeded, failed or was stopped.
+    LB_CONVERSATION_EVENT_WORKFLOW_FINISHED = 20,
+    // The chat got a title.
+    LB_CONVERSATION_EVENT_CHAT_TITLE_UPDATED = 21,
+    // An event of any other name.
+    LB_CONVERSATION_EVENT_OTHER = 22,
+} lb_conversation_stream_event_type_t;
+
+// How a run ended.
+typedef enum lb_conversation_status_t {
+    // The answer is whole.
+    LB_CONVERSATION_STATUS_SUCCEEDED = 0,
+    // The run waits for the user's answers.
+    LB_CONVERSATION_STATUS_INTERRUPTED = 1,
+    // The run failed; any answer is partial.
+    LB_CONVERSATION_STATUS_FAILED = 2,
+    // The run was stopped early; any answer is partial.
+    LB_CONVERSATION_STATUS_STOPPED = 3,
+} lb_conversation_status_t;
+
+// What went wrong. More kinds may be added.
+typedef enum lb_stream_error_kind_t {
+    // The caller passed a value that the function cannot take.
+    LB_STREAM_ERROR_INVALID_ARGUMENT = 0,
+    // A fault inside the library.
+    LB_STREAM_ERROR_INTERNAL = 1,
+    // The input is not JSON, or holds no frame.
+    LB_STREAM_ERROR_NOT_JSON = 2,
+    // The JSON is not of the dialect or format that was asked for.
+    LB_STREAM_ERROR_WRONG_FORMAT = 3,
+    // A field holds a value of the wrong type, or one out of range.
+    LB_STREAM_ERROR_BAD_VALUE = 4,
+    // A size limit was passed.
+    LB_STREAM_ERROR_LIMIT = 5,
+    // The service answered with an error code of its own.
+    LB_STREAM_ERROR_SERVICE = 6,
+    // The stream stopped before the run reported its end.
+    LB_STREAM_ERROR_TRUNCATED = 7,
+    // The reply has an HTTP error status and no service code, as a proxy's has.
+    LB_STREAM_ERROR_HTTP = 8,
+    // Connecting failed, TLS failed, or the connection broke.
+    LB_STREAM_ERROR_NETWORK = 9,
+    // The server did not answer in time.
+    LB_STREAM_ERROR_TIMEOUT = 10,
+    // Signing in, or refreshing or storing the token, failed.
+    LB_STREAM_ERROR_SIGN_IN = 11,
+    // The caller cancelled the call.
+    LB_STREAM_ERROR_CANCELLED = 12,
+} lb_stream_error_kind_t;
+
+// Where a run stands.
+typedef enum lb_transcript_status_t {
+    // It has not ended.
+    LB_TRANSCRIPT_STATUS_RUNNING = 0,
+    // The answer is whole.
+    LB_TRANSCRIPT_STATUS_SUCCEEDED = 1,
+    // It waits for answers to the open questions.
+    LB_TRANSCRIPT_STATUS_INTERRUPTED = 2,
+    // It failed; any answer is partial.
+    LB_TRANSCRIPT_STATUS_FAILED = 3,
+    // It was stopped early; any answer is partial.
+    LB_TRANSCRIPT_STATUS_STOPPED = 4,
+    // The stream ended before the run did; any answer is partial.
+    LB_TRANSCRIPT_STATUS_INCOMPLETE = 5,
+} lb_transcript_status_t;
+
+// What a step is. More kinds may be added.
+typedef enum lb_step_kind_t {
+    // A tool call.
+    LB_STEP_TOOL = 0,
+    // A subagent.
+    LB_STEP_SUBAGENT = 1,
+    // Another agent, called as a tool.
+    LB_STEP_AGENT = 2,
+} lb_step_kind_t;
+
+// Where a step stands.
+typedef enum lb_step_status_t {
+    // It has not ended.
+    LB_STEP_STATUS_RUNNING = 0,
+    // It ended well.
+    LB_STEP_STATUS_SUCCEEDED = 1,
+    // It failed.
+    LB_STEP_STATUS_FAILED = 2,
+    // The run or the stream ended before it did.
+    LB_STEP_STATUS_UNFINISHED = 3,
+} lb_step_status_t;
+
+// How an open question is answered. More kinds may be added.
+typedef enum lb_open_question_kind_t {
+    // With one or more of its options, or with free text.
+    LB_OPEN_QUESTION_QUESTION = 0,
+    // With the user's yes or no to running a tool.
+    LB_OPEN_QUESTION_AUTHORIZATION = 1,
+    // Only in an official Longbridge app, as a trade password is.
+    LB_OPEN_QUESTION_OFFICIAL_APP = 2,
+} lb_open_question_kind_t;
+
+// The kinds of stream that a decoder reads. More may be added.
+typedef enum lb_dialect_t {
+    // The Longbridge AI Agent stream.
+    LB_DIALECT_LONGBRIDGE = 0,
+    // The `AgentEvent` of talos-core, as that crate serialises it.
+    LB_DIALECT_TALOS = 1,
+    // The `AgentEvent` of rskit-agent, as the adapter in the docs writes it.
+    LB_DIALECT_RSKIT = 2,
+    // Anthropic Messages.
+    LB_DIALECT_ANTHROPIC = 3,
+    // OpenAI Chat Completions, and the servers that imitate it.
+    LB_DIALECT_OPENAI_CHAT = 4,
+} lb_dialect_t;
+
+// Turns the bytes of one stream into events. One thread at a time may use it.
+typedef struct lb_decoder_t lb_decoder_t;
+
+// A failure, with a message that names its cause. Details that do not apply are 0 or "".
+typedef struct lb_stream_error_t lb_stream_error_t;
+
+// Folds the events of a run into what a user interface shows. One thread at a time may use it.
+typedef struct lb_transcript_t lb_transcript_t;
+
+// A call to the model began.
+typedef struct lb_turn_start_payload_t {
+    // The turn's number within the run, from 0.
+    uint32_t turn;
+    // The provider's id for the reply.
+    const char *id;
+    // The model that answers.
+    const char *model;
+} lb_turn_start_payload_t;
+
+// A fragment of the answer or of the reasoning.
+typedef struct lb_delta_payload_t {
+    // The fragment, to append to those before it.
+    const char *delta;
+} lb_delta_payload_t;
+
+// A piece of reasoning, exactly as the model sent it.
+typedef struct lb_reasoning_block_t {
+    // Says which of the other members are set.
+    enum lb_reasoning_block_kind_t kind;
+    // The reasoning.
+    const char *text;
+    // The provider's proof that the text is the model's; set only if there is one.
+    const char *signature;
+    // The encrypted reasoning.
+    const char *data;
+} lb_reasoning_block_t;
+
+// The turn's reasoning blocks. It comes at most once, before the turn's end.
+typedef struct lb_reasoning_complete_payload_t {
+    // The blocks, in the order of the stream.
+    const struct lb_reasoning_block_t *blocks;
+    size_t num_blocks;
+} lb_reasoning_complete_payload_t;
+
+// The model began a tool call; its arguments are still streaming.
+typedef struct lb_tool_call_started_payload_t {
+    // The call's id as sent. "" identifies no call.
+    const char *id;
+    // The tool.
+    const char *name;
+} lb_tool_call_started_payload_t;
+
+// A fragment of a tool call's arguments.
+typedef struct lb_tool_call_delta_payload_t {
+    // The call's id as sent.
+    const char *id;
+    // The fragment, which is not JSON by itself.
+    const char *delta;
+} lb_tool_call_delta_payload_t;
+
+// A request to run a tool.
+typedef struct lb_tool_call_t {
+    // The id to return with the result.
+    const char *id;
+    // The tool.
+    const char *name;
+    // The arguments: always whole, valid JSON, and "{}" for none.
+    const char *input_json;
+} lb_tool_call_t;
+
+// Where a tool comes from.
+typedef struct lb_provenance_t {
+    // Says which of the other members are set.
+    enum lb_provenance_kind_t kind;
+    // The MCP server.
+    const char *server;
+    // The plugin.
+    const char *name;
+    // The plugin's version.
+    const char *version;
+    // What runs the plugin.
+    const char *carrier;
+} lb_provenance_t;
+
+// A complete tool call, which the program may run.
+typedef struct lb_tool_call_payload_t {
+    // The request.
+    const struct lb_tool_call_t *call;
+    // Where the tool comes from.
+    const struct lb_provenance_t *provenance;
+    // The arguments that are worth showing to the user.
+    const char *const *summary_fields;
+    size_t num_summary_fields;
+} lb_tool_call_payload_t;
+
+// The framework or the provider is running a tool. The program must not.
+typedef struct lb_tool_executing_payload_t {
+    // Pairs this event with the result.
+    const char *tool_use_id;
+    // The tool.
+    const char *name;
+    // The arguments, as JSON.
+    const char *input_json;
+} lb_tool_executing_payload_t;
+
+// What a tool gave, as the model will read it.
+typedef struct lb_tool_result_t {
+    // The call's id.
+    const char *tool_use_id;
+    // The result, or the error.
+    const char *content;
+    // Whether the tool failed.
+    bool is_error;
+} lb_tool_result_t;
+
+// A tool ended.
+typedef struct lb_tool_result_payload_t {
+    // What it gave.
+    const struct lb_tool_result_t *result;
+    // The tool, where the source names it.
+    const char *name;
+    // The result as JSON, where the source has it.
+    const char *output_json;
+} lb_tool_result_payload_t;
+
+// The history was shortened.
+typedef struct lb_context_compacted_payload_t {
+    // Its tokens before.
+    uint64_t old_tokens;
+    // Its tokens now.
+    uint64_t new_tokens;
+} lb_context_compacted_payload_t;
+
+// Token counts as the source gives them; 0 where it gives none.
+typedef struct lb_usage_t {
+    // Tokens read. Anthropic leaves cached ones out; OpenAI includes them.
+    uint64_t input_tokens;
+    // Tokens written.
+    uint64_t output_tokens;
+    // Tokens read from the cache.
+    uint64_t cache_read_tokens;
+    // Tokens written to the cache.
+    uint64_t cache_write_tokens;
+    // Tokens spent on reasoning.
+    uint64_t reasoning_tokens;
+} lb_usage_t;
+
+// A call to the model ended.
+typedef struct lb_turn_end_payload_t {
+    // The turn's number within the run, from 0.
+    uint32_t turn;
+    // Why it ended.
+    enum lb_stop_reason_t stop_reason;
+    // That reason in the source's own words.
+    const char *raw_stop_reason;
+    // What this turn used.
+    const struct lb_usage_t *usage;
+    // The turn's whole message as JSON, where the source sends one.
+    const char *message_json;
+} lb_turn_end_payload_t;
+
+// What a whole run came to.
+typedef struct lb_run_result_t {
+    // The conversation, as JSON.
+    const char *messages_json;
+    // The last message of the model, as JSON.
+    const char *final_message_json;
+    // What all turns used.
+    const struct lb_usage_t *total_usage;
+    // How many turns there were.
+    uint32_t turn_count;
+    // Why the run ended.
+    enum lb_stop_reason_t stop_reason;
+} lb_run_result_t;
+
+// The whole run ended.
+typedef struct lb_complete_payload_t {
+    // What it came to.
+    const struct lb_run_result_t *result;
+} lb_complete_payload_t;
+
+// The source reported an error.
+typedef struct lb_agent_error_payload_t {
+    // The cause.
+    const char *message;
+    // The source's code or class for it.
+    const char *code;
+} lb_agent_error_payload_t;
+
+// An event that the model has no kind for.
+typedef struct lb_other_payload_t {
+    // The event's own name.
+    const char *name;
+    // What it carries, as JSON.
+    const char *data_json;
+} lb_other_payload_t;
+
+// One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
+//
+// Only the library makes one. It is yours until `lb_agent_event_free`: it owns all that
+// it points to, outlives its decoder, never changes, and may be read or freed on any thread.
+typedef struct lb_agent_event_t {
+    // Says which of the other members is set.
+    enum lb_agent_event_kind_t kind;
+    // A call to the model began.
+    const struct lb_turn_start_payload_t *turn_start;
+    // A fragment of the answer.
+    const struct lb_delta_payload_t *text_delta;
+    // A fragment of the reasoning, for a live preview.
+    const struct lb_delta_payload_t *thinking_delta;
+    // The turn's reasoning blocks, to send back to the model.
+    const struct lb_reasoning_complete_payload_t *reasoning_complete;
+    // The model began a tool call; its arguments are still streaming.
+    const struct lb_tool_call_started_payload_t *tool_call_started;
+    // A fragment of a tool call's arguments.
+    const struct lb_tool_call_delta_payload_t *tool_call_delta;
+    // A complete tool call, which the program may run.
+    const struct lb_tool_call_payload_t *tool_call;
+    // The framework or the provider is running a tool.
+    const struct lb_tool_executing_payload_t *tool_executing;
+    // A tool ended.
+    const struct lb_tool_result_payload_t *tool_result;
+    // The history was shortened.
+    const struct lb_context_compacted_payload_t *context_compacted;
+    // A call to the model ended.
+    const struct lb_turn_end_payload_t *turn_end;
+    // The whole run ended.
+    const struct lb_complete_payload_t *complete;
+    // The source reported an error.
+    const struct lb_agent_error_payload_t *error;
+    // An event with no counterpart here.
+    const struct lb_other_payload_t *other;
+} lb_agent_event_t;
+
+// A round of the chat opened.
+typedef struct lb_chat_started_payload_t {
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // The chat's number.
+    int64_t chat_id;
+    // Identifies this round.
+    const char *message_id;
+    // Detail of a failure to start.
+    const char *error;
+    // That failure, worded for the user.
+    const char *error_message;
+} lb_chat_started_payload_t;
+
+// What a run was given.
+typedef struct lb_workflow_started_inputs_t {
+    // The chat's number.
+    int64_t chat_id;
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // Identifies this round.
+    const char *message_id;
+    // The user's question.
+    const char *query;
+} lb_workflow_started_inputs_t;
+
+// The run began. A resumed run does not repeat this.
+typedef struct lb_workflow_started_payload_t {
+    // Whether the answer comes from a cache.
+    bool hit_cache;
+    // What the run was given.
+    const struct lb_workflow_started_inputs_t *inputs;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // The workflow that runs.
+    int64_t workflow_id;
+} lb_workflow_started_payload_t;
+
+// A fragment of the answer or of the reasoning.
+typedef struct lb_message_payload_t {
+    // The fragment, to append to those before it.
+    const char *text;
+    // "answer" or "" for the answer; "think" or "process" for reasoning.
+    const char *message_type;
+    // Fragments with one key form a block.
+    const char *key;
+    // When it was written, in Unix seconds.
+    int64_t started_at;
+    // The stage that it belongs to, such as "think".
+    const char *stage;
+    // If set on reasoning, the message announces a stage with this title.
+    const char *stage_title;
+    // The title to show once the stage is over.
+    const char *stage_finished_title;
+    // Data that comes with the fragment, as JSON.
+    const char *outputs_json;
+} lb_message_payload_t;
+
+// The reasoning phase began.
+typedef struct lb_thinking_started_payload_t {
+    // When it began, in Unix seconds.
+    int64_t started_at;
+} lb_thinking_started_payload_t;
+
+// The reasoning phase is over.
+typedef struct lb_thinking_finished_payload_t {
+    // When it ended, in Unix seconds.
+    int64_t finished_at;
+    // How long it took, in whole seconds.
+    int32_t elapsed_time;
+} lb_thinking_finished_payload_t;
+
+// A tool call began.
+typedef struct lb_node_tool_use_started_payload_t {
+    // Pairs this event with the call's end.
+    const char *tool_use_id;
+    // The tool's name in the user's language.
+    const char *tool_name;
+    // The tool's stable name.
+    const char *tool_func_name;
+    // The arguments, usually as JSON.
+    const char *tool_args;
+    // A line that tells the user what is going on.
+    const char *tips;
+    // Short labels to show beside that line.
+    const char *const *tip_chips;
+    size_t num_tip_chips;
+    // Calls of one iteration run in parallel.
+    int32_t iteration;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+} lb_node_tool_use_started_payload_t;
+
+// A source that the answer cites.
+typedef struct lb_reference_t {
+    // The number by which the answer cites it.
+    int32_t index;
+    // Its number among all that the tools found.
+    int32_t original_index;
+    // The class of source, such as "NewsArticle".
+    const char *ref_type;
+    // Identifies it within that class.
+    const char *id;
+    // Its title. Usually "", with the title in `content_json`.
+    const char *title;
+    // Its address. Usually "", with the address in `content_json`.
+    const char *url;
+    // The source's own record, as JSON.
+    const char *content_json;
+} lb_reference_t;
+
+// What a tool call gave.
+typedef struct lb_node_tool_use_outputs_t {
+    // The sources that it found.
+    const struct lb_reference_t *references;
+    size_t num_references;
+    // The sites of those sources.
+    const char *const *reference_domains;
+    size_t num_reference_domains;
+    // What it looked up.
+    const char *query;
+    // The result as text.
+    const char *text;
+    // The arguments that it ran with, as JSON.
+    const char *tool_args_json;
+    // The result as JSON.
+    const char *data_json;
+} lb_node_tool_use_outputs_t;
+
+// A tool call ended.
+typedef struct lb_node_tool_use_finished_payload_t {
+    // Pairs this event with the call's start.
+    const char *tool_use_id;
+    // "succeeded" or "failed".
+    const char *status;
+    // Why it failed.
+    const char *error;
+    // How long it took, in seconds.
+    double elapsed_time;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // The tool's name in the user's language.
+    const char *tool_name;
+    // The tool's stable name.
+    const char *tool_func_name;
+    // The arguments, usually as JSON.
+    const char *tool_args;
+    // The service's class of tool.
+    const char *tool_type;
+    // A line that tells the user what was done.
+    const char *tips;
+    // Short labels to show beside that line.
+    const char *const *tip_chips;
+    size_t num_tip_chips;
+    // Calls of one iteration run in parallel.
+    int32_t iteration;
+    // Whether it ran during the reasoning phase.
+    bool is_thinking;
+    // What it gave.
+    const struct lb_node_tool_use_outputs_t *outputs;
+} lb_node_tool_use_finished_payload_t;
+
+// The agent gave a task to a subagent.
+typedef struct lb_subagent_started_payload_t {
+    // The workflow node that spawned it.
+    const char *node_id;
+    // Pairs this event with the subagent's progress and end.
+    const char *tool_use_id;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // The task in short.
+    const char *goal;
+    // The task in full.
+    const char *prompt;
+    // Identifies the subagent.
+    const char *subagent_id;
+    // The tools that it may use, as a JSON list; "[]" for none.
+    const char *tools_json;
+} lb_subagent_started_payload_t;
+
+// A subagent called one of its tools.
+typedef struct lb_subagent_progress_payload_t {
+    // The workflow node that spawned the subagent.
+    const char *node_id;
+    // The subagent's `tool_use_id`.
+    const char *parent_tool_call_id;
+    // The tool that it called.
+    const char *subagent_tool_name;
+    // That call's arguments, usually as JSON.
+    const char *subagent_tool_args;
+    // That call's status: "running", "succeeded" or "failed".
+    const char *subagent_status;
+    // How long that call took, in milliseconds.
+    int64_t subagent_duration_ms;
+    // The subagent's own iteration.
+    int32_t subagent_iteration;
+    // When that call began, in Unix seconds.
+    int64_t started_at;
+} lb_subagent_progress_payload_t;
+
+// What a subagent gave.
+typedef struct lb_subagent_outputs_t {
+    // Its task in short.
+    const char *goal;
+    // Its answer.
+    const char *result;
+    // The tool calls that it made, as JSON.
+    const char *subagent_tools_json;
+} lb_subagent_outputs_t;
+
+// A subagent ended.
+typedef struct lb_subagent_finished_payload_t {
+    // The workflow node that spawned it.
+    const char *node_id;
+    // Pairs this event with the subagent's start.
+    const char *tool_use_id;
+    // "succeeded" or "failed".
+    const char *status;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // How long it took, in seconds.
+    double elapsed_time;
+    // Why it failed.
+    const char *error;
+    // What it gave.
+    const struct lb_subagent_outputs_t *outputs;
+} lb_subagent_finished_payload_t;
+
+// The agent called another agent as a tool.
+typedef struct lb_agent_tool_started_payload_t {
+    // The workflow node that calls.
+    const char *node_id;
+    // Pairs this event with the call's progress and end.
+    const char *tool_use_id;
+    // The other agent's stable name.
+    const char *agent_tool_name;
+    // A heading for the call.
+    const char *title;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // The arguments, usually as JSON.
+    const char *tool_args;
+    // The other agent's name in the user's language.
+    const char *tool_name;
+    // A line that tells the user what is going on.
+    const char *tips;
+    // Short labels to show beside that line.
+    const char *const *tip_chips;
+    size_t num_tip_chips;
+    // Whether it runs during the reasoning phase.
+    bool is_thinking;
+} lb_agent_tool_started_payload_t;
+
+// A delegated agent called one of its tools.
+typedef struct lb_agent_tool_progress_payload_t {
+    // The workflow node that called the agent.
+    const char *node_id;
+    // The delegated agent's `tool_use_id`.
+    const char *parent_tool_call_id;
+    // The delegated agent's stable name.
+    const char *agent_tool_name;
+    // The tool that it called.
+    const char *inner_tool_name;
+    // That call's arguments, usually as JSON.
+    const char *inner_tool_args;
+    // That call's status: "running", "succeeded" or "failed".
+    const char *status;
+    // How long that call took, in milliseconds.
+    int64_t duration_ms;
+    // When that call began, in Unix seconds.
+    int64_t started_at;
+    // Whether it runs during the reasoning phase.
+    bool is_thinking;
+} lb_agent_tool_progress_payload_t;
+
+// A delegated agent ended.
+typedef struct lb_agent_tool_finished_payload_t {
+    // The workflow node that called it.
+    const char *node_id;
+    // Pairs this event with the call's start.
+    const char *tool_use_id;
+    // The delegated agent's stable name.
+    const char *agent_tool_name;
+    // "succeeded" or "failed".
+    const char *status;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // How long it took, in seconds.
+    double elapsed_time;
+    // Why it failed.
+    const char *error;
+    // The arguments, usually as JSON.
+    const char *tool_args;
+    // What it gave, as JSON.
+    const char *outputs_json;
+    // The service's class of tool.
+    const char *tool_type;
+    // A line that tells the user what was done.
+    const char *tips;
+    // Short labels to show beside that line.
+    const char *const *tip_chips;
+    size_t num_tip_chips;
+    // Whether it ran during the reasoning phase.
+    bool is_thinking;
+} lb_agent_tool_finished_payload_t;
+
+// One of the choices that a question offers.
+typedef struct lb_question_option_t {
+    // The choice, which is also the answer to send.
+    const char *label;
+    // What choosing it means.
+    const char *description;
+} lb_question_option_t;
+
+// A question for the user.
+typedef struct lb_question_t {
+    // The question, which is also the key of its answer.
+    const char *question;
+    // The choices; none for a free answer.
+    const struct lb_question_option_t *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
+} lb_question_t;
+
+// One thing that a paused run needs from the user.
+typedef struct lb_human_interaction_t {
+    // The tool call that waits.
+    const char *tool_call_id;
+    // The key to answer under; if "", use `tool_call_id`.
+    const char *interrupt_id;
+    // What is needed, such as "authorization".
+    const char *interaction_type;
+    // The tool that waits.
+    const char *tool_name;
+    // The questions; an authorization has none.
+    const struct lb_question_t *questions;
+    size_t num_questions;
+    // The arguments that the tool would run with, as JSON.
+    const char *tool_args_json;
+} lb_human_interaction_t;
+
+// Why a run is paused.
+typedef struct lb_interrupt_t {
+    // The workflow node that waits.
+    const char *node_id;
+    // The key under which to answer `questions`.
+    const char *tool_call_id;
+    // The questions, unless there are `interactions`.
+    const struct lb_question_t *questions;
+    size_t num_questions;
+    // What is needed. If there are any, they replace `questions`.
+    const struct lb_human_interaction_t *interactions;
+    size_t num_interactions;
+    // The round's number.
+    int64_t message_id;
+    // The chat's number.
+    int64_t chat_id;
+} lb_interrupt_t;
+
+// Why a run failed.
+typedef struct lb_agent_error_t {
+    // The service's error code, or 0.
+    int32_t code;
+    // The cause.
+    const char *message;
+} lb_agent_error_t;
+
+// The outcome of a run.
+typedef struct lb_conversation_response_t {
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // Identifies this round.
+    const char *message_id;
+    // How the run ended.
+    enum lb_conversation_status_t status;
+    // The whole answer. If "", the streamed text stands.
+    const char *answer;
+    // The sources that the answer cites.
+    const struct lb_reference_t *references;
+    size_t num_references;
+    // Questions that the user might ask next.
+    const char *const *further_questions;
+    size_t num_further_questions;
+    // How long the run took, in seconds.
+    double elapsed_time;
+    // What the run waits for; set only if it was interrupted.
+    const struct lb_interrupt_t *interrupt;
+    // Why the run failed; set only if it did.
+    const struct lb_agent_error_t *error;
+} lb_conversation_response_t;
+
+// The service hid sensitive parts of the question.
+typedef struct lb_query_masked_payload_t {
+    // The question as it was asked.
+    const char *raw_query;
+    // What to show in its place.
+    const char *masked_query;
+} lb_query_masked_payload_t;
+
+// The agent made or changed its plan.
+typedef struct lb_plan_changed_payload_t {
+    // The workflow node that plans.
+    const char *node_id;
+    // When the plan changed, in Unix seconds.
+    int64_t started_at;
+    // The plan, as JSON of no fixed shape.
+    const char *outputs_json;
+    // The tool that changed it.
+    const char *tool_name;
+} lb_plan_changed_payload_t;
+
+// The service began to compress the chat's history.
+typedef struct lb_context_compress_started_payload_t {
+    // When it began, as an RFC 3339 time.
+    const char *started_at;
+    // What is being compressed, as JSON.
+    const char *inputs_json;
+} lb_context_compress_started_payload_t;
+
+// The chat's history was compressed.
+typedef struct lb_context_compress_finished_payload_t {
+    // When it was done, as an RFC 3339 time.
+    const char *created_at;
+    // What was compressed, as JSON.
+    const char *inputs_json;
+    // What came of it, as JSON.
+    const char *outputs_json;
+} lb_context_compress_finished_payload_t;
+
+// The round is over. The outcome may still follow.
+typedef struct lb_chat_finished_payload_t {
+    // The chat's number.
+    int64_t chat_id;
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // Identifies this round.
+    const char *message_id;
+    // Detail of a failure.
+    const char *error;
+    // That failure, worded for the user. No other event may have it.
+    const char *error_message;
+} lb_chat_finished_payload_t;
+
+// The chat got a title, before or after the outcome.
+typedef struct lb_chat_title_updated_payload_t {
+    // The chat's number.
+    int64_t chat_id;
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // Where the title comes from, such as "ai_generated".
+    const char *source;
+    // The title.
+    const char *title;
+    // When it was set, in Unix seconds.
+    int64_t updated_at;
+} lb_chat_title_updated_payload_t;
+
+// One event of a run, in the Longbridge model. Only the member that `kind` names is not NULL;
+// a ping sets none, and `other` sets the last two.
+//
+// Only the library makes one. It is yours until `lb_conversation_stream_event_free`: it owns all that
+// it points to, outlives its decoder, never changes, and may be read or freed on any thread.
+typedef struct lb_conversation_stream_event_t {
+    // Says which of the other members is set.
+    enum lb_conversation_stream_event_type_t kind;
+    // A round of the chat opened.
+    const struct lb_chat_started_payload_t *chat_started;
+    // The run began.
+    const struct lb_workflow_started_payload_t *workflow_started;
+    // A fragment of the answer or of the reasoning.
+    const struct lb_message_payload_t *message;
+    // The reasoning phase began.
+    const struct lb_thinking_started_payload_t *thinking_started;
+    // The reasoning phase is over.
+    const struct lb_thinking_finished_payload_t *thinking_finished;
+    // A tool call began.
+    const struct lb_node_tool_use_started_payload_t *node_tool_use_started;
+    // A tool call ended.
+    const struct lb_node_tool_use_finished_payload_t *node_tool_use_finished;
+    // The agent gave a task to a subagent.
+    const struct lb_subagent_started_payload_t *subagent_started;
+    // A subagent called one of its tools.
+    const struct lb_subagent_progress_payload_t *subagent_progress;
+    // A subagent ended.
+    const struct lb_subagent_finished_payload_t *subagent_finished;
+    // The agent called another agent as a tool.
+    const struct lb_agent_tool_started_payload_t *agent_tool_started;
+    // A delegated agent called one of its tools.
+    const struct lb_agent_tool_progress_payload_t *agent_tool_progress;
+    // A delegated agent ended.
+    const struct lb_agent_tool_finished_payload_t *agent_tool_finished;
+    // The outcome of a run that paused for the user's answers.
+    const struct lb_conversation_response_t *human_interaction_required;
+    // The service hid sensitive parts of the question.
+    const struct lb_query_masked_payload_t *query_masked;
+    // The agent made or changed its plan.
+    const struct lb_plan_changed_payload_t *plan_changed;
+    // The service began to compress the chat's history.
+    const struct lb_context_compress_started_payload_t *context_compress_started;
+    // The chat's history was compressed.
+    const struct lb_context_compress_finished_payload_t *context_compress_finished;
+    // The round is over. The outcome may still follow.
+    const struct lb_chat_finished_payload_t *chat_finished;
+    // The outcome of a run that succeeded, failed or was stopped.
+    const struct lb_conversation_response_t *workflow_finished;
+    // The chat got a title.
+    const struct lb_chat_title_updated_payload_t *chat_title_updated;
+    // The name of an event of any other kind.
+    const char *other_event;
+    // That event's `data`, as JSON; "" if it has none.
+    const char *other_json;
+} lb_conversation_stream_event_t;
+
+// A tool call, a subagent or a delegated agent.
+typedef struct lb_step_t {
+    // Which of the three it is.
+    enum lb_step_kind_t kind;
+    // Where it stands.
+    enum lb_step_status_t status;
+    // Its `tool_use_id`; "" for a child step.
+    const char *id;
+    // The tool's stable name.
+    const char *name;
+    // What to call it on screen; at least its name.
+    const char *title;
+    // Its arguments, usually as JSON; for a subagent, its prompt.
+    const char *arguments;
+    // How long it took, in seconds; 0 where the source does not say.
+    double elapsed_time;
+    // What it gave, as text or JSON.
+    const char *result;
+    // Why it failed.
+    const char *error;
+    // The tool calls that a subagent or delegated agent made.
+    const struct lb_step_t *const *children;
+    size_t num_children;
+} lb_step_t;
+
+// A reference, with what was missing filled in from its content.
+typedef struct lb_source_t {
+    // The number by which the answer cites it.
+    int32_t index;
+    // The class of source, such as "NewsArticle".
+    const char *ref_type;
+    // Identifies it within that class.
+    const char *id;
+    // Its title. News flashes have none, so show `description` then.
+    const char *title;
+    // Its address.
+    const char *url;
+    // Its summary.
+    const char *description;
+    // Who published it.
+    const char *publisher;
+} lb_source_t;
+
+// One thing to ask the user before an interrupted run can go on.
+typedef struct lb_open_question_t {
+    // How it is answered.
+    enum lb_open_question_kind_t kind;
+    // The key to answer under.
+    const char *key;
+    // The question; "" unless the kind is a question.
+    const char *question;
+    // The choices; none for a free answer.
+    const struct lb_question_option_t *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
+    // The service's word for what is needed.
+    const char *interaction_type;
+    // The tool that waits.
+    const char *tool_name;
+    // The arguments that it would run with, as JSON.
+    const char *tool_args_json;
+} lb_open_question_t;
+
+// All that there is to draw of a run.
+typedef struct lb_transcript_view_t {
+    // Where the run stands.
+    enum lb_transcript_status_t status;
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // Identifies this round.
+    const char *message_id;
+    // The chat's title.
+    const char *title;
+    // The question to show: as it was asked, or masked.
+    const char *query;
+    // The masked question, if the service masked it.
+    const char *masked_query;
+    // The answer so far.
+    const char *answer;
+    // The length of `answer` in bytes.
+    size_t answer_len;
+    // The reasoning so far: a live preview, which is not saved.
+    const char *reasoning;
+    // The length of `reasoning` in bytes.
+    size_t reasoning_len;
+    // Whether the reasoning phase is under way.
+    bool is_thinking;
+    // The stage that was last announced.
+    const char *stage_title;
+    // The steps, in the order in which they appeared.
+    const struct lb_step_t *const *steps;
+    size_t num_steps;
+    // The latest plan, as JSON of no fixed shape.
+    const char *plan_json;
+    // The sources that the answer cites.
+    const struct lb_source_t *sources;
+    size_t num_sources;
+    // Questions that the user might ask next.
+    const char *const *further_questions;
+    size_t num_further_questions;
+    // What an interrupted run waits for.
+    const struct lb_open_question_t *open_questions;
+    size_t num_open_questions;
+    // The tokens of all turns so far.
+    const struct lb_usage_t *usage;
+    // Blocks to send back to the model. They are saved, and never shown.
+    const struct lb_reasoning_block_t *reasoning_blocks;
+    size_t num_reasoning_blocks;
+    // How long the run took, in seconds; 0 where the source does not say.
+    double elapsed_time;
+    // How many frames were skipped.
+    uint64_t bad_frames;
+    // The error that the run reported; set only if it did.
+    const struct lb_agent_error_t *error;
+} lb_transcript_view_t;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The version of the library that is loaded, as "MAJOR.MINOR.PATCH". The text is static.
+const char *lb_stream_version(void);
+
+// Frees a string that a `to_json` function returned.
+void lb_string_free(char *string);
+
+// Frees an event, and all that it points to.
+void lb_agent_event_free(struct lb_agent_event_t *event);
+
+// An equal event, which the caller frees too. NULL if `event` is NULL.
+struct lb_agent_event_t *lb_agent_event_clone(const struct lb_agent_event_t *event);
+
+// The frame that caused the event, as it was sent; "" if no JSON did. The event owns it.
+const char *lb_agent_event_raw_json(const struct lb_agent_event_t *event);
+
+// The envelope's `workflow_run_id`; "" where there is none. The event owns it.
+const char *lb_agent_event_run_id(const struct lb_agent_event_t *event);
+
+// Whether the run reported its end with this event. Events may still follow.
+bool lb_agent_event_ends_run(const struct lb_agent_event_t *event);
+
+// The event as one line of JSON. Free it with `lb_string_free`. NULL if `event` is NULL.
+char *lb_agent_event_to_json(const struct lb_agent_event_t *event);
+
+// Reads one event in its JSON form, without a decoder.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_agent_event_from_json(const char *json,
+                                                 size_t len,
+                                                 struct lb_agent_event_t **out,
+                                                 struct lb_stream_error_t **error);
+
+// A kind's name in JSON; "" for an unknown number. The text is static.
+const char *lb_agent_event_kind_name(uint32_t kind);
+
+// Frees an event, and all that it points to.
+void lb_conversation_stream_event_free(struct lb_conversation_stream_event_t *event);
+
+// An equal event, which the caller frees too. NULL if `event` is NULL.
+struct lb_conversation_stream_event_t *lb_conversation_stream_event_clone(const struct lb_conversation_stream_event_t *event);
+
+// The frame that caused the event, as it was sent; "" if no JSON did. The event owns it.
+const char *lb_conversation_stream_event_raw_json(const struct lb_conversation_stream_event_t *event);
+
+// The envelope's `workflow_run_id`; "" where there is none. The event owns it.
+const char *lb_conversation_stream_event_run_id(const struct lb_conversation_stream_event_t *event);
+
+// Whether the run reported its end with this event. Events may still follow.
+bool lb_conversation_stream_event_ends_run(const struct lb_conversation_stream_event_t *event);
+
+// The event as one line of JSON. Free it with `lb_string_free`. NULL if `event` is NULL.
+char *lb_conversation_stream_event_to_json(const struct lb_conversation_stream_event_t *event);
+
+// Reads one JSON envelope, without a decoder.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_conversation_stream_event_from_json(const char *json,
+                                                               size_t len,
+                                                               struct lb_conversation_stream_event_t **out,
+                                                               struct lb_stream_error_t **error);
+
+// A kind's name in JSON; "" for an unknown number. The text is static.
+const char *lb_conversation_stream_event_kind_name(uint32_t kind);
+
+// A decoder for one stream of an `lb_dialect_t`; NULL if there is no such dialect.
+// Free it with `lb_decoder_free`.
+struct lb_decoder_t *lb_decoder_new(uint32_t dialect);
+
+// Frees a decoder. The events that it gave stay valid.
+void lb_decoder_free(struct lb_decoder_t *decoder);
+
+// Sets how many bytes of data one frame may have. The default is 16 MiB; 0 is refused.
+enum lb_stream_status_t lb_decoder_set_frame_limit(struct lb_decoder_t *decoder, size_t bytes);
+
+// Sets how many bytes may be gathered across frames: of tool calls and reasoning in a turn, and
+// of answer text and open calls in a run that is read through a bridge. The default is 16 MiB;
+// 0 is refused.
+enum lb_stream_status_t lb_decoder_set_gather_limit(struct lb_decoder_t *decoder, size_t bytes);
+
+// Copies `len` more bytes of the stream, cut anywhere. The copy is held until `next` reads it.
+enum lb_stream_status_t lb_decoder_feed(struct lb_decoder_t *decoder, const void *bytes, size_t len);
+
+// Says that no more input will come. Drain the decoder once more afterwards.
+enum lb_stream_status_t lb_decoder_finish(struct lb_decoder_t *decoder);
+
+// Gives the next conversation event, which the caller frees.
+//
+// After each `feed`, and after `finish`, call it until it returns neither `LB_STREAM_OK` nor
+// `LB_STREAM_BAD_FRAME`. `*out` is NULL unless the status is `LB_STREAM_OK`.
+enum lb_stream_status_t lb_decoder_next(struct lb_decoder_t *decoder,
+                                        struct lb_conversation_stream_event_t **out);
+
+// As `lb_decoder_next`, for agent events. A decoder keeps to the one of the two that is called first.
+enum lb_stream_status_t lb_decoder_next_agent_event(struct lb_decoder_t *decoder,
+                                                    struct lb_agent_event_t **out);
+
+// Why the last call gave a bad frame, a truncated run or a failure; NULL if it gave none.
+// The decoder owns it, until the next other call on the decoder.
+const struct lb_stream_error_t *lb_decoder_error(const struct lb_decoder_t *decoder);
+
+// The kind of failure; for NULL, an invalid argument.
+enum lb_stream_error_kind_t lb_stream_error_kind(const struct lb_stream_error_t *error);
+
+// The cause, on one line and with no control characters. The error owns it.
+const char *lb_stream_error_message(const struct lb_stream_error_t *error);
+
+// Which frame was bad, counted from 1; else 0.
+uint64_t lb_stream_error_frame_number(const struct lb_stream_error_t *error);
+
+// Where in the input the bad frame's first data line starts; else 0.
+uint64_t lb_stream_error_byte_offset(const struct lb_stream_error_t *error);
+
+// The first bytes of the bad frame or reply, with control characters escaped. The error owns it.
+const char *lb_stream_error_excerpt(const struct lb_stream_error_t *error);
+
+// The service's own error code; else 0.
+int64_t lb_stream_error_code(const struct lb_stream_error_t *error);
+
+// The reply's HTTP status; else 0.
+uint16_t lb_stream_error_http_status(const struct lb_stream_error_t *error);
+
+// The id under which the service logged the request; else "". The error owns it.
+const char *lb_stream_error_trace_id(const struct lb_stream_error_t *error);
+
+// The chat of a run that could not be followed to its end; else "". The error owns it.
+const char *lb_stream_error_chat_uid(const struct lb_stream_error_t *error);
+
+// The message of that run; else "". The error owns it.
+const char *lb_stream_error_message_id(const struct lb_stream_error_t *error);
+
+// Frees an error that a function wrote to its `error` parameter. A `const` error is only lent.
+void lb_stream_error_free(struct lb_stream_error_t *error);
+
+// An empty transcript. Free it with `lb_transcript_free`.
+struct lb_transcript_t *lb_transcript_new(void);
+
+// Frees a transcript, and with it its view.
+void lb_transcript_free(struct lb_transcript_t *transcript);
+
+// Takes note of a conversation event. The event stays the caller's.
+enum lb_stream_status_t lb_transcript_push(struct lb_transcript_t *transcript,
+                                           const struct lb_conversation_stream_event_t *event);
+
+// Takes note of an agent event. The event stays the caller's.
+enum lb_stream_status_t lb_transcript_push_agent_event(struct lb_transcript_t *transcript,
+                                                       const struct lb_agent_event_t *event);
+
+// Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.
+enum lb_stream_status_t lb_transcript_push_bad_frame(struct lb_transcript_t *transcript);
+
+// Says that the stream ended. A run that is still going becomes incomplete.
+enum lb_stream_status_t lb_transcript_finish(struct lb_transcript_t *transcript);
+
+// What to draw, at no cost. The transcript owns it and all that it points to, until the next
+// push or finish. NULL if `transcript` is NULL or met an internal fault.
+const struct lb_transcript_view_t *lb_transcript_view(const struct lb_transcript_t *transcript);
+
+// The saved form: all but the live reasoning, with a format version. Free it with
+// `lb_string_free`. NULL if `transcript` is NULL or met an internal fault.
+char *lb_transcript_to_json(const struct lb_transcript_t *transcript);
+
+// Loads a saved transcript. Events may be pushed onto it.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_transcript_from_json(const char *json,
+                                                size_t len,
+                                                struct lb_transcript_t **out,
+                                                struct lb_stream_error_t **error);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* LB_STREAM_H */

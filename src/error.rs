@@ -1,0 +1,152 @@
+//! The one error type of the library.
+
+use crate::event::Text;
+
+/// What went wrong. More kinds may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The caller passed a value that the function cannot take.
+    #[default]
+    InvalidArgument = 0,
+    /// A fault inside the library.
+    Internal = 1,
+    /// The input is not JSON, or holds no frame.
+    NotJson = 2,
+    /// The JSON is not of the dialect or format that was asked for.
+    WrongFormat = 3,
+    /// A field holds a value of the wrong type, or one out of range.
+    BadValue = 4,
+    /// A size limit was passed.
+    Limit = 5,
+    /// The service answered with an error code of its own.
+    Service = 6,
+    /// The stream stopped before the run reported its end.
+    Truncated = 7,
+    /// The reply has an HTTP error status and no service code, as a proxy's has.
+    Http = 8,
+    /// Connecting failed, TLS failed, or the connection broke.
+    Network = 9,
+    /// The server did not answer in time.
+    Timeout = 10,
+    /// Signing in, or refreshing or storing the token, failed.
+    SignIn = 11,
+    /// The caller cancelled the call.
+    Cancelled = 12,
+}
+
+/// A failure, with a message that names its cause. Details that do not apply are 0 or "".
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(pub(crate) Box<ErrorDetails>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ErrorDetails {
+    pub kind: ErrorKind,
+    pub message: Text,
+    pub frame_number: u64,
+    pub byte_offset: u64,
+    pub excerpt: Text,
+    pub code: i64,
+    pub http_status: u16,
+    pub trace_id: Text,
+    pub chat_uid: Text,
+    pub message_id: Text,
+}
+
+/// How many bytes of its input an error quotes.
+pub(crate) const EXCERPT_BYTES: usize = 160;
+const MESSAGE_CHARS: usize = 1000;
+
+/// Makes foreign text safe to log: on one line, with no control characters, and not endless.
+fn printable(text: &str) -> Text {
+    let mut safe = String::new();
+    for c in text.chars().take(MESSAGE_CHARS) {
+        if c.is_control() { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe.into()
+}
+
+/// The start of `bytes`, fit to quote in a message.
+pub(crate) fn excerpt(bytes: &[u8]) -> Text {
+    printable(&String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_BYTES)]))
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
+        let message = printable(message.as_ref());
+        Self(Box::new(ErrorDetails { kind, message, ..Default::default() }))
+    }
+
+    pub(crate) fn invalid_argument(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    pub(crate) fn truncated() -> Self {
+        Self::new(ErrorKind::Truncated, "the stream stopped before the run reported its end")
+    }
+
+    /// An error that the service reported. Some services' codes are words, not numbers.
+    pub(crate) fn service(code: &str, message: &str) -> Self {
+        let mut error = Self::new(ErrorKind::Service, format!("the service reported error {code}: {message}"));
+        error.0.code = code.parse().unwrap_or(0);
+        error
+    }
+
+    /// Puts `context` in front of the message.
+    pub(crate) fn within(mut self, context: impl std::fmt::Display) -> Self {
+        self.0.message = printable(&format!("{context}: {}", self.0.message));
+        self
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause, on one line and with no control characters.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Which frame was bad, counted from 1.
+    pub fn frame_number(&self) -> u64 {
+        self.0.frame_number
+    }
+
+    /// Where in the input the bad frame's first data line starts.
+    pub fn byte_offset(&self) -> u64 {
+        self.0.byte_offset
+    }
+
+    /// The first bytes of the bad frame or reply, with control characters escaped.
+    pub fn excerpt(&self) -> &str {
+        &self.0.excerpt
+    }
+
+    /// The service's own error code.
+    pub fn code(&self) -> i64 {
+        self.0.code
+    }
+
+    /// The reply's HTTP status.
+    pub fn http_status(&self) -> u16 {
+        self.0.http_status
+    }
+
+    /// The id under which the service logged the request.
+    pub fn trace_id(&self) -> &str {
+        &self.0.trace_id
+    }
+
+    /// The chat of a run that could not be followed to its end.
+    pub fn chat_uid(&self) -> &str {
+        &self.0.chat_uid
+    }
+
+    /// The message of a run that could not be followed to its end.
+    pub fn message_id(&self) -> &str {
+        &self.0.message_id
+    }
+}

@@ -1,0 +1,67 @@
+//! The kinds of agent event, and their names.
+
+use std::ffi::CStr;
+
+use crate::event::KindNames;
+
+/// Which payload an agent event has. More kinds may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AgentEventKind {
+    /// A call to the model began.
+    TurnStart = 0,
+    /// A fragment of the answer.
+    TextDelta = 1,
+    /// A fragment of the reasoning, for a live preview.
+    ThinkingDelta = 2,
+    /// The turn's reasoning blocks, to send back to the model.
+    ReasoningComplete = 3,
+    /// The model began a tool call; its arguments are still streaming.
+    ToolCallStarted = 4,
+    /// A fragment of a tool call's arguments.
+    ToolCallDelta = 5,
+    /// A complete tool call, which the program may run.
+    ToolCall = 6,
+    /// The framework or the provider is running a tool.
+    ToolExecuting = 7,
+    /// A tool ended.
+    ToolResult = 8,
+    /// The history was shortened.
+    ContextCompacted = 9,
+    /// A call to the model ended.
+    TurnEnd = 10,
+    /// The whole run ended.
+    Complete = 11,
+    /// The source reported an error.
+    Error = 12,
+    /// An event with no counterpart here.
+    #[default]
+    Other = 13,
+}
+
+impl AgentEventKind {
+    /// The name that the kind has in JSON.
+    pub fn name(self) -> &'static str {
+        self.name_str()
+    }
+}
+
+impl KindNames for AgentEventKind {
+    const ALL: &[(Self, &CStr)] = &[
+        (Self::TurnStart, c"turn_start"),
+        (Self::TextDelta, c"text_delta"),
+        (Self::ThinkingDelta, c"thinking_delta"),
+        (Self::ReasoningComplete, c"reasoning_complete"),
+        (Self::ToolCallStarted, c"tool_call_started"),
+        (Self::ToolCallDelta, c"tool_call_delta"),
+        (Self::ToolCall, c"tool_call"),
+        (Self::ToolExecuting, c"tool_executing"),
+        (Self::ToolResult, c"tool_result"),
+        (Self::ContextCompacted, c"context_compacted"),
+        (Self::TurnEnd, c"turn_end"),
+        (Self::Complete, c"complete"),
+        (Self::Error, c"error"),
+        (Self::Other, c"other"),
+    ];
+}

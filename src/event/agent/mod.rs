@@ -1,0 +1,101 @@
+//! The agent event: one model for any provider or framework.
+
+mod kind;
+pub(crate) mod read;
+mod reasoning;
+mod tools;
+mod turn;
+
+use serde::Serialize;
+
+pub use kind::*;
+pub use reasoning::*;
+pub use tools::*;
+pub use turn::*;
+
+use super::{Decoded, Event, Json, OtherPayload, Text};
+use crate::error::Error;
+
+/// One event of a run, in the provider-neutral model. Its JSON form is a superset of talos's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AgentEvent {
+    /// A call to the model began.
+    TurnStart(TurnStartPayload),
+    /// A fragment of the answer.
+    TextDelta(DeltaPayload),
+    /// A fragment of the reasoning, for a live preview.
+    ThinkingDelta(DeltaPayload),
+    /// The turn's reasoning blocks, to send back to the model.
+    ReasoningComplete(ReasoningCompletePayload),
+    /// The model began a tool call; its arguments are still streaming.
+    ToolCallStarted(ToolCallStartedPayload),
+    /// A fragment of a tool call's arguments.
+    ToolCallDelta(ToolCallDeltaPayload),
+    /// A complete tool call, which the program may run.
+    ToolCall(ToolCallPayload),
+    /// The framework or the provider is running a tool.
+    ToolExecuting(ToolExecutingPayload),
+    /// A tool ended.
+    ToolResult(ToolResultPayload),
+    /// The history was shortened.
+    ContextCompacted(ContextCompactedPayload),
+    /// A call to the model ended.
+    TurnEnd(TurnEndPayload),
+    /// The whole run ended.
+    Complete(CompletePayload),
+    /// The source reported an error.
+    Error(AgentErrorPayload),
+    /// An event with no counterpart here.
+    Other(OtherPayload),
+}
+
+impl AgentEvent {
+    /// Which variant this is.
+    pub fn kind(&self) -> AgentEventKind {
+        use AgentEventKind as Kind;
+        match self {
+            Self::TurnStart(_) => Kind::TurnStart,
+            Self::TextDelta(_) => Kind::TextDelta,
+            Self::ThinkingDelta(_) => Kind::ThinkingDelta,
+            Self::ReasoningComplete(_) => Kind::ReasoningComplete,
+            Self::ToolCallStarted(_) => Kind::ToolCallStarted,
+            Self::ToolCallDelta(_) => Kind::ToolCallDelta,
+            Self::ToolCall(_) => Kind::ToolCall,
+            Self::ToolExecuting(_) => Kind::ToolExecuting,
+            Self::ToolResult(_) => Kind::ToolResult,
+            Self::ContextCompacted(_) => Kind::ContextCompacted,
+            Self::TurnEnd(_) => Kind::TurnEnd,
+            Self::Complete(_) => Kind::Complete,
+            Self::Error(_) => Kind::Error,
+            Self::Other(_) => Kind::Other,
+        }
+    }
+
+    pub(crate) fn other(name: &str, data_json: Json) -> Self {
+        Self::Other(OtherPayload { name: name.into(), data_json })
+    }
+}
+
+impl Event for AgentEvent {
+    fn opens_run(&self) -> bool {
+        matches!(self, Self::TurnStart(_))
+    }
+
+    fn ends_run(&self) -> bool {
+        match self {
+            Self::TurnEnd(end) => end.stop_reason != StopReason::ToolUse,
+            _ => matches!(self, Self::Error(_) | Self::Complete(_)),
+        }
+    }
+
+    fn read(json: &str) -> Result<(Self, Text), Error> {
+        let name = read::type_of(json, "an agent event")?;
+        Ok((read::payload(&name, json)?, Text::default()))
+    }
+
+    fn write(decoded: &Decoded<Self>) -> Json {
+        Json::of(&decoded.event)
+    }
+}

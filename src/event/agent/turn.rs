@@ -1,0 +1,146 @@
+//! Payloads about a turn, which is one call to the model, and about the run as a whole.
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Json, Text};
+
+/// A call to the model began.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TurnStartPayload {
+    /// The turn's number within the run, from 0.
+    pub turn: u32,
+    /// The provider's id for the reply.
+    pub id: Text,
+    /// The model that answers.
+    pub model: Text,
+}
+
+/// A fragment of the answer or of the reasoning.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct DeltaPayload {
+    /// The fragment, to append to those before it.
+    pub delta: Text,
+}
+
+/// The history was shortened.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ContextCompactedPayload {
+    /// Its tokens before.
+    pub old_tokens: u64,
+    /// Its tokens now.
+    pub new_tokens: u64,
+}
+
+/// Why the model, or the run, stopped. More reasons may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StopReason {
+    /// The answer is whole.
+    EndTurn = 0,
+    /// The model waits for the results of its tool calls.
+    ToolUse = 1,
+    /// The output or the context window ran out of tokens.
+    MaxTokens = 2,
+    /// The model or a filter declined to answer.
+    Refusal = 3,
+    /// The run reached its limit of turns, time or tool calls.
+    Limit = 4,
+    /// The run was cancelled.
+    Cancelled = 5,
+    /// The run failed.
+    Error = 6,
+    /// Any other reason, or none.
+    #[default]
+    #[serde(other)]
+    Other = 7,
+}
+
+/// Token counts as the source gives them; 0 where it gives none.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Tokens read. Anthropic leaves cached ones out; OpenAI includes them.
+    pub input_tokens: u64,
+    /// Tokens written.
+    pub output_tokens: u64,
+    /// Tokens read from the cache.
+    pub cache_read_tokens: u64,
+    /// Tokens written to the cache.
+    pub cache_write_tokens: u64,
+    /// Tokens spent on reasoning.
+    pub reasoning_tokens: u64,
+}
+
+/// A call to the model ended.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TurnEndPayload {
+    /// The turn's number within the run, from 0.
+    pub turn: u32,
+    /// Why it ended.
+    pub stop_reason: StopReason,
+    /// That reason in the source's own words.
+    pub raw_stop_reason: Text,
+    /// What this turn used.
+    pub usage: Box<Usage>,
+    /// The turn's whole message as JSON, where the source sends one.
+    #[serde(rename = "message")]
+    pub message_json: Json,
+}
+
+/// What a whole run came to.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct RunResult {
+    /// The conversation, as JSON.
+    #[serde(rename = "messages")]
+    pub messages_json: Json,
+    /// The last message of the model, as JSON.
+    #[serde(rename = "final_message")]
+    pub final_message_json: Json,
+    /// What all turns used.
+    pub total_usage: Box<Usage>,
+    /// How many turns there were.
+    pub turn_count: u32,
+    /// Why the run ended.
+    pub stop_reason: StopReason,
+}
+
+/// The whole run ended.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CompletePayload {
+    /// What it came to.
+    pub result: Box<RunResult>,
+}
+
+/// The source reported an error.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AgentErrorPayload {
+    /// The cause.
+    pub message: Text,
+    /// The source's code or class for it.
+    pub code: Text,
+}

@@ -1,0 +1,51 @@
+//! An event of either model, with where it came from.
+
+use super::{Json, Text, lenient};
+use crate::error::Error;
+
+/// What the two models have in common. It is public in name only: no user can reach it.
+pub trait Event: Clone + Send + 'static {
+    fn opens_run(&self) -> bool;
+
+    /// Whether this ends a run, as far as the event alone can tell. A dialect may know better.
+    fn ends_run(&self) -> bool;
+
+    /// Gives the event and its run id.
+    fn read(json: &str) -> Result<(Self, Text), Error>;
+
+    fn write(decoded: &Decoded<Self>) -> Json;
+}
+
+/// An event, and what is known of the frame that caused it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Decoded<E> {
+    /// The event.
+    pub event: E,
+    /// The frame as it was sent; "" if no JSON caused the event, as at the end of input.
+    pub raw_json: Text,
+    /// The envelope's `workflow_run_id`; "" where there is none.
+    pub run_id: Text,
+    /// Whether the run reported its end with this event. Events may still follow, such as a title.
+    pub ends_run: bool,
+}
+
+impl<E: Event> Decoded<E> {
+    /// Reads one event from its JSON form, without a decoder.
+    pub fn from_json(json: &str) -> Result<Self, Error> {
+        let raw_json = lenient::document(json);
+        let (event, run_id) = E::read(&raw_json)?;
+        Ok(Self { raw_json, run_id, ..event.into() })
+    }
+
+    /// The event as one line of JSON, which [`from_json`](Self::from_json) reads back.
+    pub fn to_json(&self) -> Json {
+        E::write(self)
+    }
+}
+
+impl<E: Event> From<E> for Decoded<E> {
+    fn from(event: E) -> Self {
+        Self { ends_run: event.ends_run(), event, raw_json: Text::default(), run_id: Text::default() }
+    }
+}

@@ -1,0 +1,11 @@
+//! Owning field types that C reads as plain pointers, so that one struct serves Rust and C.
+
+#![allow(unsafe_code)]
+
+mod json;
+mod list;
+mod text;
+
+pub use json::Json;
+pub use list::List;
+pub use text::Text;

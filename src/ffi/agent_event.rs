@@ -1,0 +1,135 @@
+//! `lb_agent_event_t` and its functions.
+
+use std::ffi::c_char;
+
+use super::StreamStatus;
+use super::event_box::{self, View};
+use crate::error::Error;
+use crate::event::*;
+
+/// One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
+///
+/// Only the library makes one. It is yours until `lb_agent_event_free`: it owns all that
+/// it points to, outlives its decoder, never changes, and may be read or freed on any thread.
+#[repr(C)]
+#[derive(Default)]
+pub struct AgentEventView {
+    /// Says which of the other members is set.
+    pub kind: AgentEventKind,
+    /// A call to the model began.
+    pub turn_start: *const TurnStartPayload,
+    /// A fragment of the answer.
+    pub text_delta: *const DeltaPayload,
+    /// A fragment of the reasoning, for a live preview.
+    pub thinking_delta: *const DeltaPayload,
+    /// The turn's reasoning blocks, to send back to the model.
+    pub reasoning_complete: *const ReasoningCompletePayload,
+    /// The model began a tool call; its arguments are still streaming.
+    pub tool_call_started: *const ToolCallStartedPayload,
+    /// A fragment of a tool call's arguments.
+    pub tool_call_delta: *const ToolCallDeltaPayload,
+    /// A complete tool call, which the program may run.
+    pub tool_call: *const ToolCallPayload,
+    /// The framework or the provider is running a tool.
+    pub tool_executing: *const ToolExecutingPayload,
+    /// A tool ended.
+    pub tool_result: *const ToolResultPayload,
+    /// The history was shortened.
+    pub context_compacted: *const ContextCompactedPayload,
+    /// A call to the model ended.
+    pub turn_end: *const TurnEndPayload,
+    /// The whole run ended.
+    pub complete: *const CompletePayload,
+    /// The source reported an error.
+    pub error: *const AgentErrorPayload,
+    /// An event with no counterpart here.
+    pub other: *const OtherPayload,
+}
+
+impl View for AgentEventView {
+    type Event = AgentEvent;
+
+    #[inline]
+    fn point_at(&mut self, event: &AgentEvent) {
+        use AgentEvent as E;
+        self.kind = event.kind();
+        match event {
+            E::TurnStart(payload) => self.turn_start = payload,
+            E::TextDelta(payload) => self.text_delta = payload,
+            E::ThinkingDelta(payload) => self.thinking_delta = payload,
+            E::ReasoningComplete(payload) => self.reasoning_complete = payload,
+            E::ToolCallStarted(payload) => self.tool_call_started = payload,
+            E::ToolCallDelta(payload) => self.tool_call_delta = payload,
+            E::ToolCall(payload) => self.tool_call = payload,
+            E::ToolExecuting(payload) => self.tool_executing = payload,
+            E::ToolResult(payload) => self.tool_result = payload,
+            E::ContextCompacted(payload) => self.context_compacted = payload,
+            E::TurnEnd(payload) => self.turn_end = payload,
+            E::Complete(payload) => self.complete = payload,
+            E::Error(payload) => self.error = payload,
+            E::Other(payload) => self.other = payload,
+        }
+    }
+}
+
+/// Frees an event, and all that it points to.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_free(event: *mut AgentEventView) {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::free(event) }
+}
+
+/// An equal event, which the caller frees too. NULL if `event` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_clone(event: *const AgentEventView) -> *mut AgentEventView {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::clone(event) }
+}
+
+/// The frame that caused the event, as it was sent; "" if no JSON did. The event owns it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_raw_json(event: *const AgentEventView) -> *const c_char {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::text(event, |decoded| &decoded.raw_json) }
+}
+
+/// The envelope's `workflow_run_id`; "" where there is none. The event owns it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_run_id(event: *const AgentEventView) -> *const c_char {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::text(event, |decoded| &decoded.run_id) }
+}
+
+/// Whether the run reported its end with this event. Events may still follow.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_ends_run(event: *const AgentEventView) -> bool {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::ends_run(event) }
+}
+
+/// The event as one line of JSON. Free it with `lb_string_free`. NULL if `event` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_to_json(event: *const AgentEventView) -> *mut c_char {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::to_json(event) }
+}
+
+/// Reads one event in its JSON form, without a decoder.
+///
+/// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_agent_event_from_json(
+    json: *const c_char,
+    len: usize,
+    out: *mut *mut AgentEventView,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { event_box::from_json(json, len, out, error) }
+}
+
+/// A kind's name in JSON; "" for an unknown number. The text is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_agent_event_kind_name(kind: u32) -> *const c_char {
+    event_box::kind_name::<AgentEventKind>(kind)
+}

@@ -1,0 +1,80 @@
+//! What both C event types are made of, and the functions that they share.
+
+use std::ffi::c_char;
+
+use super::StreamStatus;
+use super::boundary::{free_handle, guard_new, guard_out, json_argument, new_handle, new_string};
+use crate::decoder::Model;
+use crate::error::Error;
+use crate::event::{Decoded, KindNames, Text};
+
+/// The C struct of an event: its kind, and pointers into the Rust event.
+pub(super) trait View: Default + 'static {
+    type Event: Model;
+
+    fn point_at(&mut self, event: &Self::Event);
+}
+
+/// C holds a pointer to `view`, which is also one to the whole box.
+#[repr(C)]
+struct EventBox<V: View> {
+    view: V,
+    decoded: Decoded<V::Event>,
+}
+
+#[inline]
+pub(super) fn export<V: View>(decoded: Decoded<V::Event>) -> *mut V {
+    let whole = new_handle(EventBox { view: V::default(), decoded });
+    // SAFETY: the box was just made. It neither moves nor changes again, so the pointers hold.
+    unsafe { (*whole).view.point_at(&(*whole).decoded.event) };
+    whole.cast()
+}
+
+/// # Safety
+/// This and all below: `event` is NULL, or came from `export` and was not freed.
+pub(super) unsafe fn decoded<'a, V: View>(event: *const V) -> Option<&'a Decoded<V::Event>> {
+    // SAFETY: by this function's contract.
+    unsafe { event.cast::<EventBox<V>>().as_ref() }.map(|whole| &whole.decoded)
+}
+
+#[inline]
+pub(super) unsafe fn free<V: View>(event: *mut V) {
+    // SAFETY: `export` made the box with `new_handle`.
+    unsafe { free_handle(event.cast::<EventBox<V>>()) }
+}
+
+pub(super) unsafe fn clone<V: View>(event: *const V) -> *mut V {
+    // SAFETY: by this function's contract.
+    guard_new(|| unsafe { decoded(event) }.cloned().map(export))
+}
+
+pub(super) unsafe fn text<V: View>(event: *const V, pick: fn(&Decoded<V::Event>) -> &Text) -> *const c_char {
+    // SAFETY: by this function's contract.
+    unsafe { decoded(event) }.map_or(c"".as_ptr(), |decoded| pick(decoded).as_ptr())
+}
+
+pub(super) unsafe fn ends_run<V: View>(event: *const V) -> bool {
+    // SAFETY: by this function's contract.
+    unsafe { decoded(event) }.is_some_and(|decoded| decoded.ends_run)
+}
+
+pub(super) unsafe fn to_json<V: View>(event: *const V) -> *mut c_char {
+    // SAFETY: by this function's contract.
+    guard_new(|| new_string(&unsafe { decoded(event) }?.to_json()))
+}
+
+/// # Safety
+/// `json` is NULL or has `len` bytes; `out` and `error` are NULL or writable.
+pub(super) unsafe fn from_json<V: View>(
+    json: *const c_char,
+    len: usize,
+    out: *mut *mut V,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    // SAFETY: by this function's contract.
+    unsafe { guard_out(out, error, || Decoded::from_json(&json_argument(json, len)?).map(export)) }
+}
+
+pub(super) fn kind_name<K: KindNames>(kind: u32) -> *const c_char {
+    K::ALL.get(kind as usize).map_or(c"", |entry| entry.1).as_ptr()
+}

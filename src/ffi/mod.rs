@@ -1,0 +1,56 @@
+//! The exported functions. Each checks its pointers, guards against panics, and calls safe code.
+//!
+//! Doc comments here are written for C readers, since they become the header's. Every function
+//! has the same safety contract, which the header states once: a pointer is NULL or valid for
+//! its type, and a handle is one that this library made and that was not freed.
+
+#![allow(unsafe_code)]
+
+mod agent_event;
+mod boundary;
+mod conversation_event;
+mod decoder;
+mod error;
+mod event_box;
+mod transcript;
+
+use std::ffi::{CString, c_char};
+
+/// What a function came to.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StreamStatus {
+    /// It worked. From a `next` function: there is an event.
+    Ok = 0,
+    /// All input so far is used up.
+    NeedInput = 1,
+    /// The input is over, and its last run reported its end.
+    End = 2,
+    /// A frame was skipped. Decoding goes on, so call again.
+    BadFrame = 3,
+    /// The input is over, but its last run never reported its end.
+    Truncated = 4,
+    /// A NULL, an unknown number, or a call that is not allowed now. Nothing was changed.
+    InvalidArgument = 5,
+    /// A fault inside the library. The handle can only be freed.
+    Internal = 6,
+    /// It failed, and the error says why.
+    Failed = 7,
+    /// The time to wait ran out.
+    TimedOut = 8,
+}
+
+/// The version of the library that is loaded, as "MAJOR.MINOR.PATCH". The text is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_stream_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Frees a string that a `to_json` function returned.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_string_free(string: *mut c_char) {
+    if !string.is_null() {
+        // SAFETY: the string came from `CString::into_raw`, in `boundary::new_string`.
+        drop(unsafe { CString::from_raw(string) });
+    }
+}

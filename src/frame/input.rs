@@ -1,0 +1,69 @@
+//! Fed bytes that the framer has not read yet.
+
+/// What a drained buffer may keep. Two of them leave an idle decoder well under 64 KiB.
+const IDLE_CAPACITY: usize = 20 << 10;
+
+/// Gives back what a large frame or feed took, unless the buffer is still well used.
+pub(super) fn trim_idle(buffer: &mut Vec<u8>) {
+    if buffer.capacity() > IDLE_CAPACITY && buffer.len() < buffer.capacity() / 4 {
+        *buffer = buffer.clone();
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Input {
+    bytes: Vec<u8>,
+    read: usize,
+    /// How many bytes came before `bytes`.
+    dropped: u64,
+    /// The input so far ends in a CR that was read as a line end, so an LF would belong to it.
+    ends_in_cr: bool,
+    pub finished: bool,
+}
+
+impl Input {
+    pub fn push(&mut self, mut bytes: &[u8]) {
+        // A caller who never drains fully must not make the buffer grow for ever.
+        if self.read > self.bytes.len() / 2 {
+            self.compact();
+        }
+        if !bytes.is_empty() && std::mem::take(&mut self.ends_in_cr) && bytes[0] == b'\n' {
+            bytes = &bytes[1..];
+            self.dropped += 1;
+        }
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    pub fn rest(&self) -> &[u8] {
+        &self.bytes[self.read..]
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.dropped + self.read as u64
+    }
+
+    /// The bytes before the next line end, and whether that end has arrived.
+    pub fn rest_of_line(&self) -> (&[u8], bool) {
+        let rest = self.rest();
+        match memchr::memchr2(b'\n', b'\r', rest) {
+            Some(end) => (&rest[..end], true),
+            None => (rest, false),
+        }
+    }
+
+    pub fn consume(&mut self, len: usize) {
+        self.read += len;
+    }
+
+    pub fn consume_line_end(&mut self) {
+        self.ends_in_cr = self.rest() == b"\r";
+        self.read += if self.rest().starts_with(b"\r\n") { 2 } else { 1 };
+    }
+
+    pub fn compact(&mut self) {
+        self.bytes.drain(..self.read);
+        self.dropped += self.read as u64;
+        self.read = 0;
+        trim_idle(&mut self.bytes);
+    }
+}

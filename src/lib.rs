@@ -1,0 +1,44 @@
+//! Turns an AI agent's event stream into typed events, for Rust and through a C ABI.
+//!
+//! A [`Decoder`] takes the bytes of a stream in any [`Dialect`], cut anywhere, and gives events of
+//! either model: [`ConversationStreamEvent`] or [`AgentEvent`]. A [`Transcript`] folds them into
+//! what a user interface shows.
+//!
+//! ```
+//! use lbstream::{AgentEvent, Decoder, Dialect, Next};
+//!
+//! let mut decoder = Decoder::<AgentEvent>::new(Dialect::OpenaiChat);
+//! decoder.feed(b"data: {\"choices\":[{\"delta\":{\"content\":\"Hello\"}}]}\n\ndata: [DONE]\n\n")?;
+//! decoder.finish();
+//!
+//! let mut answer = String::new();
+//! let whole = loop {
+//!     match decoder.next_event() {
+//!         Next::Event(decoded) => {
+//!             if let AgentEvent::TextDelta(piece) = &decoded.event {
+//!                 answer.push_str(&piece.delta);
+//!             }
+//!         }
+//!         Next::BadFrame(error) => eprintln!("skipped: {error}"),
+//!         last => break last == Next::End,
+//!     }
+//! };
+//! assert!(whole);
+//! assert_eq!(answer, "Hello");
+//! # Ok::<(), lbstream::Error>(())
+//! ```
+
+mod bridge;
+mod decoder;
+mod dialect;
+mod error;
+mod event;
+mod ffi;
+mod frame;
+mod transcript;
+
+pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
+pub use dialect::Dialect;
+pub use error::{Error, ErrorKind};
+pub use event::*;
+pub use transcript::*;

@@ -1,0 +1,189 @@
+//! What a transcript shows. The serde names here are the saved format, and never change.
+
+use serde::{Deserialize, Serialize};
+
+use super::questions::OpenQuestion;
+use crate::event::{AgentError, Json, List, ReasoningBlock, Reference, Text, Usage, lenient};
+
+/// Where a run stands.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TranscriptStatus {
+    /// It has not ended.
+    #[default]
+    Running = 0,
+    /// The answer is whole.
+    Succeeded = 1,
+    /// It waits for answers to the open questions.
+    Interrupted = 2,
+    /// It failed; any answer is partial.
+    Failed = 3,
+    /// It was stopped early; any answer is partial.
+    Stopped = 4,
+    /// The stream ended before the run did; any answer is partial.
+    Incomplete = 5,
+}
+
+/// What a step is. More kinds may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StepKind {
+    /// A tool call.
+    #[default]
+    Tool = 0,
+    /// A subagent.
+    Subagent = 1,
+    /// Another agent, called as a tool.
+    Agent = 2,
+}
+
+/// Where a step stands.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StepStatus {
+    /// It has not ended.
+    #[default]
+    Running = 0,
+    /// It ended well.
+    Succeeded = 1,
+    /// It failed.
+    Failed = 2,
+    /// The run or the stream ended before it did.
+    Unfinished = 3,
+}
+
+/// A tool call, a subagent or a delegated agent.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Step {
+    /// Which of the three it is.
+    pub kind: StepKind,
+    /// Where it stands.
+    pub status: StepStatus,
+    /// Its `tool_use_id`; "" for a child step.
+    pub id: Text,
+    /// The tool's stable name.
+    pub name: Text,
+    /// What to call it on screen; at least its name.
+    pub title: Text,
+    /// Its arguments, usually as JSON; for a subagent, its prompt.
+    pub arguments: Text,
+    /// How long it took, in seconds; 0 where the source does not say.
+    pub elapsed_time: f64,
+    /// What it gave, as text or JSON.
+    pub result: Text,
+    /// Why it failed.
+    pub error: Text,
+    /// The tool calls that a subagent or delegated agent made.
+    pub children: List<Box<Step>>,
+}
+
+/// A reference, with what was missing filled in from its content.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Source {
+    /// The number by which the answer cites it.
+    pub index: i32,
+    /// The class of source, such as "NewsArticle".
+    pub ref_type: Text,
+    /// Identifies it within that class.
+    pub id: Text,
+    /// Its title. News flashes have none, so show `description` then.
+    pub title: Text,
+    /// Its address.
+    pub url: Text,
+    /// Its summary.
+    pub description: Text,
+    /// Who published it.
+    pub publisher: Text,
+}
+
+impl From<&Reference> for Source {
+    fn from(reference: &Reference) -> Self {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Content {
+            title: Text,
+            description: Text,
+            source: Text,
+            source_url: Text,
+            url: Text,
+        }
+        let content: Content = lenient::read_value(&reference.content_json).unwrap_or_default();
+        Self {
+            index: reference.index,
+            ref_type: reference.ref_type.clone(),
+            id: reference.id.clone(),
+            title: reference.title.or(&content.title).clone(),
+            url: reference.url.or(&content.source_url).or(&content.url).clone(),
+            description: content.description,
+            publisher: content.source,
+        }
+    }
+}
+
+/// All that there is to draw of a run.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TranscriptView {
+    /// Where the run stands.
+    pub status: TranscriptStatus,
+    /// Addresses the chat in follow-up questions.
+    pub chat_uid: Text,
+    /// Identifies this round.
+    pub message_id: Text,
+    /// The chat's title.
+    pub title: Text,
+    /// The question to show: as it was asked, or masked.
+    pub query: Text,
+    /// The masked question, if the service masked it.
+    pub masked_query: Text,
+    /// The answer so far.
+    pub answer: Text,
+    /// The length of `answer` in bytes.
+    #[serde(skip)]
+    pub(crate) answer_len: usize,
+    /// The reasoning so far: a live preview, which is not saved.
+    #[serde(skip)]
+    pub reasoning: Text,
+    /// The length of `reasoning` in bytes.
+    #[serde(skip)]
+    pub(crate) reasoning_len: usize,
+    /// Whether the reasoning phase is under way.
+    pub is_thinking: bool,
+    /// The stage that was last announced.
+    pub stage_title: Text,
+    /// The steps, in the order in which they appeared.
+    pub steps: List<Box<Step>>,
+    /// The latest plan, as JSON of no fixed shape.
+    #[serde(rename = "plan")]
+    pub plan_json: Json,
+    /// The sources that the answer cites.
+    pub sources: List<Source>,
+    /// Questions that the user might ask next.
+    pub further_questions: List<Text>,
+    /// What an interrupted run waits for.
+    pub open_questions: List<OpenQuestion>,
+    /// The tokens of all turns so far.
+    pub usage: Box<Usage>,
+    /// Blocks to send back to the model. They are saved, and never shown.
+    pub reasoning_blocks: List<ReasoningBlock>,
+    /// How long the run took, in seconds; 0 where the source does not say.
+    pub elapsed_time: f64,
+    /// How many frames were skipped.
+    pub bad_frames: u64,
+    /// The error that the run reported; set only if it did.
+    pub error: Option<Box<AgentError>>,
+}
