@@ -56,7 +56,7 @@ fn spell_for_c(generated: &str, c_names: &CNames) -> String {
         for line in item.lines() {
             match line
                 .strip_prefix("    ")
-                .filter(|rest| declaration.starts_with("typedef ") && !rest.starts_with("//"))
+                .filter(|rest| declaration.starts_with("typedef struct") && !rest.starts_with("//"))
             {
                 Some(member) => {
                     spell_member(member, c_names).iter().for_each(|member| header += &format!("    {member}\n"))

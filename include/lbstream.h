@@ -12,6 +12,8 @@
 //   and a pointer to a struct is never NULL, unless the member's comment says "set only if".
 // - A list is `name` with `num_name`. Do not read through `name` if the count is 0.
 // - Pass only structs that the library made. Later versions may append members and enumerators.
+// - The `lb_client_*`, `lb_call_*`, `lb_event_stream_*` and `lb_answers_*` functions exist only in
+//   a library that was built with the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT.
 
 #ifndef LB_STREAM_H
 #define LB_STREAM_H
@@ -122,6 +124,28 @@ typedef enum lb_stream_status_t {
     LB_STREAM_TIMED_OUT = 8,
 } lb_stream_status_t;
 
+// How an open question is answered. More kinds may be added.
+typedef enum lb_open_question_kind_t {
+    // With one or more of its options, or with free text.
+    LB_OPEN_QUESTION_QUESTION = 0,
+    // With the user's yes or no to running a tool.
+    LB_OPEN_QUESTION_AUTHORIZATION = 1,
+    // Only in an official Longbridge app, as a trade password is.
+    LB_OPEN_QUESTION_OFFICIAL_APP = 2,
+} lb_open_question_kind_t;
+
+// How a run ended.
+typedef enum lb_conversation_status_t {
+    // The answer is whole.
+    LB_CONVERSATION_STATUS_SUCCEEDED = 0,
+    // The run waits for the user's answers.
+    LB_CONVERSATION_STATUS_INTERRUPTED = 1,
+    // The run failed; any answer is partial.
+    LB_CONVERSATION_STATUS_FAILED = 2,
+    // The run was stopped early; any answer is partial.
+    LB_CONVERSATION_STATUS_STOPPED = 3,
+} lb_conversation_status_t;
+
 // Which payload a conversation event has. More kinds may be added.
 typedef enum lb_conversation_stream_event_type_t {
     // A round of the chat opened.
@@ -171,18 +195,6 @@ typedef enum lb_conversation_stream_event_type_t {
     // An event of any other name.
     LB_CONVERSATION_EVENT_OTHER = 22,
 } lb_conversation_stream_event_type_t;
-
-// How a run ended.
-typedef enum lb_conversation_status_t {
-    // The answer is whole.
-    LB_CONVERSATION_STATUS_SUCCEEDED = 0,
-    // The run waits for the user's answers.
-    LB_CONVERSATION_STATUS_INTERRUPTED = 1,
-    // The run failed; any answer is partial.
-    LB_CONVERSATION_STATUS_FAILED = 2,
-    // The run was stopped early; any answer is partial.
-    LB_CONVERSATION_STATUS_STOPPED = 3,
-} lb_conversation_status_t;
 
 // What went wrong. More kinds may be added.
 typedef enum lb_stream_error_kind_t {
@@ -252,16 +264,6 @@ typedef enum lb_step_status_t {
     LB_STEP_STATUS_UNFINISHED = 3,
 } lb_step_status_t;
 
-// How an open question is answered. More kinds may be added.
-typedef enum lb_open_question_kind_t {
-    // With one or more of its options, or with free text.
-    LB_OPEN_QUESTION_QUESTION = 0,
-    // With the user's yes or no to running a tool.
-    LB_OPEN_QUESTION_AUTHORIZATION = 1,
-    // Only in an official Longbridge app, as a trade password is.
-    LB_OPEN_QUESTION_OFFICIAL_APP = 2,
-} lb_open_question_kind_t;
-
 // The kinds of stream that a decoder reads. More may be added.
 typedef enum lb_dialect_t {
     // The Longbridge AI Agent stream.
@@ -276,11 +278,70 @@ typedef enum lb_dialect_t {
     LB_DIALECT_OPENAI_CHAT = 4,
 } lb_dialect_t;
 
+// The language of the service's answers and messages.
+typedef enum lb_client_language_t {
+    // Simplified Chinese.
+    LB_CLIENT_LANGUAGE_ZH_CN = 0,
+    // Traditional Chinese.
+    LB_CLIENT_LANGUAGE_ZH_HK = 1,
+    // English.
+    LB_CLIENT_LANGUAGE_EN = 2,
+} lb_client_language_t;
+
+// The times that a client keeps to. More may be added.
+typedef enum lb_client_timeout_t {
+    // To connect, TLS included: 10 s.
+    LB_CLIENT_TIMEOUT_CONNECT = 0,
+    // For the whole reply to a request that starts no run: 30 s.
+    LB_CLIENT_TIMEOUT_REQUEST = 1,
+    // For the whole reply to a run that is not streamed: 15 min.
+    LB_CLIENT_TIMEOUT_RUN = 2,
+    // Without a byte, before a stream counts as broken: 60 s.
+    LB_CLIENT_TIMEOUT_SILENCE = 3,
+    // Before the first retry, and doubled for each further one: 0.5 s.
+    LB_CLIENT_TIMEOUT_RETRY_DELAY = 4,
+    // The longest wait before a retry. If the service asks for more, the call fails: 60 s.
+    LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY = 5,
+    // Before the second try to reconnect, and twice that before the third: 1 s.
+    LB_CLIENT_TIMEOUT_RECONNECT_DELAY = 6,
+    // Between two readings of the chat, once reconnecting has failed: 5 s.
+    LB_CLIENT_TIMEOUT_POLL_INTERVAL = 7,
+    // For how long the chat is read: 10 min.
+    LB_CLIENT_TIMEOUT_POLL_TOTAL = 8,
+} lb_client_timeout_t;
+
+// Collects the user's answers under the keys that the service expects. It answers nothing by itself.
+typedef struct lb_answers_t lb_answers_t;
+
+// A call under way. Any thread may use it, also several at once.
+typedef struct lb_call_t lb_call_t;
+
+// The client. Any thread may use it, also several at once.
+//
+// Each call returns at once with a handle, which the caller frees with `lb_call_free`. Every
+// failure, even a NULL argument, is reported in the call's reply. `done` may be NULL.
+typedef struct lb_client_t lb_client_t;
+
+// The settings of an [`AgentContext`](super::AgentContext).
+//
+// Every constructor reads `LONGBRIDGE_HTTP_URL`, `LONGBRIDGE_REGION` and `LONGBRIDGE_LANGUAGE`,
+// or the same with the prefix `LONGPORT_`. The setters override them.
+typedef struct lb_client_config_t lb_client_config_t;
+
 // Turns the bytes of one stream into events. One thread at a time may use it.
 typedef struct lb_decoder_t lb_decoder_t;
 
 // A failure, with a message that names its cause. Details that do not apply are 0 or "".
 typedef struct lb_stream_error_t lb_stream_error_t;
+
+// A streamed run whose events the program pulls. One thread at a time may pull; any may cancel.
+typedef struct lb_event_stream_t lb_event_stream_t;
+
+// A sign-in. Clones share its token, which is refreshed five minutes before it expires.
+typedef struct lb_client_oauth_t lb_client_oauth_t;
+
+// The settings of a sign-in. The service's URL comes from the environment, as for a `Config`.
+typedef struct lb_client_oauth_builder_t lb_client_oauth_builder_t;
 
 // Folds the events of a run into what a user interface shows. One thread at a time may use it.
 typedef struct lb_transcript_t lb_transcript_t;
@@ -510,6 +571,199 @@ typedef struct lb_agent_event_t {
     const struct lb_other_payload_t *other;
 } lb_agent_event_t;
 
+// One of the choices that a question offers.
+typedef struct lb_question_option_t {
+    // The choice, which is also the answer to send.
+    const char *label;
+    // What choosing it means.
+    const char *description;
+} lb_question_option_t;
+
+// A question for the user.
+typedef struct lb_question_t {
+    // The question, which is also the key of its answer.
+    const char *question;
+    // The choices; none for a free answer.
+    const struct lb_question_option_t *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
+} lb_question_t;
+
+// One thing that a paused run needs from the user.
+typedef struct lb_human_interaction_t {
+    // The tool call that waits.
+    const char *tool_call_id;
+    // The key to answer under; if "", use `tool_call_id`.
+    const char *interrupt_id;
+    // What is needed, such as "authorization".
+    const char *interaction_type;
+    // The tool that waits.
+    const char *tool_name;
+    // The questions; an authorization has none.
+    const struct lb_question_t *questions;
+    size_t num_questions;
+    // The arguments that the tool would run with, as JSON.
+    const char *tool_args_json;
+} lb_human_interaction_t;
+
+// Why a run is paused.
+typedef struct lb_interrupt_t {
+    // The workflow node that waits.
+    const char *node_id;
+    // The key under which to answer `questions`.
+    const char *tool_call_id;
+    // The questions, unless there are `interactions`.
+    const struct lb_question_t *questions;
+    size_t num_questions;
+    // What is needed. If there are any, they replace `questions`.
+    const struct lb_human_interaction_t *interactions;
+    size_t num_interactions;
+    // The round's number.
+    int64_t message_id;
+    // The chat's number.
+    int64_t chat_id;
+} lb_interrupt_t;
+
+// One thing to ask the user before an interrupted run can go on.
+typedef struct lb_open_question_t {
+    // How it is answered.
+    enum lb_open_question_kind_t kind;
+    // The key to answer under.
+    const char *key;
+    // The question; "" unless the kind is a question.
+    const char *question;
+    // The choices; none for a free answer.
+    const struct lb_question_option_t *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
+    // The service's word for what is needed.
+    const char *interaction_type;
+    // The tool that waits.
+    const char *tool_name;
+    // The arguments that it would run with, as JSON.
+    const char *tool_args_json;
+} lb_open_question_t;
+
+// A workspace, which holds agents.
+typedef struct lb_workspace_t {
+    // Identifies it when its agents are listed.
+    const char *id;
+    // Its name.
+    const char *name;
+    // When it was made, in Unix seconds.
+    int64_t created_at;
+    // When it last changed, in Unix seconds.
+    int64_t updated_at;
+} lb_workspace_t;
+
+// The account's workspaces.
+typedef struct lb_workspaces_response_t {
+    // All of them.
+    const struct lb_workspace_t *workspaces;
+    size_t num_workspaces;
+} lb_workspaces_response_t;
+
+// An agent that can be asked.
+typedef struct lb_agent_t {
+    // Identifies it in a conversation.
+    const char *uid;
+    // Its name.
+    const char *name;
+    // What it is for.
+    const char *description;
+    // How it works, such as "chat".
+    const char *mode;
+    // Its icon's address.
+    const char *icon;
+    // Whether it is published.
+    bool is_published;
+    // When it was published, in Unix seconds.
+    int64_t published_at;
+    // When it was made, in Unix seconds.
+    int64_t created_at;
+    // When it last changed, in Unix seconds.
+    int64_t updated_at;
+} lb_agent_t;
+
+// One page of agents.
+typedef struct lb_agents_response_t {
+    // The agents on this page.
+    const struct lb_agent_t *agents;
+    size_t num_agents;
+    // How many there are on all pages.
+    int32_t total;
+} lb_agents_response_t;
+
+// A source that the answer cites.
+typedef struct lb_reference_t {
+    // The number by which the answer cites it.
+    int32_t index;
+    // Its number among all that the tools found.
+    int32_t original_index;
+    // The class of source, such as "NewsArticle".
+    const char *ref_type;
+    // Identifies it within that class.
+    const char *id;
+    // Its title. Usually "", with the title in `content_json`.
+    const char *title;
+    // Its address. Usually "", with the address in `content_json`.
+    const char *url;
+    // The source's own record, as JSON.
+    const char *content_json;
+} lb_reference_t;
+
+// Why a run failed.
+typedef struct lb_agent_error_t {
+    // The service's error code, or 0.
+    int32_t code;
+    // The cause.
+    const char *message;
+} lb_agent_error_t;
+
+// The outcome of a run.
+typedef struct lb_conversation_response_t {
+    // Addresses the chat in follow-up questions.
+    const char *chat_uid;
+    // Identifies this round.
+    const char *message_id;
+    // How the run ended.
+    enum lb_conversation_status_t status;
+    // The whole answer. If "", the streamed text stands.
+    const char *answer;
+    // The sources that the answer cites.
+    const struct lb_reference_t *references;
+    size_t num_references;
+    // Questions that the user might ask next.
+    const char *const *further_questions;
+    size_t num_further_questions;
+    // How long the run took, in seconds.
+    double elapsed_time;
+    // What the run waits for; set only if it was interrupted.
+    const struct lb_interrupt_t *interrupt;
+    // Why the run failed; set only if it did.
+    const struct lb_agent_error_t *error;
+} lb_conversation_response_t;
+
+// What a call came to. Exactly one member is not NULL.
+typedef struct lb_reply_t {
+    // Why the call failed. A run that failed on the server is in `conversation` instead.
+    const struct lb_stream_error_t *error;
+    // The reply of `lb_client_workspaces`.
+    const struct lb_workspaces_response_t *workspaces;
+    // The reply of the two calls that list agents.
+    const struct lb_agents_response_t *agents;
+    // The outcome of a conversation.
+    const struct lb_conversation_response_t *conversation;
+    // The sign-in that `lb_client_oauth_builder_build` made.
+    const struct lb_client_oauth_t *oauth;
+} lb_reply_t;
+
+// Runs exactly once for each call, on a library thread, after every other callback of that call.
+// `reply` is lent until it returns, and for as long as the call's handle is not freed.
+typedef void (*lb_done_callback_t)(const struct lb_reply_t *reply, void *user_data);
+
 // A round of the chat opened.
 typedef struct lb_chat_started_payload_t {
     // Addresses the chat in follow-up questions.
@@ -602,24 +856,6 @@ typedef struct lb_node_tool_use_started_payload_t {
     // When it began, in Unix seconds.
     int64_t started_at;
 } lb_node_tool_use_started_payload_t;
-
-// A source that the answer cites.
-typedef struct lb_reference_t {
-    // The number by which the answer cites it.
-    int32_t index;
-    // Its number among all that the tools found.
-    int32_t original_index;
-    // The class of source, such as "NewsArticle".
-    const char *ref_type;
-    // Identifies it within that class.
-    const char *id;
-    // Its title. Usually "", with the title in `content_json`.
-    const char *title;
-    // Its address. Usually "", with the address in `content_json`.
-    const char *url;
-    // The source's own record, as JSON.
-    const char *content_json;
-} lb_reference_t;
 
 // What a tool call gave.
 typedef struct lb_node_tool_use_outputs_t {
@@ -816,92 +1052,6 @@ typedef struct lb_agent_tool_finished_payload_t {
     bool is_thinking;
 } lb_agent_tool_finished_payload_t;
 
-// One of the choices that a question offers.
-typedef struct lb_question_option_t {
-    // The choice, which is also the answer to send.
-    const char *label;
-    // What choosing it means.
-    const char *description;
-} lb_question_option_t;
-
-// A question for the user.
-typedef struct lb_question_t {
-    // The question, which is also the key of its answer.
-    const char *question;
-    // The choices; none for a free answer.
-    const struct lb_question_option_t *options;
-    size_t num_options;
-    // Whether several may be chosen.
-    bool multi_select;
-} lb_question_t;
-
-// One thing that a paused run needs from the user.
-typedef struct lb_human_interaction_t {
-    // The tool call that waits.
-    const char *tool_call_id;
-    // The key to answer under; if "", use `tool_call_id`.
-    const char *interrupt_id;
-    // What is needed, such as "authorization".
-    const char *interaction_type;
-    // The tool that waits.
-    const char *tool_name;
-    // The questions; an authorization has none.
-    const struct lb_question_t *questions;
-    size_t num_questions;
-    // The arguments that the tool would run with, as JSON.
-    const char *tool_args_json;
-} lb_human_interaction_t;
-
-// Why a run is paused.
-typedef struct lb_interrupt_t {
-    // The workflow node that waits.
-    const char *node_id;
-    // The key under which to answer `questions`.
-    const char *tool_call_id;
-    // The questions, unless there are `interactions`.
-    const struct lb_question_t *questions;
-    size_t num_questions;
-    // What is needed. If there are any, they replace `questions`.
-    const struct lb_human_interaction_t *interactions;
-    size_t num_interactions;
-    // The round's number.
-    int64_t message_id;
-    // The chat's number.
-    int64_t chat_id;
-} lb_interrupt_t;
-
-// Why a run failed.
-typedef struct lb_agent_error_t {
-    // The service's error code, or 0.
-    int32_t code;
-    // The cause.
-    const char *message;
-} lb_agent_error_t;
-
-// The outcome of a run.
-typedef struct lb_conversation_response_t {
-    // Addresses the chat in follow-up questions.
-    const char *chat_uid;
-    // Identifies this round.
-    const char *message_id;
-    // How the run ended.
-    enum lb_conversation_status_t status;
-    // The whole answer. If "", the streamed text stands.
-    const char *answer;
-    // The sources that the answer cites.
-    const struct lb_reference_t *references;
-    size_t num_references;
-    // Questions that the user might ask next.
-    const char *const *further_questions;
-    size_t num_further_questions;
-    // How long the run took, in seconds.
-    double elapsed_time;
-    // What the run waits for; set only if it was interrupted.
-    const struct lb_interrupt_t *interrupt;
-    // Why the run failed; set only if it did.
-    const struct lb_agent_error_t *error;
-} lb_conversation_response_t;
-
 // The service hid sensitive parts of the question.
 typedef struct lb_query_masked_payload_t {
     // The question as it was asked.
@@ -1024,6 +1174,22 @@ typedef struct lb_conversation_stream_event_t {
     const char *other_json;
 } lb_conversation_stream_event_t;
 
+// Gets each event of a run in turn, on a library thread; the download waits for it.
+//
+// Either `event` is set, and is the callback's to free, or `bad_frame` is, and is lent until it
+// returns. `call` is lent too, so that the callback can cancel.
+typedef void (*lb_event_callback_t)(struct lb_conversation_stream_event_t *event,
+                                    const struct lb_stream_error_t *bad_frame,
+                                    const struct lb_call_t *call,
+                                    void *user_data);
+
+// Says that a stream has something new. It runs on a library thread and must not block: post a
+// message to your loop, or write to a pipe.
+typedef void (*lb_wake_callback_t)(void *user_data);
+
+// Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.
+typedef void (*lb_open_url_callback_t)(const char *url, void *user_data);
+
 // A tool call, a subagent or a delegated agent.
 typedef struct lb_step_t {
     // Which of the three it is.
@@ -1066,27 +1232,6 @@ typedef struct lb_source_t {
     // Who published it.
     const char *publisher;
 } lb_source_t;
-
-// One thing to ask the user before an interrupted run can go on.
-typedef struct lb_open_question_t {
-    // How it is answered.
-    enum lb_open_question_kind_t kind;
-    // The key to answer under.
-    const char *key;
-    // The question; "" unless the kind is a question.
-    const char *question;
-    // The choices; none for a free answer.
-    const struct lb_question_option_t *options;
-    size_t num_options;
-    // Whether several may be chosen.
-    bool multi_select;
-    // The service's word for what is needed.
-    const char *interaction_type;
-    // The tool that waits.
-    const char *tool_name;
-    // The arguments that it would run with, as JSON.
-    const char *tool_args_json;
-} lb_open_question_t;
 
 // All that there is to draw of a run.
 typedef struct lb_transcript_view_t {
@@ -1179,6 +1324,244 @@ enum lb_stream_status_t lb_agent_event_from_json(const char *json,
 
 // A kind's name in JSON; "" for an unknown number. The text is static.
 const char *lb_agent_event_kind_name(uint32_t kind);
+
+// No answers yet to what `interrupt` asks. It is that of an event or reply, or NULL for use with
+// `lb_answers_set` alone. Free the answers with `lb_answers_free`.
+struct lb_answers_t *lb_answers_new(const struct lb_interrupt_t *interrupt);
+
+// Frees answers. A call that was given them has its own copy.
+void lb_answers_free(struct lb_answers_t *answers);
+
+// What to ask the user: `*count` questions, lent until `lb_answers_free`.
+const struct lb_open_question_t *lb_answers_questions(const struct lb_answers_t *answers, size_t *count);
+
+// Answers the question at `index` with option labels or free text. It is refused for another kind
+// of question, for no choice, and for several without `multi_select`.
+enum lb_stream_status_t lb_answers_choose(struct lb_answers_t *answers,
+                                          size_t index,
+                                          const char *const *choices,
+                                          size_t num_choices);
+
+// Passes on the user's yes or no to the authorization at `index`.
+enum lb_stream_status_t lb_answers_authorize(struct lb_answers_t *answers, size_t index, bool allowed);
+
+// Sets one answer directly, as for the open questions of a loaded transcript.
+enum lb_stream_status_t lb_answers_set(struct lb_answers_t *answers,
+                                       const char *key,
+                                       const char *question,
+                                       const char *answer);
+
+// Stops a call, from any thread or callback, even while the server is silent. No further event
+// is delivered, and unless the call had already ended, its reply is a cancellation. The run on
+// the server goes on.
+enum lb_stream_status_t lb_call_cancel(const struct lb_call_t *call);
+
+// Waits until the call has ended and its `done` callback has returned. A negative time has no limit.
+//
+// Gives `LB_STREAM_OK` if it has ended, even in failure, and `LB_STREAM_TIMED_OUT` if not. From
+// one of the call's own callbacks it is refused. `*reply` is lent until `lb_call_free`; `reply`
+// may be NULL.
+enum lb_stream_status_t lb_call_wait(const struct lb_call_t *call,
+                                     int64_t timeout_ms,
+                                     const struct lb_reply_t **reply);
+
+// Frees the handle, at any time. The call goes on, and its callbacks still run.
+void lb_call_free(struct lb_call_t *call);
+
+// Settings that sign each request with an API key. Free them with `lb_client_config_free`.
+// NULL if an argument is NULL or not UTF-8.
+struct lb_client_config_t *lb_client_config_from_apikey(const char *app_key,
+                                                        const char *app_secret,
+                                                        const char *access_token);
+
+// The same from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_client_config_from_apikey_env(struct lb_client_config_t **out,
+                                                         struct lb_stream_error_t **error);
+
+// Settings that use an OAuth token which the program got, and renews, by itself.
+// NULL if an argument is NULL or not UTF-8.
+struct lb_client_config_t *lb_client_config_from_bearer_token(const char *client_id, const char *token);
+
+// Settings that use a sign-in, whose token is refreshed as needed. They keep a share of it, and
+// take over its URL and CA file. NULL if `oauth` is NULL.
+struct lb_client_config_t *lb_client_config_from_oauth(const struct lb_client_oauth_t *oauth);
+
+// Frees settings. A client that was made from them has its own copy.
+void lb_client_config_free(struct lb_client_config_t *config);
+
+// Sets the service's base URL.
+enum lb_stream_status_t lb_client_config_set_http_url(struct lb_client_config_t *config, const char *url);
+
+// Sets the `lb_client_language_t`. The default is English.
+enum lb_stream_status_t lb_client_config_set_language(struct lb_client_config_t *config, uint32_t language);
+
+// Trusts the certificates in a PEM file, beside the system's.
+enum lb_stream_status_t lb_client_config_set_ca_file(struct lb_client_config_t *config, const char *path);
+
+// Sets one `lb_client_timeout_t`.
+enum lb_stream_status_t lb_client_config_set_timeout(struct lb_client_config_t *config,
+                                                     uint32_t which,
+                                                     uint64_t milliseconds);
+
+// Sets how often a request is repeated after a rate limit. The default is 5.
+// A failure to connect is retried too, but at most twice.
+enum lb_stream_status_t lb_client_config_set_retries(struct lb_client_config_t *config, uint32_t retries);
+
+// Switches the recovery of broken streams, which is on by default.
+enum lb_stream_status_t lb_client_config_set_recovery(struct lb_client_config_t *config, bool on);
+
+// Sets how many bytes a reply, or one frame of a stream, may have. The default is 16 MiB.
+enum lb_stream_status_t lb_client_config_set_reply_limit(struct lb_client_config_t *config, size_t bytes);
+
+// A client with a copy of the settings. Free it with `lb_client_free`. It is never NULL: if it
+// cannot work, `lb_client_error` says why, and so does each of its calls.
+struct lb_client_t *lb_client_new(const struct lb_client_config_t *config);
+
+// Why the client cannot work, such as a bad URL; NULL if it can. The client owns it.
+const struct lb_stream_error_t *lb_client_error(const struct lb_client_t *client);
+
+// Frees a client. Its calls go on.
+void lb_client_free(struct lb_client_t *client);
+
+// Lists the account's workspaces.
+struct lb_call_t *lb_client_workspaces(const struct lb_client_t *client,
+                                       lb_done_callback_t done,
+                                       void *user_data);
+
+// Lists a workspace's agents. A `page` or `limit` of 0, and a NULL `name`, are left to the service.
+struct lb_call_t *lb_client_agents(const struct lb_client_t *client,
+                                   const char *workspace_id,
+                                   int32_t page,
+                                   int32_t limit,
+                                   const char *name,
+                                   lb_done_callback_t done,
+                                   void *user_data);
+
+// Lists the agents that anyone may ask, with the same options.
+struct lb_call_t *lb_client_public_agents(const struct lb_client_t *client,
+                                          int32_t page,
+                                          int32_t limit,
+                                          const char *name,
+                                          lb_done_callback_t done,
+                                          void *user_data);
+
+// Asks a question, and gives only the outcome. `chat_uid` is NULL for a new chat, and
+// `parent_message_id` may be NULL. Without a stream, a broken connection cannot be recovered.
+struct lb_call_t *lb_client_conversation(const struct lb_client_t *client,
+                                         const char *agent_id,
+                                         const char *query,
+                                         const char *chat_uid,
+                                         const char *parent_message_id,
+                                         lb_done_callback_t done,
+                                         void *user_data);
+
+// Resumes an interrupted run, and gives only the outcome.
+struct lb_call_t *lb_client_continue_conversation(const struct lb_client_t *client,
+                                                  const char *agent_id,
+                                                  const char *chat_uid,
+                                                  const char *message_id,
+                                                  const struct lb_answers_t *answers,
+                                                  lb_done_callback_t done,
+                                                  void *user_data);
+
+// Asks a question, and passes each event to `on_event`.
+struct lb_call_t *lb_client_conversation_streamed(const struct lb_client_t *client,
+                                                  const char *agent_id,
+                                                  const char *query,
+                                                  const char *chat_uid,
+                                                  const char *parent_message_id,
+                                                  lb_event_callback_t on_event,
+                                                  lb_done_callback_t done,
+                                                  void *user_data);
+
+// Resumes an interrupted run, and passes each event to `on_event`.
+struct lb_call_t *lb_client_continue_conversation_streamed(const struct lb_client_t *client,
+                                                           const char *agent_id,
+                                                           const char *chat_uid,
+                                                           const char *message_id,
+                                                           const struct lb_answers_t *answers,
+                                                           lb_event_callback_t on_event,
+                                                           lb_done_callback_t done,
+                                                           void *user_data);
+
+// Asks a question, for a program that pulls the events. Free the stream with
+// `lb_event_stream_free`. Every failure, even a NULL argument, is reported by the stream.
+struct lb_event_stream_t *lb_client_conversation_events(const struct lb_client_t *client,
+                                                        const char *agent_id,
+                                                        const char *query,
+                                                        const char *chat_uid,
+                                                        const char *parent_message_id);
+
+// Resumes an interrupted run, for a program that pulls the events.
+struct lb_event_stream_t *lb_client_continue_conversation_events(const struct lb_client_t *client,
+                                                                 const char *agent_id,
+                                                                 const char *chat_uid,
+                                                                 const char *message_id,
+                                                                 const struct lb_answers_t *answers);
+
+// As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
+//
+// `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
+// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled.
+enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
+                                             int64_t timeout_ms,
+                                             struct lb_conversation_stream_event_t **out);
+
+// Why the last `next` gave a bad frame or a truncated run; NULL if it gave neither.
+// The stream owns it, until the next `next`.
+const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stream_t *stream);
+
+// Has `wake` called whenever the stream has something new, also if it has already. Then pull
+// with a timeout of 0 until there is nothing more.
+enum lb_stream_status_t lb_event_stream_set_waker(struct lb_event_stream_t *stream,
+                                                  lb_wake_callback_t wake,
+                                                  void *user_data);
+
+// Stops the call, from any thread. Events that were not pulled yet are dropped.
+enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *stream);
+
+// Cancels the call and frees the stream. Once it returns, the wake callback runs no more.
+void lb_event_stream_free(struct lb_event_stream_t *stream);
+
+// The settings of a sign-in. `port` is that of the registered redirect,
+// `http://localhost:PORT/callback`; 0 means 60355. Free them with `lb_client_oauth_builder_free`.
+// NULL if `client_id` is NULL or not UTF-8.
+struct lb_client_oauth_builder_t *lb_client_oauth_builder_new(const char *client_id, uint16_t port);
+
+// Frees the settings. A sign-in that is under way has its own copy.
+void lb_client_oauth_builder_free(struct lb_client_oauth_builder_t *builder);
+
+// Sets the service's base URL.
+enum lb_stream_status_t lb_client_oauth_builder_set_http_url(struct lb_client_oauth_builder_t *builder,
+                                                             const char *url);
+
+// Trusts the certificates in a PEM file, beside the system's.
+enum lb_stream_status_t lb_client_oauth_builder_set_ca_file(struct lb_client_oauth_builder_t *builder,
+                                                            const char *path);
+
+// Sets where the token file is kept. The default is `~/.longbridge/openapi/tokens`.
+enum lb_stream_status_t lb_client_oauth_builder_set_token_folder(struct lb_client_oauth_builder_t *builder,
+                                                                 const char *path);
+
+// Sets how long the user has in the browser (5 min), and a request for a token may take (30 s).
+enum lb_stream_status_t lb_client_oauth_builder_set_timeouts(struct lb_client_oauth_builder_t *builder,
+                                                             uint64_t browser_ms,
+                                                             uint64_t request_ms);
+
+// Signs in, as a call whose reply has `oauth`. `open_url` runs only if no stored token can be
+// used or refreshed. Free the handle with `lb_call_free`.
+struct lb_call_t *lb_client_oauth_builder_build(const struct lb_client_oauth_builder_t *builder,
+                                                lb_open_url_callback_t open_url,
+                                                lb_done_callback_t done,
+                                                void *user_data);
+
+// A share of a sign-in that outlives the reply. Free it with `lb_client_oauth_free`. NULL for NULL.
+struct lb_client_oauth_t *lb_client_oauth_clone(const struct lb_client_oauth_t *oauth);
+
+// Frees what `lb_client_oauth_clone` gave. The token file stays.
+void lb_client_oauth_free(struct lb_client_oauth_t *oauth);
 
 // Frees an event, and all that it points to.
 void lb_conversation_stream_event_free(struct lb_conversation_stream_event_t *event);

@@ -83,6 +83,12 @@ impl Error {
         Self::new(ErrorKind::InvalidArgument, message)
     }
 
+    #[cold]
+    pub(crate) fn from_panic(payload: &(dyn std::any::Any + Send)) -> Self {
+        let cause = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+        Self::new(ErrorKind::Internal, format!("a fault inside lbstream: {}", cause.unwrap_or("no message")))
+    }
+
     pub(crate) fn truncated() -> Self {
         Self::new(ErrorKind::Truncated, "the stream stopped before the run reported its end")
     }

@@ -2,7 +2,8 @@
 //!
 //! A [`Decoder`] takes the bytes of a stream in any [`Dialect`], cut anywhere, and gives events of
 //! either model: [`ConversationStreamEvent`] or [`AgentEvent`]. A [`Transcript`] folds them into
-//! what a user interface shows.
+//! what a user interface shows. With the feature `client`, `client::AgentContext` holds the
+//! conversation over HTTP.
 //!
 //! ```
 //! use lbstream::{AgentEvent, Decoder, Dialect, Next};
@@ -29,6 +30,8 @@
 //! ```
 
 mod bridge;
+#[cfg(feature = "client")]
+pub mod client;
 mod decoder;
 mod dialect;
 mod error;

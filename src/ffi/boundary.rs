@@ -1,6 +1,5 @@
 //! Pointer handling and the panic guard, in one place.
 
-use std::any::Any;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
@@ -11,13 +10,7 @@ use crate::error::{Error, ErrorKind};
 /// Runs `body`, and turns a panic into an error.
 #[inline]
 pub(super) fn guard<T>(body: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(internal_fault(&*payload)))
-}
-
-#[cold]
-fn internal_fault(payload: &(dyn Any + Send)) -> Error {
-    let cause = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-    Error::new(ErrorKind::Internal, format!("a fault inside lbstream: {}", cause.unwrap_or("no message")))
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(Error::from_panic(&*payload)))
 }
 
 pub(super) fn status_of(error: &Error) -> StreamStatus {

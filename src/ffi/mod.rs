@@ -8,6 +8,8 @@
 
 mod agent_event;
 mod boundary;
+#[cfg(feature = "client")]
+mod client;
 mod conversation_event;
 mod decoder;
 mod error;
@@ -37,6 +39,7 @@ pub enum StreamStatus {
     /// It failed, and the error says why.
     Failed = 7,
     /// The time to wait ran out.
+    #[cfg_attr(not(feature = "client"), expect(dead_code))]
     TimedOut = 8,
 }
 

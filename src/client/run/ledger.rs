@@ -1,0 +1,211 @@
+//! What the caller was given, so that a replay of the run gives it only the rest.
+
+use std::collections::HashMap;
+
+use crate::client::consumer::StreamItem;
+use crate::decoder::DEFAULT_LIMIT;
+use crate::event::{
+    ConversationStreamEvent as Event, ConversationStreamEventKind as Kind, MessageRole, OtherPayload, Text,
+};
+use crate::transcript::STREAM_RESTARTED;
+
+/// What an event that is not text costs against the limit, beside its key.
+const ENTRY_BYTES: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    message_id: Option<Text>,
+    answer: Track,
+    reasoning: Track,
+    /// All else is counted, by kind (none for a bad frame) and id.
+    tallies: HashMap<(Option<Kind>, Text), Tally>,
+    /// Steps that the caller saw start, and that the replay has not reached yet.
+    steps_ahead: usize,
+    steps: usize,
+    /// The replay so far, while it may yet contradict what was delivered.
+    held: Option<Vec<StreamItem>>,
+    held_bytes: usize,
+    /// How much was noted, in bytes. Past the limit nothing more is, and recovery is off.
+    pub size: usize,
+}
+
+/// Delivered text, and how far into it the current stream has come. Replays cut text anew.
+#[derive(Default)]
+struct Track {
+    delivered: String,
+    reached: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    delivered: usize,
+    reached: usize,
+}
+
+enum Verdict {
+    Deliver,
+    /// Deliver the message without this many bytes at its start.
+    Trim(usize),
+    Skip,
+    Contradiction,
+}
+
+/// The replay contradicted what was delivered, and was too long to keep. It must be asked for again.
+pub(super) struct ReplayNotKept;
+
+impl Ledger {
+    pub fn is_complete(&self) -> bool {
+        self.size <= DEFAULT_LIMIT
+    }
+
+    /// A replay begins.
+    pub fn rewind(&mut self) {
+        (self.answer.reached, self.reasoning.reached, self.steps_ahead) = (0, 0, self.steps);
+        self.tallies.values_mut().for_each(|tally| tally.reached = 0);
+        (self.held, self.held_bytes) = (Some(Vec::new()), 0);
+    }
+
+    /// Puts into `batch` whatever of `item` the caller has not seen.
+    pub fn admit(&mut self, mut item: StreamItem, batch: &mut Vec<StreamItem>) -> Result<(), ReplayNotKept> {
+        if !self.is_complete() {
+            batch.push(item);
+            return Ok(());
+        }
+        let verdict = self.judge(&item);
+        self.hold(&item);
+        match (verdict, item.as_mut().map(|decoded| &mut decoded.event)) {
+            (Verdict::Skip, _) => {}
+            (Verdict::Trim(seen), Ok(Event::Message(message))) => {
+                message.text = message.text[seen..].into();
+                batch.push(item);
+            }
+            (Verdict::Contradiction, _) => {
+                let replay = self.restart(batch).ok_or(ReplayNotKept)?;
+                return replay.into_iter().try_for_each(|item| self.admit(item, batch));
+            }
+            _ => batch.push(item),
+        }
+        if self.held.is_some() && self.is_caught_up() {
+            self.held = None;
+        }
+        Ok(())
+    }
+
+    /// Whether the current stream brought less of the answer than the caller has, or none.
+    pub fn stream_lacks_answer(&self) -> bool {
+        self.is_complete() && (self.answer.reached == 0 || self.answer.reached < self.answer.delivered.len())
+    }
+
+    /// Delivers what the whole `answer` has beyond the text that was streamed.
+    pub fn complete_answer(&mut self, answer: &str, resumed: bool, batch: &mut Vec<StreamItem>) {
+        let delivered = self.answer.delivered.as_str();
+        // The answer of a resumed run may begin with text from before the interrupt.
+        let found = answer.find(delivered).filter(|&at| at == 0 || resumed);
+        let rest = match found {
+            _ if answer.is_empty() => "",
+            Some(at) => &answer[at + delivered.len()..],
+            None => {
+                self.restart(batch);
+                answer
+            }
+        };
+        if !rest.is_empty() {
+            batch.push(Ok(Event::plain_message(&"answer".into(), rest.into()).into()));
+        }
+    }
+
+    /// Whether `answer` is no more than the start of what was delivered.
+    pub fn already_has(&self, answer: &str) -> bool {
+        self.answer.delivered.starts_with(answer)
+    }
+
+    /// Tells the caller to forget the run. Gives the replay so far, if it was kept.
+    fn restart(&mut self, batch: &mut Vec<StreamItem>) -> Option<Vec<StreamItem>> {
+        batch.push(Ok(Event::Other(OtherPayload { name: STREAM_RESTARTED.into(), ..Default::default() }).into()));
+        std::mem::take(self).held
+    }
+
+    fn is_caught_up(&self) -> bool {
+        self.steps_ahead == 0
+            && [&self.answer, &self.reasoning].iter().all(|track| track.reached == track.delivered.len())
+    }
+
+    fn hold(&mut self, item: &StreamItem) {
+        let Some(held) = &mut self.held else { return };
+        held.push(item.clone());
+        self.held_bytes += size_of::<StreamItem>() + item.as_ref().map_or(0, |decoded| decoded.raw_json.len());
+        if self.held_bytes > DEFAULT_LIMIT {
+            self.held = None;
+        }
+    }
+
+    fn judge(&mut self, item: &StreamItem) -> Verdict {
+        let Ok(decoded) = item else { return self.count(None, &Text::default(), false) };
+        let none = &Text::default();
+        let (id, starts_step) = match &decoded.event {
+            Event::Ping => return Verdict::Deliver,
+            Event::ChatStarted(it) => {
+                let earlier = self.message_id.replace(it.message_id.clone());
+                if self.held.is_some() && earlier.is_some_and(|earlier| earlier != it.message_id) {
+                    return Verdict::Contradiction;
+                }
+                (&it.message_id, false)
+            }
+            Event::Message(message) => match message.role() {
+                MessageRole::Answer if !message.text.is_empty() => {
+                    return self.answer.follow(&message.text, &mut self.size);
+                }
+                MessageRole::Reasoning if !message.text.is_empty() => {
+                    return self.reasoning.follow(&message.text, &mut self.size);
+                }
+                _ => (message.stage_title.or(&message.message_type), false),
+            },
+            Event::NodeToolUseStarted(it) => (&it.tool_use_id, true),
+            Event::SubagentStarted(it) => (&it.tool_use_id, true),
+            Event::AgentToolStarted(it) => (&it.tool_use_id, true),
+            Event::NodeToolUseFinished(it) => (&it.tool_use_id, false),
+            Event::SubagentFinished(it) => (&it.tool_use_id, false),
+            Event::AgentToolFinished(it) => (&it.tool_use_id, false),
+            Event::SubagentProgress(it) => (&it.parent_tool_call_id, false),
+            Event::AgentToolProgress(it) => (&it.parent_tool_call_id, false),
+            Event::ChatTitleUpdated(it) => (&it.title, false),
+            Event::Other(it) => (&it.name, false),
+            _ => (none, false),
+        };
+        self.count(Some(decoded.event.kind()), id, starts_step)
+    }
+
+    fn count(&mut self, kind: Option<Kind>, id: &Text, starts_step: bool) -> Verdict {
+        let tally = self.tallies.entry((kind, id.clone())).or_default();
+        tally.reached += 1;
+        if tally.reached <= tally.delivered {
+            self.steps_ahead -= usize::from(starts_step);
+            return Verdict::Skip;
+        }
+        if starts_step && self.steps_ahead > 0 {
+            return Verdict::Contradiction;
+        }
+        tally.delivered += 1;
+        self.steps += usize::from(starts_step);
+        self.size += ENTRY_BYTES + id.len();
+        Verdict::Deliver
+    }
+}
+
+impl Track {
+    fn follow(&mut self, piece: &str, size: &mut usize) -> Verdict {
+        let ahead = &self.delivered.as_bytes()[self.reached..];
+        let seen = ahead.len().min(piece.len());
+        if ahead[..seen] != piece.as_bytes()[..seen] {
+            return Verdict::Contradiction;
+        }
+        self.delivered.push_str(&piece[seen..]);
+        self.reached += piece.len();
+        *size += piece.len() - seen;
+        match seen {
+            0 => Verdict::Deliver,
+            _ if seen == piece.len() => Verdict::Skip,
+            _ => Verdict::Trim(seen),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! `lb_event_stream_t` and its functions.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::{Mutex, PoisonError};
+
+use super::{UserData, waiting_time};
+use crate::client::EventStream;
+use crate::error::Error;
+use crate::ffi::StreamStatus;
+use crate::ffi::boundary::{free_handle, guard, guard_new, guard_status, new_handle, null_argument, put, status_of};
+use crate::ffi::conversation_event::ConversationStreamEventView;
+use crate::ffi::decoder::lower;
+
+/// A streamed run whose events the program pulls. One thread at a time may pull; any may cancel.
+pub struct EventStreamHandle {
+    stream: EventStream,
+    /// Behind a lock only because another thread may be cancelling through the same handle.
+    error: Mutex<Option<Error>>,
+}
+
+/// Says that a stream has something new. It runs on a library thread and must not block: post a
+/// message to your loop, or write to a pipe.
+pub type WakeCallback = Option<unsafe extern "C" fn(user_data: *mut c_void)>;
+
+/// Should `begin` fail, that is how the stream ends.
+pub(super) fn open(begin: impl FnOnce() -> Result<EventStream, Error>) -> *mut EventStreamHandle {
+    guard_new(|| {
+        let stream = guard(begin).unwrap_or_else(EventStream::failed);
+        Some(new_handle(EventStreamHandle { stream, error: Mutex::new(None) }))
+    })
+}
+
+/// # Safety
+/// `stream` is NULL or live.
+unsafe fn handle<'a>(stream: *const EventStreamHandle) -> Result<&'a EventStreamHandle, Error> {
+    // SAFETY: by this function's contract.
+    unsafe { stream.as_ref() }.ok_or_else(|| null_argument("stream"))
+}
+
+/// As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
+///
+/// `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
+/// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_next(
+    stream: *mut EventStreamHandle,
+    timeout_ms: i64,
+    out: *mut *mut ConversationStreamEventView,
+) -> StreamStatus {
+    let mut event = ptr::null_mut();
+    let status = guard(|| {
+        // SAFETY: by the contract of the C API.
+        let handle = unsafe { handle(stream) }?;
+        if out.is_null() {
+            return Err(null_argument("out"));
+        }
+        let mut error = None;
+        let status = lower(handle.stream.next_event(waiting_time(timeout_ms)), &mut event, &mut error);
+        *handle.error.lock().unwrap_or_else(PoisonError::into_inner) = match status {
+            StreamStatus::Truncated => handle.stream.error(),
+            _ => error,
+        };
+        Ok(status)
+    });
+    // SAFETY: by the contract of the C API.
+    unsafe { put(out, event) };
+    status.unwrap_or_else(|error| status_of(&error))
+}
+
+/// Why the last `next` gave a bad frame or a truncated run; NULL if it gave neither.
+/// The stream owns it, until the next `next`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_error(stream: *const EventStreamHandle) -> *const Error {
+    // SAFETY: by the contract of the C API.
+    let Ok(handle) = (unsafe { handle(stream) }) else { return ptr::null() };
+    handle.error.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map_or(ptr::null(), ptr::from_ref)
+}
+
+/// Has `wake` called whenever the stream has something new, also if it has already. Then pull
+/// with a timeout of 0 until there is nothing more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_set_waker(
+    stream: *mut EventStreamHandle,
+    wake: WakeCallback,
+    user_data: *mut c_void,
+) -> StreamStatus {
+    guard_status(|| {
+        let (wake, user_data) = (wake.ok_or_else(|| null_argument("wake"))?, UserData(user_data));
+        // SAFETY: by the contract of the C API, for the handle and for the callback.
+        unsafe { handle(stream)?.stream.set_waker(move || wake(user_data.get())) };
+        Ok(())
+    })
+}
+
+/// Stops the call, from any thread. Events that were not pulled yet are dropped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_cancel(stream: *const EventStreamHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    guard_status(|| unsafe { handle(stream) }.map(|handle| handle.stream.cancel()))
+}
+
+/// Cancels the call and frees the stream. Once it returns, the wake callback runs no more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_free(stream: *mut EventStreamHandle) {
+    // SAFETY: by the contract of the C API.
+    unsafe { free_handle(stream) }
+}

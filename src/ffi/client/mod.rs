@@ -1,0 +1,60 @@
+//! The C API of the client.
+
+mod answers;
+mod call;
+mod config;
+mod context;
+mod event_stream;
+mod oauth;
+
+use std::ffi::{CStr, c_char, c_void};
+use std::time::Duration;
+
+use super::StreamStatus;
+use super::boundary::{guard_status, null_argument};
+use crate::error::Error;
+
+/// The caller's pointer, which is only ever handed back to it.
+#[derive(Clone, Copy)]
+struct UserData(*mut c_void);
+
+// SAFETY: it is never dereferenced here, and the header says that callbacks run on other threads.
+unsafe impl Send for UserData {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for UserData {}
+
+impl UserData {
+    /// A closure that named the field would capture the bare pointer, which is not `Send`.
+    fn get(self) -> *mut c_void {
+        self.0
+    }
+}
+
+/// # Safety
+/// `text` is NULL or NUL-terminated, and outlives the result.
+unsafe fn optional_text<'a>(text: *const c_char, name: &str) -> Result<Option<&'a str>, Error> {
+    // SAFETY: by this function's contract.
+    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str());
+    text.transpose().map_err(|_| Error::invalid_argument(format!("`{name}` is not UTF-8")))
+}
+
+/// # Safety
+/// As for `optional_text`.
+unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str, Error> {
+    // SAFETY: by this function's contract.
+    unsafe { optional_text(text, name) }?.ok_or_else(|| null_argument(name))
+}
+
+/// Runs a setter.
+///
+/// # Safety
+/// `handle` is NULL or live, and no other thread uses it.
+unsafe fn set<T>(handle: *mut T, setter: impl FnOnce(&mut T) -> Result<&mut T, Error>) -> StreamStatus {
+    // SAFETY: by this function's contract.
+    guard_status(|| setter(unsafe { handle.as_mut() }.ok_or_else(|| null_argument("the handle"))?).map(drop))
+}
+
+/// A negative time means no limit.
+fn waiting_time(milliseconds: i64) -> Duration {
+    u64::try_from(milliseconds).map_or(Duration::MAX, Duration::from_millis)
+}
