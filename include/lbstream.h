@@ -1188,7 +1188,8 @@ typedef void (*lb_event_callback_t)(struct lb_conversation_stream_event_t *event
 typedef void (*lb_wake_callback_t)(void *user_data);
 
 // Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.
-typedef void (*lb_open_url_callback_t)(const char *url, void *user_data);
+// `call` is lent too, so that it can cancel.
+typedef void (*lb_open_url_callback_t)(const char *url, const struct lb_call_t *call, void *user_data);
 
 // A tool call, a subagent or a delegated agent.
 typedef struct lb_step_t {

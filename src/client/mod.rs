@@ -6,7 +6,7 @@
 //! use lbstream::ConversationStreamEvent;
 //! use lbstream::client::{AgentContext, Config};
 //!
-//! let context = AgentContext::new(&Config::from_apikey_env()?)?;
+//! let context = AgentContext::new(Config::from_apikey_env()?.set_http_url("http://127.0.0.1:8080"))?;
 //! let call = context.conversation_streamed("my-agent", "How did the market close?", None, None, |item, _cancel| {
 //!     if let Ok(decoded) = item
 //!         && let ConversationStreamEvent::NodeToolUseStarted(tool) = &decoded.event

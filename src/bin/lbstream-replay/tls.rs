@@ -22,6 +22,7 @@ pub struct TlsListener {
 }
 
 impl TlsListener {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, which loopback does not need")]
     pub fn new(plain: TcpListener, certificate: &Path, key: &Path) -> Result<Self, Box<dyn Error>> {
         let chain = CertificateDer::pem_file_iter(certificate)?.collect::<Result<_, _>>()?;
         let config = ServerConfig::builder_with_provider(ring::default_provider().into())

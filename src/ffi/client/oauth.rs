@@ -1,6 +1,7 @@
 //! `lb_client_oauth_builder_t`, `lb_client_oauth_t`, and their functions.
 
 use std::ffi::{c_char, c_void};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::call::{CallHandle, DoneCallback, start};
@@ -11,7 +12,9 @@ use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard_new, new_handle, null_argument};
 
 /// Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.
-pub type OpenUrlCallback = Option<unsafe extern "C" fn(url: *const c_char, user_data: *mut c_void)>;
+/// `call` is lent too, so that it can cancel.
+pub type OpenUrlCallback =
+    Option<unsafe extern "C" fn(url: *const c_char, call: *const CallHandle, user_data: *mut c_void)>;
 
 /// The settings of a sign-in. `port` is that of the registered redirect,
 /// `http://localhost:PORT/callback`; 0 means 60355. Free them with `lb_client_oauth_builder_free`.
@@ -85,10 +88,11 @@ pub unsafe extern "C" fn lb_client_oauth_builder_build(
 ) -> *mut CallHandle {
     // SAFETY: by the contract of the C API.
     unsafe {
-        start(done, user_data, |_| {
+        start(done, user_data, |call| {
             let builder = builder.as_ref().ok_or_else(|| null_argument("builder"))?;
             let (open_url, user_data) = (open_url.ok_or_else(|| null_argument("open_url"))?, UserData(user_data));
-            Ok(builder.build(move |url| open_url(Text::from(url).as_ptr(), user_data.get())))
+            let call = Arc::clone(call);
+            Ok(builder.build(move |url| open_url(Text::from(url).as_ptr(), Arc::as_ptr(&call), user_data.get())))
         })
     }
 }

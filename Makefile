@@ -1,0 +1,62 @@
+# Shortcuts for working on lbstream. CMake is the build system; all output goes under build/.
+
+export CARGO_TARGET_DIR ?= $(CURDIR)/build/cargo
+PREFIX ?= $(HOME)/.local
+CLIENT ?= ON
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+ALL_FEATURES := --features client,replay-server
+
+# Where CMake is missing, its makers' Python package is fetched into the build folder.
+FETCHED_CMAKE := $(CURDIR)/build/tools/cmake/data/bin/cmake
+CMAKE := $(or $(shell cmake --version >/dev/null 2>&1 && command -v cmake),$(FETCHED_CMAKE))
+TOOLS := $(dir $(CMAKE))
+CONFIGURE = "$(CMAKE)" -S . --log-level=WARNING -DLBSTREAM_CARGO_TARGET_DIR="$(CARGO_TARGET_DIR)" $(CMAKE_FLAGS)
+BUILD = MAKEFLAGS=--no-print-directory "$(CMAKE)" --build
+
+.PHONY: demo test chat install package header abi bench cmake main release clean
+.NOTPARALLEL:
+
+demo: cmake
+	$(CONFIGURE) -B build/demo -DLBSTREAM_CLIENT=OFF
+	$(BUILD) build/demo --target replay
+	@echo
+	@build/demo/bin/replay samples/longbridge.sse
+
+test: main
+	cargo test --locked $(ALL_FEATURES)
+	$(BUILD) build/main --parallel $(JOBS)
+	"$(TOOLS)ctest" --test-dir build/main --parallel $(JOBS) --output-on-failure
+
+chat: main
+	$(BUILD) build/main --target chat lbstream_replay_server
+	@echo "Type any question: the server plays a sample. Ctrl-C cancels a run, and Ctrl-D leaves."
+	@build/main/bin/lbstream-replay --pace 120 samples/longbridge-interrupt.sse samples/longbridge-resumed.sse \
+		-- build/main/bin/chat replay
+
+install: release
+	"$(CMAKE)" --install build/release --prefix "$(PREFIX)" --strip
+
+package: release
+	cd build/release && "$(TOOLS)cpack"
+
+header:
+	LBSTREAM_REFRESH_HEADER=1 cargo test --locked $(ALL_FEATURES) --test header
+
+abi:
+	python3 tests/abi/gate.py record
+
+bench:
+	benches/run $(ARGS)
+
+main: cmake
+	$(CONFIGURE) -B build/main -DLBSTREAM_BUILD_TESTS=ON -DBUILD_SHARED_LIBS=ON
+
+release: cmake
+	$(CONFIGURE) -B build/release -DLBSTREAM_CLIENT=$(CLIENT) -DLBSTREAM_BUILD_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib
+	$(BUILD) build/release
+
+cmake:
+	@test -x "$(CMAKE)" || python3 -m pip install --quiet --target build/tools cmake
+
+clean:
+	rm -rf build

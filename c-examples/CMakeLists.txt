@@ -1,0 +1,22 @@
+function(lbstream_example name source)
+  add_executable(${name} ${source})
+  lbstream_configure_program(${name})
+  target_link_libraries(${name} PRIVATE lbstream::lbstream ${ARGN})
+endfunction()
+
+lbstream_example(replay replay.c)
+lbstream_example(summary summary.cpp)
+
+find_package(CURL QUIET)
+if(CURL_FOUND)
+  lbstream_example(curl_stream curl_stream.c CURL::libcurl)
+else()
+  message(STATUS "libcurl was not found, so curl_stream is not built")
+endif()
+
+if(LBSTREAM_CLIENT)
+  lbstream_example(ask ask.cpp)
+  if(UNIX)
+    lbstream_example(chat chat.c)
+  endif()
+endif()

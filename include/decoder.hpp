@@ -1,0 +1,85 @@
+// Turns the bytes of a stream into events. It throws nothing of its own.
+#ifndef LB_STREAM_DECODER_HPP
+#define LB_STREAM_DECODER_HPP
+
+#include "lb/item.hpp"
+
+LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+/// The kinds of stream that a decoder reads. More may be added.
+enum class Dialect {
+    /// The Longbridge AI Agent stream.
+    Longbridge = LB_DIALECT_LONGBRIDGE,
+    /// The `AgentEvent` of talos-core, as that crate serialises it.
+    Talos = LB_DIALECT_TALOS,
+    /// The `AgentEvent` of rskit-agent, as the adapter in the docs writes it.
+    Rskit = LB_DIALECT_RSKIT,
+    /// Anthropic Messages.
+    Anthropic = LB_DIALECT_ANTHROPIC,
+    /// OpenAI Chat Completions, and the servers that imitate it.
+    OpenaiChat = LB_DIALECT_OPENAI_CHAT,
+};
+
+/// A move-only decoder for one stream. One thread at a time may use it.
+///
+///     for (const auto &item : decoder.feed(bytes)) show(item);   // as bytes arrive
+///     for (const auto &item : decoder.finish()) show(item);      // once they stop
+///     bool whole = decoder.state() == StreamState::End;
+template <class Event>
+class BasicDecoder {
+public:
+    explicit BasicDecoder(Dialect dialect = Dialect::Longbridge)
+        : handle_(lb_decoder_new(static_cast<std::uint32_t>(dialect))) {}
+
+    /// Sets how many bytes of data one frame may have. False for 0.
+    bool set_frame_limit(std::size_t bytes) { return lb_decoder_set_frame_limit(get(), bytes) == LB_STREAM_OK; }
+
+    /// Sets how many bytes may be gathered across frames. False for 0.
+    bool set_gather_limit(std::size_t bytes) { return lb_decoder_set_gather_limit(get(), bytes) == LB_STREAM_OK; }
+
+    /// Takes more bytes, cut anywhere, and gives the items that they complete.
+    /// If the bytes are refused, as after `finish`, the first item says why.
+    Items<BasicDecoder> feed(std::string_view bytes) & {
+        return checked(lb_decoder_feed(get(), bytes.data(), bytes.size()));
+    }
+
+    /// Says that no more bytes will come, and gives the last items.
+    Items<BasicDecoder> finish() & { return checked(lb_decoder_finish(get())); }
+
+    /// The next item, if one is ready.
+    std::optional<Item<Event>> next() {
+        if (refusal_) return Item<Event>(*std::exchange(refusal_, std::nullopt));
+        typename detail::Model<Event>::C *event = nullptr;
+        const lb_stream_status_t status = detail::Model<Event>::next(get(), &event);
+        return detail::to_item<Event>(status, event, lb_decoder_error(get()), state_);
+    }
+
+    /// Where the decoder stood when it last ran out of items.
+    StreamState state() const noexcept { return state_; }
+
+    /// The C decoder, which this object keeps.
+    lb_decoder_t *get() const noexcept { return handle_.get(); }
+
+private:
+    Items<BasicDecoder> checked(lb_stream_status_t status) {
+        if (status != LB_STREAM_OK) {
+            refusal_ = handle_ ? StreamError::from_c(lb_decoder_error(get()))
+                               : StreamError::with_message(StreamErrorKind::InvalidArgument,
+                                                           "the decoder was moved from, or has no such dialect");
+        }
+        return Items<BasicDecoder>(*this);
+    }
+
+    detail::Owner<lb_decoder_t, lb_decoder_free> handle_;
+    std::optional<StreamError> refusal_;
+    StreamState state_ = StreamState::NeedInput;
+};
+
+/// Reads any dialect as conversation events.
+using Decoder = BasicDecoder<ConversationStreamEvent>;
+/// Reads any dialect as agent events.
+using AgentDecoder = BasicDecoder<AgentEvent>;
+
+LB_STREAM_END_AGENT_NAMESPACE
+
+#endif

@@ -1,0 +1,209 @@
+// A call under way, and what its callbacks get.
+#ifndef LB_STREAM_CALL_HPP
+#define LB_STREAM_CALL_HPP
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <functional>
+
+#include "item.hpp"
+
+LB_STREAM_BEGIN_NAMESPACE
+
+/// The official SDK's classes of error. `Status::error` has the finer kind.
+enum class ErrorKind {
+    /// The network, TLS, a timeout, or an HTTP status without a service code.
+    Http,
+    /// The service answered with an error code of its own.
+    OpenApi,
+    /// Anything else, a cancellation included.
+    Other,
+    /// Signing in failed.
+    OAuth,
+};
+
+/// Success, or an error.
+class Status {
+public:
+    Status() = default;
+    explicit Status(agent::StreamError error) : error_(std::move(error)) {}
+
+    bool is_ok() const noexcept { return !error_; }
+    bool is_err() const noexcept { return !is_ok(); }
+    operator bool() const noexcept { return is_ok(); }
+
+    /// The class of the error, if there is one.
+    std::optional<ErrorKind> kind() const noexcept {
+        if (!error_) return std::nullopt;
+        switch (error_->kind) {
+        case agent::StreamErrorKind::Http:
+        case agent::StreamErrorKind::Network:
+        case agent::StreamErrorKind::Timeout: return ErrorKind::Http;
+        case agent::StreamErrorKind::Service: return ErrorKind::OpenApi;
+        case agent::StreamErrorKind::SignIn: return ErrorKind::OAuth;
+        default: return ErrorKind::Other;
+        }
+    }
+
+    /// The service's code, or 0, if there is an error.
+    std::optional<std::int64_t> code() const noexcept { return error_ ? std::optional(error_->code) : std::nullopt; }
+
+    /// The message, if there is an error. It lives as long as this status.
+    std::optional<const char *> message() const noexcept {
+        return error_ ? std::optional(error_->message.c_str()) : std::nullopt;
+    }
+
+    /// All that is known of the error, such as its trace id.
+    const std::optional<agent::StreamError> &error() const noexcept { return error_; }
+
+private:
+    std::optional<agent::StreamError> error_;
+};
+
+/// The context of a callback that belongs to no client.
+struct NoContext {};
+
+/// What a call came to. After a failure the value is an empty one.
+template <class Ctx, class T>
+class AsyncResult {
+public:
+    AsyncResult(Ctx context, Status status, T value)
+        : context_(std::move(context)), status_(std::move(status)), value_(std::move(value)) {}
+
+    bool is_ok() const noexcept { return status_.is_ok(); }
+    bool is_err() const noexcept { return status_.is_err(); }
+    operator bool() const noexcept { return is_ok(); }
+    const T &operator*() const noexcept { return value_; }
+    const T *operator->() const noexcept { return &value_; }
+    const Status &status() const noexcept { return status_; }
+    /// The client that made the call, for further calls.
+    const Ctx &context() const noexcept { return context_; }
+
+private:
+    Ctx context_;
+    Status status_;
+    T value_;
+};
+
+/// One event of a streamed run, lent until the callback returns.
+template <class Ctx, class T>
+class PushEvent {
+public:
+    PushEvent(const Ctx &context, const agent::Item<T> &item, const lb_call_t *call)
+        : context_(&context), item_(&item), call_(call) {}
+
+    const T &operator*() const noexcept { return **item_; }
+    const T *operator->() const noexcept { return &**item_; }
+    /// The client that made the call, for further calls.
+    const Ctx &context() const noexcept { return *context_; }
+    /// The event with its raw JSON, to keep or to push onto a transcript; or a bad frame's error.
+    const agent::Item<T> &item() const noexcept { return *item_; }
+    /// Cancels the call. No further event comes.
+    void cancel() const noexcept { lb_call_cancel(call_); }
+
+private:
+    const Ctx *context_;
+    const agent::Item<T> *item_;
+    const lb_call_t *call_;
+};
+
+/// Runs exactly once for each call, on a library thread, after the last event.
+template <class Ctx, class T>
+using AsyncCallback = std::function<void(AsyncResult<Ctx, T>)>;
+
+/// Runs for each event in turn, on a library thread. If it throws, the call fails with that.
+template <class Ctx, class T>
+using PushCallback = std::function<void(PushEvent<Ctx, T>)>;
+
+/// A call under way. Copies share it, and dropping them all leaves it running.
+class Call {
+public:
+    Call() = default;
+    /// Takes over a C handle.
+    explicit Call(lb_call_t *handle) : handle_(handle, lb_call_free) {}
+
+    /// Stops the call, from any thread or callback, even while the server is silent.
+    void cancel() const noexcept { lb_call_cancel(get()); }
+
+    /// Waits until `done` has returned. False from one of the call's own callbacks.
+    bool wait() const noexcept { return lb_call_wait(get(), -1, nullptr) == LB_STREAM_OK; }
+
+    /// As `wait`; false too if the time runs out first.
+    bool wait_timeout(std::chrono::milliseconds timeout) const noexcept {
+        return lb_call_wait(get(), std::max<std::int64_t>(timeout.count(), 0), nullptr) == LB_STREAM_OK;
+    }
+
+    /// The C handle, which this object keeps.
+    lb_call_t *get() const noexcept { return handle_.get(); }
+
+private:
+    std::shared_ptr<lb_call_t> handle_;
+};
+
+namespace agent::detail {
+
+/// Runs a user's callback. No exception may unwind into the library, so it is given back instead.
+template <class Body>
+std::optional<StreamError> catching(Body &&body) noexcept {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    try {
+        body();
+    } catch (const std::exception &thrown) {
+        return StreamError::with_message(StreamErrorKind::Cancelled, std::string("a callback threw: ") + thrown.what());
+    } catch (...) {
+        return StreamError::with_message(StreamErrorKind::Cancelled, "a callback threw");
+    }
+#else
+    body();
+#endif
+    return std::nullopt;
+}
+
+/// The callbacks of one call. It is the call's `user_data`, and `on_done` deletes it.
+template <class Ctx, class T, auto Member>
+struct Callbacks {
+    Ctx context;
+    AsyncCallback<Ctx, T> done;
+    PushCallback<Ctx, ConversationStreamEvent> push{};
+    std::function<void(const std::string &)> open_url{};
+    std::optional<StreamError> thrown{};
+
+    static void on_event(lb_conversation_stream_event_t *event, const lb_stream_error_t *bad_frame,
+                         const lb_call_t *call, void *user_data) noexcept {
+        auto &self = *static_cast<Callbacks *>(user_data);
+        self.thrown = catching([&] {
+            using EventItem = Item<ConversationStreamEvent>;
+            const EventItem item = event ? EventItem(event) : EventItem(StreamError::from_c(bad_frame));
+            if (self.push) self.push({self.context, item, call});
+        });
+        if (self.thrown) lb_call_cancel(call);
+    }
+
+    static void on_open_url(const char *url, const lb_call_t *call, void *user_data) noexcept {
+        auto &self = *static_cast<Callbacks *>(user_data);
+        self.thrown = catching([&] {
+            if (self.open_url) self.open_url(url);
+        });
+        if (self.thrown) lb_call_cancel(call);
+    }
+
+    /// An exception from `done` has nowhere to go, and is dropped.
+    static void on_done(const lb_reply_t *reply, void *user_data) noexcept {
+        const std::unique_ptr<Callbacks> self(static_cast<Callbacks *>(user_data));
+        if (!self->done) return;
+        catching([&] {
+            Status status;
+            if (reply->error) status = Status(StreamError::from_c(reply->error));
+            if (self->thrown) status = Status(*self->thrown);
+            T value = status ? T::from_c(*(reply->*Member)) : T();
+            self->done({self->context, std::move(status), std::move(value)});
+        });
+    }
+};
+
+}
+
+LB_STREAM_END_NAMESPACE
+
+#endif

@@ -1,0 +1,186 @@
+// Credentials, sign-in, and the settings of a client.
+#ifndef LB_STREAM_CONFIG_HPP
+#define LB_STREAM_CONFIG_HPP
+
+#include "call.hpp"
+
+LB_STREAM_BEGIN_NAMESPACE
+
+/// The language of the service's answers and messages.
+enum class Language {
+    /// Simplified Chinese.
+    ZH_CN = LB_CLIENT_LANGUAGE_ZH_CN,
+    /// Traditional Chinese.
+    ZH_HK = LB_CLIENT_LANGUAGE_ZH_HK,
+    /// English.
+    EN = LB_CLIENT_LANGUAGE_EN,
+};
+
+/// The times that a client keeps to. More may be added.
+enum class Timeout {
+    /// To connect, TLS included: 10 s.
+    Connect = LB_CLIENT_TIMEOUT_CONNECT,
+    /// For the whole reply to a request that starts no run: 30 s.
+    Request = LB_CLIENT_TIMEOUT_REQUEST,
+    /// For the whole reply to a run that is not streamed: 15 min.
+    Run = LB_CLIENT_TIMEOUT_RUN,
+    /// Without a byte, before a stream counts as broken: 60 s.
+    Silence = LB_CLIENT_TIMEOUT_SILENCE,
+    /// Before the first retry, and doubled for each further one: 0.5 s.
+    RetryDelay = LB_CLIENT_TIMEOUT_RETRY_DELAY,
+    /// The longest wait before a retry. If the service asks for more, the call fails: 60 s.
+    LongestRetryDelay = LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY,
+    /// Before the second try to reconnect, and twice that before the third: 1 s.
+    ReconnectDelay = LB_CLIENT_TIMEOUT_RECONNECT_DELAY,
+    /// Between two readings of the chat, once reconnecting has failed: 5 s.
+    PollInterval = LB_CLIENT_TIMEOUT_POLL_INTERVAL,
+    /// For how long the chat is read: 10 min.
+    PollTotal = LB_CLIENT_TIMEOUT_POLL_TOTAL,
+};
+
+namespace agent::detail {
+
+inline std::uint64_t to_milliseconds(std::chrono::milliseconds time) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(time.count(), 0));
+}
+
+}
+
+/// A sign-in. Copies share its token, which is refreshed as needed.
+class OAuth {
+public:
+    /// Takes a share of a C sign-in.
+    static OAuth from_c(const lb_client_oauth_t &c) {
+        OAuth oauth;
+        oauth.handle_.reset(lb_client_oauth_clone(&c), lb_client_oauth_free);
+        return oauth;
+    }
+
+    /// The C sign-in, which this object keeps.
+    const lb_client_oauth_t *get() const noexcept { return handle_.get(); }
+
+private:
+    std::shared_ptr<lb_client_oauth_t> handle_;
+};
+
+/// The settings of a sign-in.
+class OAuthBuilder {
+public:
+    /// `port` is that of the registered redirect, `http://localhost:PORT/callback`; 0 means 60355.
+    explicit OAuthBuilder(const std::string &client_id, std::uint16_t port = 0)
+        : handle_(lb_client_oauth_builder_new(client_id.c_str(), port)) {}
+
+    /// Sets the service's base URL.
+    OAuthBuilder &set_http_url(const std::string &url) {
+        return checked(lb_client_oauth_builder_set_http_url(handle_.get(), url.c_str()));
+    }
+
+    /// Trusts the certificates in a PEM file, beside the system's.
+    OAuthBuilder &set_ca_file(const std::string &path) {
+        return checked(lb_client_oauth_builder_set_ca_file(handle_.get(), path.c_str()));
+    }
+
+    /// Sets where the token file is kept. The default is `~/.longbridge/openapi/tokens`.
+    OAuthBuilder &set_token_folder(const std::string &path) {
+        return checked(lb_client_oauth_builder_set_token_folder(handle_.get(), path.c_str()));
+    }
+
+    /// Sets how long the user has in the browser (5 min), and a request for a token may take (30 s).
+    OAuthBuilder &set_timeouts(std::chrono::milliseconds browser, std::chrono::milliseconds request) {
+        using agent::detail::to_milliseconds;
+        return checked(
+            lb_client_oauth_builder_set_timeouts(handle_.get(), to_milliseconds(browser), to_milliseconds(request)));
+    }
+
+    /// Signs in. `open_url` runs only if no stored token can be used or refreshed.
+    Call build(std::function<void(const std::string &)> open_url, AsyncCallback<NoContext, OAuth> done) const {
+        using Callbacks = agent::detail::Callbacks<NoContext, OAuth, &lb_reply_t::oauth>;
+        auto *callbacks = new Callbacks{{}, std::move(done), {}, std::move(open_url)};
+        return Call(
+            lb_client_oauth_builder_build(handle_.get(), Callbacks::on_open_url, Callbacks::on_done, callbacks));
+    }
+
+private:
+    /// A refused setting must not leave the default in force, so it fails the sign-in.
+    OAuthBuilder &checked(lb_stream_status_t status) {
+        if (status != LB_STREAM_OK) handle_.reset();
+        return *this;
+    }
+
+    agent::detail::Owner<lb_client_oauth_builder_t, lb_client_oauth_builder_free> handle_;
+};
+
+/// The settings of a client; move-only. If a setting is refused, as text that is not UTF-8 is,
+/// every call of the client fails.
+///
+/// All constructors read `LONGBRIDGE_HTTP_URL`, `LONGBRIDGE_REGION` and `LONGBRIDGE_LANGUAGE`.
+class Config {
+public:
+    Config() = default;
+
+    /// Signs each request with an API key.
+    static Config from_apikey(const std::string &app_key, const std::string &app_secret,
+                              const std::string &access_token) {
+        return Config(lb_client_config_from_apikey(app_key.c_str(), app_secret.c_str(), access_token.c_str()));
+    }
+
+    /// The same from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`.
+    static Config from_apikey_env(Status &status) {
+        lb_client_config_t *handle = nullptr;
+        lb_stream_error_t *error = nullptr;
+        lb_client_config_from_apikey_env(&handle, &error);
+        status = handle ? Status() : Status(agent::detail::take_error(error));
+        return Config(handle);
+    }
+
+    /// Uses an OAuth token that the program got, and renews, by itself.
+    static Config from_bearer_token(const std::string &client_id, const std::string &token) {
+        return Config(lb_client_config_from_bearer_token(client_id.c_str(), token.c_str()));
+    }
+
+    /// Uses a sign-in. Its URL and CA file carry over.
+    static Config from_oauth(const OAuth &oauth) { return Config(lb_client_config_from_oauth(oauth.get())); }
+
+    /// Sets the service's base URL.
+    Config &set_http_url(const std::string &url) { return checked(lb_client_config_set_http_url(get(), url.c_str())); }
+
+    /// Sets the language. The default is English.
+    Config &set_language(Language language) {
+        return checked(lb_client_config_set_language(get(), static_cast<std::uint32_t>(language)));
+    }
+
+    /// Trusts the certificates in a PEM file, beside the system's.
+    Config &set_ca_file(const std::string &path) { return checked(lb_client_config_set_ca_file(get(), path.c_str())); }
+
+    /// Sets one of the times that the client keeps to.
+    Config &set_timeout(Timeout which, std::chrono::milliseconds time) {
+        return checked(lb_client_config_set_timeout(get(), static_cast<std::uint32_t>(which),
+                                                    agent::detail::to_milliseconds(time)));
+    }
+
+    /// Sets how often a request is repeated after a rate limit. The default is 5.
+    Config &set_retries(std::uint32_t retries) { return checked(lb_client_config_set_retries(get(), retries)); }
+
+    /// Switches the recovery of broken streams, which is on by default.
+    Config &set_recovery(bool on) { return checked(lb_client_config_set_recovery(get(), on)); }
+
+    /// Sets how many bytes a reply, or one frame of a stream, may have. The default is 16 MiB.
+    Config &set_reply_limit(std::size_t bytes) { return checked(lb_client_config_set_reply_limit(get(), bytes)); }
+
+    /// The C settings, which this object keeps.
+    lb_client_config_t *get() const noexcept { return handle_.get(); }
+
+private:
+    explicit Config(lb_client_config_t *handle) : handle_(handle) {}
+
+    Config &checked(lb_stream_status_t status) {
+        if (status != LB_STREAM_OK) handle_.reset();
+        return *this;
+    }
+
+    agent::detail::Owner<lb_client_config_t, lb_client_config_free> handle_;
+};
+
+LB_STREAM_END_NAMESPACE
+
+#endif

@@ -1,0 +1,70 @@
+// A streamed run whose events the program pulls in its own loop.
+#ifndef LB_STREAM_EVENT_STREAM_HPP
+#define LB_STREAM_EVENT_STREAM_HPP
+
+#include "call.hpp"
+
+LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+/// Move-only. One thread at a time may pull; any may cancel. Destroying it cancels the call.
+///
+///     while (stream.state() == StreamState::NeedInput)
+///         for (const auto &item : stream.poll(100ms)) show(item);
+class EventStream {
+    using Waker = std::function<void()>;
+
+public:
+    /// Takes over a C stream.
+    explicit EventStream(lb_event_stream_t *handle) : handle_(handle, Closer()) {}
+
+    /// Waits up to `timeout` for an item, and gives all that are ready then.
+    Items<EventStream> poll(std::chrono::milliseconds timeout = {}) & {
+        patience_ = timeout;
+        return Items<EventStream>(*this);
+    }
+
+    /// The next item, if one is ready.
+    std::optional<Item<ConversationStreamEvent>> next() {
+        lb_conversation_stream_event_t *event = nullptr;
+        const std::int64_t wait = std::max<std::int64_t>(std::exchange(patience_, {}).count(), 0);
+        const lb_stream_status_t status = lb_event_stream_next(get(), wait, &event);
+        return detail::to_item<ConversationStreamEvent>(status, event, lb_event_stream_error(get()), state_);
+    }
+
+    /// Where the stream stood when it last ran out of items.
+    StreamState state() const noexcept { return state_; }
+
+    /// Why the state is `Truncated`: the call failed or was cancelled.
+    StreamError error() const { return StreamError::from_c(lb_event_stream_error(get())); }
+
+    /// Has `wake` called on a library thread whenever there is something new, also if there is
+    /// already. It must not block, nor destroy this stream.
+    void set_waker(Waker wake) {
+        auto waker = std::make_shared<Waker>(std::move(wake));
+        const auto call = [](void *user_data) { detail::catching(*static_cast<Waker *>(user_data)); };
+        if (*waker && lb_event_stream_set_waker(get(), call, waker.get()) == LB_STREAM_OK) {
+            handle_.get_deleter().waker = std::move(waker);
+        }
+    }
+
+    /// Stops the call. Events that were not pulled yet are dropped.
+    void cancel() const noexcept { lb_event_stream_cancel(get()); }
+
+    /// The C stream, which this object keeps.
+    lb_event_stream_t *get() const noexcept { return handle_.get(); }
+
+private:
+    /// The waker lives in the deleter, so that it always outlives the C stream that calls it.
+    struct Closer {
+        std::shared_ptr<Waker> waker;
+        void operator()(lb_event_stream_t *stream) const noexcept { lb_event_stream_free(stream); }
+    };
+
+    std::unique_ptr<lb_event_stream_t, Closer> handle_;
+    std::chrono::milliseconds patience_{};
+    StreamState state_ = StreamState::NeedInput;
+};
+
+LB_STREAM_END_AGENT_NAMESPACE
+
+#endif

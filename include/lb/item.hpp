@@ -1,0 +1,158 @@
+// What a decoder or a stream gives: events and bad frames, in one range.
+#ifndef LB_STREAM_ITEM_HPP
+#define LB_STREAM_ITEM_HPP
+
+#include "../agent_event.hpp"
+#include "../types.hpp"
+#include "stream_error.hpp"
+
+LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+namespace detail {
+
+/// The C functions of each event model.
+template <class Event>
+struct Model;
+
+template <>
+struct Model<ConversationStreamEvent> {
+    using C = lb_conversation_stream_event_t;
+    static constexpr auto next = lb_decoder_next;
+    static constexpr auto destroy = lb_conversation_stream_event_free;
+    static constexpr auto raw_json = lb_conversation_stream_event_raw_json;
+    static constexpr auto run_id = lb_conversation_stream_event_run_id;
+    static constexpr auto ends_run = lb_conversation_stream_event_ends_run;
+    static constexpr auto to_json = lb_conversation_stream_event_to_json;
+    static constexpr auto from_json = lb_conversation_stream_event_from_json;
+
+    static void mark_bad(ConversationStreamEvent &event) {
+        event.other_event = "bad_frame";
+        event.other_json = "";
+    }
+};
+
+template <>
+struct Model<AgentEvent> {
+    using C = lb_agent_event_t;
+    static constexpr auto next = lb_decoder_next_agent_event;
+    static constexpr auto destroy = lb_agent_event_free;
+    static constexpr auto raw_json = lb_agent_event_raw_json;
+    static constexpr auto run_id = lb_agent_event_run_id;
+    static constexpr auto ends_run = lb_agent_event_ends_run;
+    static constexpr auto to_json = lb_agent_event_to_json;
+    static constexpr auto from_json = lb_agent_event_from_json;
+
+    static void mark_bad(AgentEvent &event) { event.other = OtherPayload{"bad_frame", ""}; }
+};
+
+}
+
+/// An event, or the error of a frame that was skipped. It is a value, and outlives its source.
+template <class Event>
+class Item {
+    using Model = detail::Model<Event>;
+
+public:
+    /// Takes over a C event, which must not be NULL.
+    explicit Item(typename Model::C *event) : c_event_(event, Model::destroy), event_(Event::from_c(*event)) {}
+
+    /// A bad frame. Read as an event, it is of the kind `Other` and is named "bad_frame".
+    explicit Item(StreamError error) : error_(std::move(error)) { Model::mark_bad(event_); }
+
+    /// Reads one event from its JSON form, without a decoder.
+    static Item from_json(std::string_view json) {
+        typename Model::C *event = nullptr;
+        lb_stream_error_t *error = nullptr;
+        Model::from_json(json.data(), json.size(), &event, &error);
+        return event ? Item(event) : Item(detail::take_error(error));
+    }
+
+    /// Whether this is an event.
+    explicit operator bool() const noexcept { return c_event_ != nullptr; }
+    /// The event.
+    const Event &operator*() const noexcept { return event_; }
+    /// The event.
+    const Event *operator->() const noexcept { return &event_; }
+    /// Why the frame was skipped, if this is no event.
+    const StreamError &error() const noexcept { return error_; }
+
+    /// The frame that caused the event, as it was sent. It lives as long as this item.
+    std::string_view raw_json() const noexcept { return Model::raw_json(get()); }
+    /// The envelope's `workflow_run_id`, or "". It lives as long as this item.
+    std::string_view run_id() const noexcept { return Model::run_id(get()); }
+    /// Whether the run reported its end with this event. Events may still follow.
+    bool ends_run() const noexcept { return Model::ends_run(get()); }
+    /// The event as one line of JSON, which `from_json` reads back.
+    std::string to_json() const { return detail::take_string(Model::to_json(get())); }
+    /// The C event, which this item keeps; NULL for a bad frame.
+    const typename Model::C *get() const noexcept { return c_event_.get(); }
+
+private:
+    std::shared_ptr<const typename Model::C> c_event_;
+    Event event_;
+    StreamError error_;
+};
+
+/// Where a decoder or a stream stands, once all that it had was read.
+enum class StreamState {
+    /// More may come.
+    NeedInput,
+    /// It is over, and the run reported its end.
+    End,
+    /// It is over, but the run did not report its end.
+    Truncated,
+};
+
+/// All that a decoder or stream has ready, for a range-based `for`. It lends its source.
+/// What a loop leaves unread comes first in the next one.
+template <class Source>
+class [[nodiscard]] Items {
+    using Slot = decltype(std::declval<Source &>().next());
+
+public:
+    struct End {};
+
+    class Iterator {
+    public:
+        explicit Iterator(Source &source) : source_(&source), item_(source.next()) {}
+        auto &operator*() { return *item_; }
+        bool operator!=(End) const { return item_.has_value(); }
+        Iterator &operator++() {
+            item_ = source_->next();
+            return *this;
+        }
+
+    private:
+        Source *source_;
+        Slot item_;
+    };
+
+    explicit Items(Source &source) : source_(&source) {}
+    Iterator begin() const { return Iterator(*source_); }
+    End end() const { return {}; }
+
+private:
+    Source *source_;
+};
+
+namespace detail {
+
+/// Turns what a C `next` gave into an item, or else into the state that it leaves.
+template <class Event>
+std::optional<Item<Event>> to_item(lb_stream_status_t status, typename Model<Event>::C *event,
+                                   const lb_stream_error_t *error, StreamState &state) {
+    switch (status) {
+    case LB_STREAM_OK: return Item<Event>(event);
+    case LB_STREAM_BAD_FRAME: return Item<Event>(StreamError::from_c(error));
+    case LB_STREAM_NEED_INPUT: state = StreamState::NeedInput; break;
+    case LB_STREAM_END: state = StreamState::End; break;
+    default: state = StreamState::Truncated; break;
+    }
+    return std::nullopt;
+}
+
+}
+
+LB_STREAM_END_AGENT_NAMESPACE
+
+#endif

@@ -1,0 +1,75 @@
+// What all the C++ headers build on. Nothing in `detail` is part of the API.
+#ifndef LB_STREAM_SUPPORT_HPP
+#define LB_STREAM_SUPPORT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../lbstream.h"
+
+// The inline namespace keeps these symbols apart from the official SDK's, so one program can link both.
+// clang-format off
+#define LB_STREAM_BEGIN_NAMESPACE namespace longbridge { inline namespace lbstream_v1 {
+#define LB_STREAM_END_NAMESPACE } }
+#define LB_STREAM_BEGIN_AGENT_NAMESPACE LB_STREAM_BEGIN_NAMESPACE namespace agent {
+#define LB_STREAM_END_AGENT_NAMESPACE LB_STREAM_END_NAMESPACE }
+// clang-format on
+
+LB_STREAM_BEGIN_AGENT_NAMESPACE
+namespace detail {
+
+template <class C, void (*Free)(C *)>
+struct Deleter {
+    void operator()(C *handle) const noexcept { Free(handle); }
+};
+
+template <class C, void (*Free)(C *)>
+using Owner = std::unique_ptr<C, Deleter<C, Free>>;
+
+inline std::string take_string(char *text) { return text ? Owner<char, lb_string_free>(text).get() : ""; }
+
+/// C would stop at a NUL, so it becomes U+FFFD, as in all of the library's text.
+inline std::string without_nul(std::string_view text) {
+    std::string safe;
+    for (char c : text) c == '\0' ? safe += "\xEF\xBF\xBD" : safe += c;
+    return safe;
+}
+
+inline std::optional<std::string> optional_text(const char *text) {
+    return text ? std::optional<std::string>(text) : std::nullopt;
+}
+
+inline std::vector<std::string> texts(const char *const *items, std::size_t count) {
+    return std::vector<std::string>(items, items + count);
+}
+
+template <class T, class C>
+std::optional<T> optional(const C *item) {
+    return item ? std::optional<T>(T::from_c(*item)) : std::nullopt;
+}
+
+template <class T, class C>
+std::vector<T> list(const C *items, std::size_t count) {
+    std::vector<T> copies;
+    copies.reserve(count);
+    for (std::size_t i = 0; i < count; i++) {
+        if constexpr (std::is_pointer_v<C>) {
+            copies.push_back(T::from_c(*items[i]));
+        } else {
+            copies.push_back(T::from_c(items[i]));
+        }
+    }
+    return copies;
+}
+
+}
+LB_STREAM_END_AGENT_NAMESPACE
+
+#endif

@@ -1,0 +1,68 @@
+// Opt-in: the bare enumerator names of the official Longbridge C SDK, so that an event handler
+// written for it compiles unchanged.
+#ifndef LB_STREAM_SDK_NAMES_H
+#define LB_STREAM_SDK_NAMES_H
+
+#include "lbstream.h"
+
+// Each name must have its enum's own type, or compilers warn where it is compared or switched on.
+// C++ can say so with a constant, which leaves names in other scopes alone. C needs a macro.
+#ifdef __cplusplus
+constexpr auto ChatStarted = LB_CONVERSATION_EVENT_CHAT_STARTED;
+constexpr auto WorkflowStarted = LB_CONVERSATION_EVENT_WORKFLOW_STARTED;
+constexpr auto Message = LB_CONVERSATION_EVENT_MESSAGE;
+constexpr auto Ping = LB_CONVERSATION_EVENT_PING;
+constexpr auto ThinkingStarted = LB_CONVERSATION_EVENT_THINKING_STARTED;
+constexpr auto ThinkingFinished = LB_CONVERSATION_EVENT_THINKING_FINISHED;
+constexpr auto NodeToolUseStarted = LB_CONVERSATION_EVENT_NODE_TOOL_USE_STARTED;
+constexpr auto NodeToolUseFinished = LB_CONVERSATION_EVENT_NODE_TOOL_USE_FINISHED;
+constexpr auto SubagentStarted = LB_CONVERSATION_EVENT_SUBAGENT_STARTED;
+constexpr auto SubagentProgress = LB_CONVERSATION_EVENT_SUBAGENT_PROGRESS;
+constexpr auto SubagentFinished = LB_CONVERSATION_EVENT_SUBAGENT_FINISHED;
+constexpr auto AgentToolStarted = LB_CONVERSATION_EVENT_AGENT_TOOL_STARTED;
+constexpr auto AgentToolProgress = LB_CONVERSATION_EVENT_AGENT_TOOL_PROGRESS;
+constexpr auto AgentToolFinished = LB_CONVERSATION_EVENT_AGENT_TOOL_FINISHED;
+constexpr auto HumanInteractionRequired = LB_CONVERSATION_EVENT_HUMAN_INTERACTION_REQUIRED;
+constexpr auto QueryMasked = LB_CONVERSATION_EVENT_QUERY_MASKED;
+constexpr auto PlanChanged = LB_CONVERSATION_EVENT_PLAN_CHANGED;
+constexpr auto ContextCompressStarted = LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_STARTED;
+constexpr auto ContextCompressFinished = LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_FINISHED;
+constexpr auto ChatFinished = LB_CONVERSATION_EVENT_CHAT_FINISHED;
+constexpr auto WorkflowFinished = LB_CONVERSATION_EVENT_WORKFLOW_FINISHED;
+constexpr auto ChatTitleUpdated = LB_CONVERSATION_EVENT_CHAT_TITLE_UPDATED;
+constexpr auto Other = LB_CONVERSATION_EVENT_OTHER;
+constexpr auto ConversationStatusSucceeded = LB_CONVERSATION_STATUS_SUCCEEDED;
+constexpr auto ConversationStatusInterrupted = LB_CONVERSATION_STATUS_INTERRUPTED;
+constexpr auto ConversationStatusFailed = LB_CONVERSATION_STATUS_FAILED;
+constexpr auto ConversationStatusStopped = LB_CONVERSATION_STATUS_STOPPED;
+#else
+#define ChatStarted LB_CONVERSATION_EVENT_CHAT_STARTED
+#define WorkflowStarted LB_CONVERSATION_EVENT_WORKFLOW_STARTED
+#define Message LB_CONVERSATION_EVENT_MESSAGE
+#define Ping LB_CONVERSATION_EVENT_PING
+#define ThinkingStarted LB_CONVERSATION_EVENT_THINKING_STARTED
+#define ThinkingFinished LB_CONVERSATION_EVENT_THINKING_FINISHED
+#define NodeToolUseStarted LB_CONVERSATION_EVENT_NODE_TOOL_USE_STARTED
+#define NodeToolUseFinished LB_CONVERSATION_EVENT_NODE_TOOL_USE_FINISHED
+#define SubagentStarted LB_CONVERSATION_EVENT_SUBAGENT_STARTED
+#define SubagentProgress LB_CONVERSATION_EVENT_SUBAGENT_PROGRESS
+#define SubagentFinished LB_CONVERSATION_EVENT_SUBAGENT_FINISHED
+#define AgentToolStarted LB_CONVERSATION_EVENT_AGENT_TOOL_STARTED
+#define AgentToolProgress LB_CONVERSATION_EVENT_AGENT_TOOL_PROGRESS
+#define AgentToolFinished LB_CONVERSATION_EVENT_AGENT_TOOL_FINISHED
+#define HumanInteractionRequired LB_CONVERSATION_EVENT_HUMAN_INTERACTION_REQUIRED
+#define QueryMasked LB_CONVERSATION_EVENT_QUERY_MASKED
+#define PlanChanged LB_CONVERSATION_EVENT_PLAN_CHANGED
+#define ContextCompressStarted LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_STARTED
+#define ContextCompressFinished LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_FINISHED
+#define ChatFinished LB_CONVERSATION_EVENT_CHAT_FINISHED
+#define WorkflowFinished LB_CONVERSATION_EVENT_WORKFLOW_FINISHED
+#define ChatTitleUpdated LB_CONVERSATION_EVENT_CHAT_TITLE_UPDATED
+#define Other LB_CONVERSATION_EVENT_OTHER
+#define ConversationStatusSucceeded LB_CONVERSATION_STATUS_SUCCEEDED
+#define ConversationStatusInterrupted LB_CONVERSATION_STATUS_INTERRUPTED
+#define ConversationStatusFailed LB_CONVERSATION_STATUS_FAILED
+#define ConversationStatusStopped LB_CONVERSATION_STATUS_STOPPED
+#endif
+
+#endif
