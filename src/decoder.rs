@@ -123,6 +123,7 @@ impl<E: Model> Decoder<E> {
     }
 
     /// Reads one more frame, or the end of input. False if there is nothing to read.
+    #[inline]
     fn read_on(&mut self) -> bool {
         let found = self.framer.advance();
         if found != Some(Found::Frame) {
@@ -154,7 +155,20 @@ impl<E: Model> Decoder<E> {
         true
     }
 
+    #[inline]
     fn read_frame(&mut self) {
+        let Some(repeat) = self.shape.as_mut().and_then(|shape| shape.read(self.framer.data())) else {
+            return self.parse_frame();
+        };
+        if let Some(time) = repeat.time {
+            self.reader.set_time(time);
+        }
+        self.out.raw_json = repeat.raw_json;
+        self.reader.repeat(repeat.text, &mut self.out);
+    }
+
+    #[inline(never)]
+    fn parse_frame(&mut self) {
         let bytes = self.framer.data();
         #[cfg(lbstream_forced_panic)]
         assert!(bytes != b"panic", "the test build panics on this frame");
@@ -162,15 +176,11 @@ impl<E: Model> Decoder<E> {
             (self.shape, self.out.raw_json, self.out.run_id) = Default::default();
             return self.reader.read_done_marker(&mut self.out);
         }
-        let frame = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
-        if let Some(text) = self.shape.as_ref().and_then(|shape| shape.text_of(&frame)) {
-            self.out.raw_json = Text::from_nul_free(&frame);
-            return self.reader.repeat(text, &mut self.out);
-        }
-        let frame = Text::from(&*frame);
+        let frame =
+            Text::from(&*simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into));
         self.out.raw_json = frame.clone();
         match self.reader.read(&frame, &mut self.out) {
-            Ok(repeatable) => self.shape = repeatable.and_then(|text| Shape::learn(&frame, &text)),
+            Ok(repeatable) => self.shape = repeatable.and_then(|delta| Shape::learn(&frame, &delta)),
             Err(error) => self.refuse(error),
         }
     }

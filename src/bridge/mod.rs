@@ -65,6 +65,10 @@ impl<B: Bridge> Reader<B::To> for Bridged<B> {
         self.relay(out, |reader, between| reader.repeat(text, between));
     }
 
+    fn set_time(&mut self, time: i64) {
+        self.reader.set_time(time);
+    }
+
     fn lose_frame(&mut self) {
         self.reader.lose_frame();
         self.bridge.lose_frame();

@@ -1,7 +1,5 @@
 //! Conversation events read as agent events.
 
-use serde_json::json;
-
 use super::Bridge;
 use crate::dialect::Sink;
 use crate::event::{
@@ -40,7 +38,7 @@ impl Bridge for ToAgent {
                 out.emit(executing(it.tool_use_id, it.tool_func_name.or(&it.tool_name), arguments(&it.tool_args)));
             }
             Event::SubagentStarted(it) => {
-                let input = Json::of(&json!({"goal": it.goal, "prompt": it.prompt}));
+                let input = Json::object_of_texts(&[("goal", &it.goal), ("prompt", &it.prompt)]);
                 out.emit(executing(it.tool_use_id, &SUBAGENT_NAME.into(), input));
             }
             Event::AgentToolStarted(it) => {
@@ -111,7 +109,8 @@ impl ToAgent {
             ConversationStatus::Stopped => StopReason::Cancelled,
             ConversationStatus::Failed | ConversationStatus::Interrupted => StopReason::Error,
         };
-        let message = Json::of(&json!({"content": [{"type": "text", "text": outcome.answer}]}));
+        let part = Json::object_of_texts(&[("type", "text"), ("text", &outcome.answer)]);
+        let message = Json::new(&format!(r#"{{"content":[{part}]}}"#)).unwrap_or_default();
         out.emit(AgentEvent::TurnEnd(TurnEndPayload {
             stop_reason,
             raw_stop_reason: outcome.status.name().into(),

@@ -1,7 +1,5 @@
 //! What readers collect across frames, and the limit on it.
 
-use serde_json::json;
-
 use super::Sink;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
@@ -87,8 +85,8 @@ impl Gathering {
             return None;
         }
         let Some(input_json) = call.input() else {
-            let data = json!({"id": call.id, "name": call.name, "arguments": call.arguments});
-            out.emit(AgentEvent::other("invalid_tool_call", Json::of(&data)));
+            let data = Json::object_of_texts(&[("id", &call.id), ("name", &call.name), ("arguments", &call.arguments)]);
+            out.emit(AgentEvent::other("invalid_tool_call", data));
             return None;
         };
         Some(ToolCall { id: call.id, name: call.name, input_json })

@@ -1,17 +1,25 @@
 //! The Longbridge AI Agent stream.
 
 use super::shape::LARGEST_FRAME;
-use super::{Reader, Repeatable, Sink};
+use super::{PlainDelta, Reader, Repeatable, Sink};
 use crate::error::Error;
-use crate::event::{ConversationStreamEvent, Event, MessagePayload, Text, envelope};
+use crate::event::{ConversationStreamEvent, Event, MessagePayload, Stock, Text, envelope};
 
 #[derive(Default)]
 pub(crate) struct Longbridge {
     /// From the last `chat_started`, since the outcomes do not carry them.
     chat_uid: Text,
     message_id: Text,
-    last_message: MessagePayload,
-    last_run_id: Text,
+    last: LastMessage,
+}
+
+/// All of the last message but its text. What every message has is kept in stock.
+#[derive(Default)]
+struct LastMessage {
+    run_id: Stock,
+    message_type: Stock,
+    key: Stock,
+    rest: MessagePayload,
 }
 
 impl Reader<ConversationStreamEvent> for Longbridge {
@@ -28,9 +36,13 @@ impl Reader<ConversationStreamEvent> for Longbridge {
                 outcome.message_id = self.message_id.or(&outcome.message_id).clone();
             }
             ConversationStreamEvent::Message(message) if frame.len() <= LARGEST_FRAME => {
-                self.last_message = message.clone();
-                self.last_run_id = run_id.clone();
-                repeatable = Some(std::mem::take(&mut self.last_message.text));
+                self.last = LastMessage {
+                    run_id: Stock::new(&run_id),
+                    message_type: Stock::new(&message.message_type),
+                    key: Stock::new(&message.key),
+                    rest: message.clone(),
+                };
+                repeatable = Some(PlainDelta { text: message.text.clone(), time: Some(message.started_at) });
             }
             _ => {}
         }
@@ -39,8 +51,22 @@ impl Reader<ConversationStreamEvent> for Longbridge {
         Ok(repeatable)
     }
 
+    fn set_time(&mut self, time: i64) {
+        self.last.rest.started_at = time;
+    }
+
     fn repeat(&mut self, text: Text, out: &mut Sink<ConversationStreamEvent>) {
-        out.run_id = self.last_run_id.clone();
-        out.emit(ConversationStreamEvent::Message(MessagePayload { text, ..self.last_message.clone() }));
+        out.run_id = self.last.run_id.take();
+        let last = &self.last.rest;
+        out.emit(ConversationStreamEvent::Message(MessagePayload {
+            text,
+            message_type: self.last.message_type.take(),
+            key: self.last.key.take(),
+            started_at: last.started_at,
+            stage: last.stage.clone(),
+            stage_title: last.stage_title.clone(),
+            stage_finished_title: last.stage_finished_title.clone(),
+            outputs_json: last.outputs_json.clone(),
+        }));
     }
 }

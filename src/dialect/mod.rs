@@ -39,11 +39,22 @@ impl Dialect {
     pub const ALL: &[Self] = &[Self::Longbridge, Self::Talos, Self::Rskit, Self::Anthropic, Self::OpenaiChat];
 }
 
-/// The text of a frame that was nothing but a delta.
+/// A frame that was nothing but a delta. Public in name only.
 ///
-/// A reader that returns it promises that, were the next frame the same but for this text,
-/// `repeat` would do just what `read` would.
-pub(crate) type Repeatable = Option<Text>;
+/// A reader that returns one promises that, were the next frame the same but for these values,
+/// `set_time` and `repeat` would do just what `read` would.
+pub struct PlainDelta {
+    pub(crate) text: Text,
+    pub(crate) time: Option<i64>,
+}
+
+impl From<Text> for PlainDelta {
+    fn from(text: Text) -> Self {
+        Self { text, time: None }
+    }
+}
+
+pub(crate) type Repeatable = Option<PlainDelta>;
 
 /// Turns one stream's frames into events of the model `E`. Public in name only.
 pub trait Reader<E>: Send {
@@ -52,6 +63,9 @@ pub trait Reader<E>: Send {
 
     /// Reads the last frame again, with other text.
     fn repeat(&mut self, text: Text, out: &mut Sink<E>);
+
+    /// The frames that `repeat` reads have this time from now on.
+    fn set_time(&mut self, _time: i64) {}
 
     /// A frame was bad, so whatever was being gathered may have a hole.
     fn lose_frame(&mut self) {}

@@ -31,6 +31,7 @@ impl<E: Event> Sink<E> {
         }
     }
 
+    #[inline]
     pub(crate) fn emit(&mut self, event: E) {
         self.emit_ending_if(false, event);
     }

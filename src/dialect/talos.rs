@@ -37,7 +37,7 @@ impl Reader<AgentEvent> for Talos {
         match &mut event {
             AgentEvent::TextDelta(piece) | AgentEvent::ThinkingDelta(piece) => {
                 self.repeat(piece.delta.clone(), out);
-                return Ok(Some(piece.delta.clone()));
+                return Ok(Some(piece.delta.clone().into()));
             }
             AgentEvent::ToolCallDelta(piece) if piece.delta.is_empty() => return Ok(None),
             AgentEvent::TurnStart(start) => {

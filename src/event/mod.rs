@@ -14,6 +14,7 @@ pub use agent::*;
 pub use conversation::*;
 pub use decoded::Decoded;
 pub(crate) use decoded::Event;
+pub(crate) use field::Stock;
 pub use field::{Json, List, Text};
 
 use crate::error::{Error, ErrorKind};

@@ -93,7 +93,7 @@ pub(super) fn new_handle<T>(value: T) -> *mut T {
 }
 
 /// # Safety
-/// `handle` is NULL, or came from `new_handle` and is not used again.
+/// `handle` is NULL, or came from a box and is not used again.
 #[inline]
 pub(super) unsafe fn free_handle<T>(handle: *mut T) {
     if !handle.is_null() {

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::StreamStatus;
-use super::boundary::{free_handle, guard_new, guard_out, json_argument, new_handle, new_string};
+use super::boundary::{free_handle, guard_new, guard_out, json_argument, new_string};
 use crate::decoder::Model;
 use crate::error::Error;
 use crate::event::{Decoded, KindNames, Text};
@@ -24,9 +24,15 @@ struct EventBox<V: View> {
 
 #[inline]
 pub(super) fn export<V: View>(decoded: Decoded<V::Event>) -> *mut V {
-    let whole = new_handle(EventBox { view: V::default(), decoded });
-    // SAFETY: the box was just made. It neither moves nor changes again, so the pointers hold.
-    unsafe { (*whole).view.point_at(&(*whole).decoded.event) };
+    // Written in place: building it on the stack first cost a twentieth of the decoder's time.
+    let whole = Box::into_raw(Box::<EventBox<V>>::new_uninit()).cast::<EventBox<V>>();
+    // SAFETY: both fields are written before they are read. The box neither moves nor changes
+    // again, so the pointers hold.
+    unsafe {
+        (&raw mut (*whole).decoded).write(decoded);
+        (&raw mut (*whole).view).write(V::default());
+        (*whole).view.point_at(&(*whole).decoded.event);
+    }
     whole.cast()
 }
 
@@ -39,7 +45,7 @@ pub(super) unsafe fn decoded<'a, V: View>(event: *const V) -> Option<&'a Decoded
 
 #[inline]
 pub(super) unsafe fn free<V: View>(event: *mut V) {
-    // SAFETY: `export` made the box with `new_handle`.
+    // SAFETY: `export` made it as a box.
     unsafe { free_handle(event.cast::<EventBox<V>>()) }
 }
 

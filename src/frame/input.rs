@@ -1,5 +1,7 @@
 //! Fed bytes that the framer has not read yet.
 
+use std::ops::Range;
+
 /// What a drained buffer may keep. Two of them leave an idle decoder well under 64 KiB.
 const IDLE_CAPACITY: usize = 20 << 10;
 
@@ -49,6 +51,16 @@ impl Input {
             Some(end) => (&rest[..end], true),
             None => (rest, false),
         }
+    }
+
+    /// Consumes `len` bytes. `at` finds them until the next `push` or `compact`.
+    pub fn take(&mut self, len: usize) -> Range<usize> {
+        self.read += len;
+        self.read - len..self.read
+    }
+
+    pub fn at(&self, range: Range<usize>) -> &[u8] {
+        &self.bytes[range]
     }
 
     pub fn consume(&mut self, len: usize) {

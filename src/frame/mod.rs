@@ -2,6 +2,8 @@
 
 mod input;
 
+use std::ops::Range;
+
 use crate::error::EXCERPT_BYTES;
 use input::{Input, trim_idle};
 
@@ -39,14 +41,16 @@ enum FrameState {
     Dropping,
 }
 
-/// Data is moved out of the input as it arrives and other lines are dropped, so no byte is
-/// searched twice and no line can grow without bound.
+/// Data is moved out of the input as it arrives and other lines are dropped, so time is linear
+/// and no line can grow without bound.
 pub(crate) struct Framer {
     input: Input,
     format: Format,
     line: Line,
     state: FrameState,
     data: Vec<u8>,
+    /// Where the last frame lies in the input, if it came in one piece and so was not moved.
+    in_place: Option<Range<usize>>,
     /// How many frames were found, which is also the last one's number.
     pub count: u64,
     /// Where the last frame's first data line starts.
@@ -66,6 +70,7 @@ impl Framer {
             line: Line::Start,
             state: FrameState::None,
             data: Vec::new(),
+            in_place: None,
             count: 0,
             offset: 0,
             limit,
@@ -77,6 +82,10 @@ impl Framer {
 
     pub fn feed(&mut self, bytes: &[u8]) {
         self.head.extend(bytes.iter().take(EXCERPT_BYTES - self.head.len()));
+        // Errors of the last frame may still be queued, and they quote it.
+        if let Some(range) = self.in_place.take() {
+            self.data = self.input.at(range).to_vec();
+        }
         self.input.push(bytes);
     }
 
@@ -89,13 +98,22 @@ impl Framer {
     }
 
     /// The bytes of what `advance` last found.
+    #[inline]
     pub fn data(&self) -> &[u8] {
-        self.data.trim_ascii()
+        self.in_place.clone().map_or(&self.data[..], |range| self.input.at(range)).trim_ascii()
     }
 
     /// Finds the next frame, or returns `None` once the input so far is used up.
     #[inline]
     pub fn advance(&mut self) -> Option<Found> {
+        self.in_place = None;
+        if let Some(found) = self.take_in_place() {
+            return Some(found);
+        }
+        self.advance_by_lines()
+    }
+
+    fn advance_by_lines(&mut self) -> Option<Found> {
         while !self.input.rest().is_empty() {
             let found = match self.line {
                 Line::Start if self.must_wait() => break,
@@ -161,6 +179,43 @@ impl Framer {
             }
             FrameState::Dropping => None,
         }
+    }
+
+    /// Nearly every frame has arrived whole, as one line of data with at most a name before it.
+    /// Anything else is left untouched for `advance_by_lines`.
+    #[inline]
+    fn take_in_place(&mut self) -> Option<Found> {
+        if (self.line, self.state) != (Line::Start, FrameState::None) {
+            return None;
+        }
+        let rest = self.input.rest();
+        let (name_len, field_len, ending) = match (self.format, rest) {
+            (Format::JsonLines, [b'{', ..]) => (0, 0, 1),
+            (Format::EventStream, _) => {
+                let name_len = match rest {
+                    [b'e', ..] => memchr::memchr2(b'\n', b'\r', rest)? + 1,
+                    _ => 0,
+                };
+                match rest[name_len..] {
+                    [b'd', b'a', b't', b'a', b':', b'{', ..] => (name_len, 5, 2),
+                    [b'd', b'a', b't', b'a', b':', b' ', b'{', ..] => (name_len, 6, 2),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        let data = &rest[name_len + field_len..];
+        let len = memchr::memchr2(b'\n', b'\r', data).filter(|&len| len <= self.limit)?;
+        if !matches!((ending, &data[len..]), (1, [b'\n', ..]) | (2, [b'\n', b'\n', ..])) {
+            return None;
+        }
+        self.offset = self.input.offset() + name_len as u64;
+        self.input.consume(name_len + field_len);
+        self.in_place = Some(self.input.take(len));
+        self.input.consume(ending);
+        self.saw_data = true;
+        self.count += 1;
+        Some(Found::Frame)
     }
 
     fn read_data(&mut self) -> Option<Found> {

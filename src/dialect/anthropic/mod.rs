@@ -119,7 +119,7 @@ impl Anthropic {
                 Some((target, text)) => {
                     turn.blocks.append(target, text.clone(), out);
                     self.last_target = Some(target);
-                    return Ok(Some(text.clone()));
+                    return Ok(Some(text.clone().into()));
                 }
                 None => out.emit(AgentEvent::other(update.delta.r#type.or(&name.into()), lenient::read(frame)?)),
             },

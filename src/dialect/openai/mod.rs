@@ -110,7 +110,7 @@ impl Openai {
         }
         let (channel, text) = sole_text.unzip();
         self.last_channel = channel;
-        Ok(text)
+        Ok(text.map(Into::into))
     }
 }
 

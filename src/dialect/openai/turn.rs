@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use serde_json::json;
-
 use super::wire::{CallFragment, Channel};
 use crate::dialect::Sink;
 use crate::dialect::gather::{Gathering, OpenCall};
@@ -61,8 +59,8 @@ impl OpenaiTurn {
             Some(place) => self.gathering.stream_arguments(&mut self.calls[place], arguments, out),
             None if arguments.is_empty() => {}
             None => {
-                let data = json!({"index": fragment.index, "id": fragment.id, "arguments": arguments});
-                out.emit(AgentEvent::other("stray_tool_fragment", Json::of(&data)));
+                let data = Json::object_of_texts(&[("id", &fragment.id), ("arguments", &arguments)]);
+                out.emit(AgentEvent::other("stray_tool_fragment", data));
             }
         }
     }

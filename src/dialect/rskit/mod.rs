@@ -88,7 +88,7 @@ impl Rskit {
             name @ ("text.delta" | "reasoning.delta") => {
                 self.last_was_thinking = name == "reasoning.delta";
                 self.repeat(event.text.clone(), out);
-                return Ok(Some(event.text));
+                return Ok(Some(event.text.into()));
             }
             "error" => out.emit(AgentEvent::Error(AgentErrorPayload { message: event.message, code: event.code })),
             _ => self.turn.read_other_stream_event(event, json, out),

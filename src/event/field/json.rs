@@ -39,6 +39,12 @@ impl Json {
         Self(serde_json::to_string(value).expect("the library's own types have a JSON form").into())
     }
 
+    pub(crate) fn object_of_texts(members: &[(&str, &str)]) -> Self {
+        let members: Vec<_> =
+            members.iter().map(|(key, text)| format!("{}:{}", Self::of(key), Self::of(text))).collect();
+        Self(format!("{{{}}}", members.join(",")).into())
+    }
+
     pub(crate) fn empty_object() -> Self {
         Self("{}".into())
     }

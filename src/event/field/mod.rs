@@ -8,4 +8,5 @@ mod text;
 
 pub use json::Json;
 pub use list::List;
+pub(crate) use text::Stock;
 pub use text::Text;

@@ -15,9 +15,16 @@ pub struct Text(NonNull<u8>);
 /// Stands right before the bytes, which end in a NUL. All empty texts share `EMPTY`.
 #[repr(C)]
 struct Header {
-    owners: AtomicUsize,
     len: usize,
-    capacity: usize,
+    /// How far before the bytes their `Block` starts. Two texts may share one.
+    block_offset: usize,
+}
+
+/// The start of an allocation.
+#[repr(C)]
+struct Block {
+    owners: AtomicUsize,
+    size: usize,
 }
 
 const HEADER_SIZE: usize = size_of::<Header>();
@@ -25,16 +32,29 @@ const HEADER_SIZE: usize = size_of::<Header>();
 #[repr(C)]
 struct Empty(Header, u8);
 
-static EMPTY: Empty = Empty(Header { owners: AtomicUsize::new(1), len: 0, capacity: 0 }, 0);
+static EMPTY: Empty = Empty(Header { len: 0, block_offset: 0 }, 0);
 
 // SAFETY: shared bytes are never written, and the owners are counted atomically.
 unsafe impl Send for Text {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Text {}
 
-fn layout(capacity: usize) -> Layout {
-    let size = capacity.saturating_add(HEADER_SIZE + 1);
-    Layout::from_size_align(size, align_of::<Header>()).expect("a text fits in memory")
+/// The room that a text takes in a block, so that another header could follow it.
+fn room(len: usize) -> usize {
+    len.saturating_add(HEADER_SIZE + align_of::<Header>()) & !(align_of::<Header>() - 1)
+}
+
+/// Allocates a block with `room` for texts, of which there will be `owners`.
+#[inline]
+fn new_block(room: usize, owners: usize) -> NonNull<u8> {
+    let size = room.saturating_add(size_of::<Block>());
+    let layout = Layout::from_size_align(size, align_of::<Block>()).expect("a text fits in memory");
+    // SAFETY: the layout is not empty, and starts with room for a `Block`.
+    unsafe {
+        let block = NonNull::new(alloc::alloc(layout)).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        block.cast().write(Block { owners: AtomicUsize::new(owners), size });
+        block
+    }
 }
 
 impl Text {
@@ -53,7 +73,18 @@ impl Text {
     /// Skips the search for NULs, where the caller has ruled them out.
     #[inline]
     pub(crate) fn from_nul_free(text: &str) -> Self {
-        Self::with_capacity(text, text.len())
+        Self::with_room(text, text.len())
+    }
+
+    /// Two texts without NULs, in one allocation.
+    #[inline]
+    pub(crate) fn pair(first: &str, second: &str) -> (Self, Self) {
+        if first.is_empty() || second.is_empty() {
+            return (Self::from_nul_free(first), Self::from_nul_free(second));
+        }
+        let block = new_block(room(first.len()).saturating_add(room(second.len())), 2);
+        // SAFETY: the block has room for both, one after the other, and counts both as owners.
+        unsafe { (Self::write(block, 0, first), Self::write(block, room(first.len()), second)) }
     }
 
     /// This text, or `fallback` if it is empty.
@@ -67,32 +98,60 @@ impl Text {
             return self.clone_from(more);
         }
         let (old_len, new_len) = (self.len(), self.len() + more.len());
-        if !self.is_sole_owner() || self.header().capacity < new_len {
-            *self = Self::with_capacity(self, new_len.saturating_mul(2));
+        // SAFETY: the text is not empty.
+        let block = unsafe { self.block() };
+        if block.owners.load(Ordering::Acquire) > 1 || self.header().block_offset + new_len >= block.size {
+            *self = Self::with_room(self, new_len.saturating_mul(2));
         }
-        // SAFETY: nobody else owns the block, and it has room for `new_len` bytes and the NUL.
+        // SAFETY: nothing else in the block is alive, and it has room for `new_len` bytes and the NUL.
         unsafe {
             self.0.add(old_len).copy_from_nonoverlapping(more.0, more.len() + 1);
             (*self.header_ptr()).len = new_len;
         }
     }
 
+    /// A copy of `text` that can grow in place to `capacity` bytes.
     #[inline]
-    fn with_capacity(text: &str, capacity: usize) -> Self {
+    fn with_room(text: &str, capacity: usize) -> Self {
         if text.is_empty() {
             return Self::default();
         }
-        let (len, capacity) = (text.len(), capacity.max(text.len()));
-        let layout = layout(capacity);
-        // SAFETY: the layout is not empty; it holds the header, `len` bytes and the NUL.
+        // SAFETY: the new block has room for the text, and counts it as its owner.
+        unsafe { Self::write(new_block(room(capacity.max(text.len())), 1), 0, text) }
+    }
+
+    /// # Safety
+    /// `text` is not empty. `block` counts the result as an owner, and has `room` for it at `at`,
+    /// which is aligned and is counted from the end of the `Block`.
+    #[inline]
+    unsafe fn write(block: NonNull<u8>, at: usize, text: &str) -> Self {
+        let (len, block_offset) = (text.len(), size_of::<Block>() + at + HEADER_SIZE);
+        // SAFETY: by this function's contract.
         unsafe {
-            let Some(block) = NonNull::new(alloc::alloc(layout)) else { alloc::handle_alloc_error(layout) };
-            block.cast().write(Header { owners: AtomicUsize::new(1), len, capacity });
-            let bytes = block.add(HEADER_SIZE);
+            let bytes = block.add(block_offset);
+            bytes.sub(HEADER_SIZE).cast().write(Header { len, block_offset });
             bytes.as_ptr().copy_from_nonoverlapping(text.as_ptr(), len);
             bytes.add(len).write(0);
             Self(bytes)
         }
+    }
+
+    #[inline]
+    fn add_owners(&self, count: usize) {
+        // SAFETY: the text is not empty.
+        let owners = (!self.is_empty()).then(|| unsafe { self.block() }.owners.fetch_add(count, Ordering::Relaxed));
+        // Only leaked clones can get the count that high; letting it wrap would free live text.
+        if owners.is_some_and(|owners| owners > isize::MAX as usize) {
+            std::process::abort();
+        }
+    }
+
+    /// # Safety
+    /// The text is not empty.
+    #[inline]
+    unsafe fn block(&self) -> &Block {
+        // SAFETY: such a text lies in a block, which lives while it has an owner.
+        unsafe { self.0.sub(self.header().block_offset).cast().as_ref() }
     }
 
     #[inline]
@@ -105,10 +164,41 @@ impl Text {
         // SAFETY: every constructor puts a header there, and it lives while it has an owner.
         unsafe { &*self.header_ptr() }
     }
+}
+
+/// Hands out clones of one text, and counts them in bulk: an atomic addition for each was a
+/// twentieth of the decoder's time.
+#[derive(Default)]
+pub(crate) struct Stock {
+    text: Text,
+    /// Owners that were counted, but not handed out yet.
+    counted: usize,
+}
+
+impl Stock {
+    const BATCH: usize = 256;
+
+    pub fn new(text: &Text) -> Self {
+        Self { text: text.clone(), counted: 0 }
+    }
 
     #[inline]
-    fn is_sole_owner(&self) -> bool {
-        self.header().owners.load(Ordering::Acquire) == 1
+    pub fn take(&mut self) -> Text {
+        if self.counted == 0 {
+            self.text.add_owners(Self::BATCH);
+            self.counted = Self::BATCH;
+        }
+        self.counted -= 1;
+        Text(self.text.0)
+    }
+}
+
+impl Drop for Stock {
+    fn drop(&mut self) {
+        if !self.text.is_empty() {
+            // SAFETY: the text is not empty. It is an owner itself, so the count stays above 0.
+            unsafe { self.text.block() }.owners.fetch_sub(self.counted, Ordering::Relaxed);
+        }
     }
 }
 
@@ -123,25 +213,26 @@ impl Default for Text {
 impl Clone for Text {
     #[inline]
     fn clone(&self) -> Self {
-        // Only leaked clones can get the count that high; letting it wrap would free live text.
-        if !self.is_empty() && self.header().owners.fetch_add(1, Ordering::Relaxed) > isize::MAX as usize {
-            std::process::abort();
-        }
+        self.add_owners(1);
         Self(self.0)
     }
 }
 
 impl Drop for Text {
-    #[inline]
+    /// Out of line and unable to panic, or every struct's drop would be several times as large.
+    #[inline(never)]
     fn drop(&mut self) {
         if self.is_empty() {
             return;
         }
-        if self.is_sole_owner() || self.header().owners.fetch_sub(1, Ordering::Release) == 1 {
-            fence(Ordering::Acquire);
-            let layout = layout(self.header().capacity);
-            // SAFETY: this was the last owner of a block that was allocated with this layout.
-            unsafe { alloc::dealloc(self.header_ptr().cast(), layout) }
+        // SAFETY: the text is not empty. The last owner frees the block with the layout that it was made with.
+        unsafe {
+            let owners = &self.block().owners;
+            if owners.load(Ordering::Acquire) == 1 || owners.fetch_sub(1, Ordering::Release) == 1 {
+                fence(Ordering::Acquire);
+                let layout = Layout::from_size_align_unchecked(self.block().size, align_of::<Block>());
+                alloc::dealloc(self.0.sub(self.header().block_offset).as_ptr(), layout);
+            }
         }
     }
 }
@@ -246,6 +337,17 @@ mod tests {
     fn c_sees_the_whole_text() {
         assert_eq!(as_c_sees_it(&Text::default()), "");
         assert_eq!(as_c_sees_it(&"a\0é".into()), "a\u{FFFD}é");
+    }
+
+    #[test]
+    fn the_texts_of_a_pair_live_and_grow_apart() {
+        let (mut first, second) = Text::pair("abc", "é");
+        first.append(&second);
+        assert_eq!((as_c_sees_it(&first), as_c_sees_it(&second)), ("abcé", "é"));
+        for mut survivor in [Text::pair("x", "y").0, Text::pair("y", "x").1, Text::pair("x", "").0] {
+            (0..40).for_each(|_| survivor.append(&"x".into()));
+            assert_eq!(as_c_sees_it(&survivor), "x".repeat(41));
+        }
     }
 
     #[test]

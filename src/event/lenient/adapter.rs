@@ -1,10 +1,13 @@
 //! The serde plumbing that carries the value rules down to every level of a document.
+//!
+//! What is `inline(never)` here would be copied for each field of each struct, and add a third to
+//! the library's size.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::{fmt, iter};
+use std::fmt;
 
-use serde::de::value::{MapDeserializer, SeqDeserializer, StrDeserializer};
+use serde::de::value::StrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -113,11 +116,11 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'_, D> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.inner.deserialize_any(ListOrNull(Lenient::new(visitor, self.pass)))
+        self.inner.deserialize_option(ListOrNull(Lenient::new(visitor, self.pass)))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: Names, visitor: V) -> Result<V::Value, D::Error> {
-        self.inner.deserialize_any(ObjectOrNull(Lenient::new(visitor, self.pass)))
+        self.inner.deserialize_option(ObjectOrNull(Lenient::new(visitor, self.pass)))
     }
 }
 
@@ -164,8 +167,13 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for ListOrNull<'_, V> {
         f.write_str("a list")
     }
 
-    fn visit_unit<E: Error>(self) -> Result<V::Value, E> {
-        self.0.inner.visit_seq(SeqDeserializer::new(iter::empty::<()>()))
+    fn visit_none<E: Error>(self) -> Result<V::Value, E> {
+        self.visit_some(&mut serde_json::Deserializer::from_str("[]")).map_err(E::custom)
+    }
+
+    #[inline(never)]
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<V::Value, D::Error> {
+        deserializer.deserialize_seq(self)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
@@ -173,7 +181,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for ListOrNull<'_, V> {
     }
 }
 
-/// Has no `visit_seq`: a derived struct would take an array by position.
+/// Asks for a map, since a derived struct would take an array by position.
 struct ObjectOrNull<'p, V>(Lenient<'p, V>);
 
 impl<'de, V: Visitor<'de>> Visitor<'de> for ObjectOrNull<'_, V> {
@@ -183,8 +191,13 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for ObjectOrNull<'_, V> {
         f.write_str("an object")
     }
 
-    fn visit_unit<E: Error>(self) -> Result<V::Value, E> {
-        self.0.inner.visit_map(MapDeserializer::new(iter::empty::<((), ())>()))
+    fn visit_none<E: Error>(self) -> Result<V::Value, E> {
+        self.visit_some(&mut serde_json::Deserializer::from_str("{}")).map_err(E::custom)
+    }
+
+    #[inline(never)]
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<V::Value, D::Error> {
+        deserializer.deserialize_map(self)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<V::Value, A::Error> {
@@ -200,6 +213,7 @@ struct Members<'de, 'p, A> {
 }
 
 impl<'de, A: MapAccess<'de>> Members<'de, '_, A> {
+    #[inline(never)]
     fn advance(&mut self) -> Result<bool, A::Error> {
         let key = match self.pass.careful {
             true => self.members.next_key_seed(CarefulKey)?,
@@ -216,6 +230,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Members<'de, '_, A> {
         self.advance()?.then(|| seed.deserialize(StrDeserializer::new(&self.key))).transpose()
     }
 
+    #[inline(never)]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
         self.members.next_value_seed(Lenient::new(seed, self.pass)).inspect_err(|_| self.pass.note_failure(&self.key))
     }

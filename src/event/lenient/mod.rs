@@ -10,6 +10,7 @@ use std::marker::PhantomData;
 
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, IgnoredAny};
+use serde_json::de::StrRead;
 
 use crate::error::{Error, ErrorKind};
 use crate::event::{Json, Text};
@@ -27,24 +28,34 @@ pub(crate) fn read_value<'de, T: Deserialize<'de>>(json: &'de Json) -> Result<T,
 
 /// As `read`, for a type that is only known at run time.
 pub(crate) fn read_with<'de, S: DeserializeSeed<'de> + Copy>(json: &'de str, seed: S) -> Result<S::Value, Error> {
+    let mut value = None;
+    read_in_passes(json, &mut |document| seed.deserialize(document).map(|read| value = Some(read)))?;
+    Ok(value.expect("the pass that succeeded set it"))
+}
+
+type Document<'a, 'de> = Lenient<'a, &'a mut serde_json::Deserializer<StrRead<'de>>>;
+
+/// Not generic, so that there is one copy of it and not one for each type.
+fn read_in_passes<'de>(
+    json: &'de str,
+    read: &mut dyn FnMut(Document<'_, 'de>) -> serde_json::Result<()>,
+) -> Result<(), Error> {
+    let mut attempt = |pass: &Pass| {
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        read(Lenient::new(&mut deserializer, pass)).and_then(|()| deserializer.end())
+    };
     // Good frames pay for one quick pass. What that cannot read gets a second, careful one.
-    if let Ok(value) = attempt(json, seed, &Pass::quick()) {
-        return Ok(value);
+    if attempt(&Pass::quick()).is_ok() {
+        return Ok(());
     }
     check_syntax(json)?;
     let pass = Pass::careful();
-    attempt(json, seed, &pass).map_err(|cause| bad_value(&cause, &pass))
+    attempt(&pass).map_err(|cause| bad_value(&cause, &pass))
 }
 
 /// A stored document, without the byte-order mark that some editors add.
 pub(crate) fn document(json: &str) -> Text {
     json.trim_start_matches('\u{FEFF}').into()
-}
-
-fn attempt<'de, S: DeserializeSeed<'de>>(json: &'de str, seed: S, pass: &Pass) -> serde_json::Result<S::Value> {
-    let mut deserializer = serde_json::Deserializer::from_str(json);
-    let value = seed.deserialize(Lenient::new(&mut deserializer, pass))?;
-    deserializer.end().map(|()| value)
 }
 
 fn check_syntax(json: &str) -> Result<(), Error> {
