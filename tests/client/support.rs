@@ -1,0 +1,219 @@
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use lbstream::client::*;
+use lbstream::*;
+use serde_json::{Value, json};
+
+pub const SAMPLE: &str = include_str!("../../samples/longbridge.sse");
+pub const TOKEN: &str = "access-token-0123456789";
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The method and the target, such as `GET /a?b=c`.
+    pub line: String,
+    pub headers: HashMap<String, String>,
+    pub body: String,
+}
+
+impl Request {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap()
+    }
+}
+
+/// The bytes that a mock sends. It then closes the connection, or with `hangs` falls silent.
+pub struct Reply {
+    bytes: String,
+    hangs: bool,
+}
+
+impl Reply {
+    pub fn new(status: u16, headers: &str, body: impl AsRef<str>) -> Self {
+        let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\nx-trace-id: trace-1\r\n{headers}\r\n");
+        Self { bytes: head + body.as_ref(), hangs: false }
+    }
+
+    pub fn json(status: u16, body: Value) -> Self {
+        Self::new(status, "content-type: application/json\r\n", body.to_string())
+    }
+
+    pub fn data(data: Value) -> Self {
+        Self::json(200, json!({"code": 0, "message": "", "data": data}))
+    }
+
+    pub fn stream(body: impl AsRef<str>) -> Self {
+        Self::new(200, "content-type: text/event-stream\r\n", body)
+    }
+
+    pub fn nothing() -> Self {
+        Self { bytes: String::new(), hangs: false }
+    }
+
+    pub fn then_hang(self) -> Self {
+        Self { hangs: true, ..self }
+    }
+}
+
+/// A server that gives scripted replies in turn, and repeats the last.
+pub struct Mock {
+    pub url: String,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+impl Mock {
+    pub fn new(replies: impl Into<Vec<Reply>>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mock = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let (replies, requests) = (Arc::new(replies.into()), Arc::clone(&mock.requests));
+        thread::spawn(move || {
+            for connection in listener.incoming().flatten() {
+                let (replies, requests) = (Arc::clone(&replies), Arc::clone(&requests));
+                thread::spawn(move || serve(connection, &replies, &requests));
+            }
+        });
+        mock
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    /// The last path segment of each request.
+    pub fn visits(&self) -> Vec<String> {
+        self.requests().iter().map(|request| request.line.rsplit('/').next().unwrap().to_owned()).collect()
+    }
+
+    pub fn client(&self) -> AgentContext {
+        AgentContext::new(&config(&self.url)).unwrap()
+    }
+}
+
+fn serve(mut connection: TcpStream, replies: &[Reply], requests: &Mutex<Vec<Request>>) -> Option<()> {
+    let mut reader = BufReader::new(connection.try_clone().ok()?);
+    let mut head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let line = head.next()?.trim_end_matches(" HTTP/1.1").to_owned();
+    let headers: HashMap<_, _> = head
+        .filter_map(|line| line.split_once(": ").map(|(name, value)| (name.to_owned(), value.to_owned())))
+        .collect();
+    let mut body = String::new();
+    reader
+        .by_ref()
+        .take(headers.get("content-length").map_or(0, |length| length.parse().unwrap()))
+        .read_to_string(&mut body)
+        .ok()?;
+
+    let mut requests = requests.lock().unwrap();
+    let reply = &replies[requests.len().min(replies.len() - 1)];
+    requests.push(Request { line, headers, body });
+    drop(requests);
+    connection.write_all(reply.bytes.as_bytes()).ok()?;
+    reply.hangs.then(|| _ = reader.read(&mut [0]))
+}
+
+/// The `lbstream-replay` binary, playing the sample.
+pub struct ReplayServer {
+    pub url: String,
+    process: Child,
+}
+
+impl ReplayServer {
+    pub fn new(flags: &[&str]) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lbstream-replay"));
+        command.args(flags).args(["--verbose", "samples/longbridge.sse"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { url, process }
+    }
+
+    /// Stops the server, and gives the last path segment of each request.
+    pub fn visits(mut self) -> Vec<String> {
+        self.process.kill().unwrap();
+        let log = BufReader::new(self.process.stderr.take().unwrap());
+        log.lines().map(|line| line.unwrap().rsplit('/').next().unwrap().to_owned()).collect()
+    }
+}
+
+impl Drop for ReplayServer {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+/// Settings with no real waiting between tries.
+pub fn config(url: &str) -> Config {
+    let mut config = Config::from_apikey("app-key", "app-secret", TOKEN);
+    for delay in [Timeout::RetryDelay, Timeout::ReconnectDelay, Timeout::PollInterval] {
+        config.set_timeout(delay, Duration::from_millis(1));
+    }
+    config.set_http_url(url).set_language(Language::En).set_timeout(Timeout::PollTotal, PATIENCE);
+    config
+}
+
+pub fn frame(event: &str, data: Value) -> String {
+    format!("data: {}\n\n", json!({"event": event, "data": data}))
+}
+
+pub fn start() -> String {
+    frame("chat_started", json!({"chat_uid": "c", "message_id": 7}))
+}
+
+pub fn say(text: &str) -> String {
+    frame("message", json!({"text": text}))
+}
+
+pub fn done(answer: &str) -> String {
+    frame("workflow_finished", json!({"status": "succeeded", "outputs": {"answer": answer}}))
+}
+
+/// All that a caller got from a streamed call.
+#[derive(Debug)]
+pub struct Received {
+    pub items: Vec<StreamItem>,
+    pub result: Result<ConversationResponse, Error>,
+}
+
+impl Received {
+    pub fn of(
+        start: impl FnOnce(Box<dyn FnMut(StreamItem, &CancelHandle) + Send>) -> Call<ConversationResponse>,
+    ) -> Self {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let call = start(Box::new(move |item, _| sender.send(item).unwrap()));
+        let result = call.wait_timeout(PATIENCE).expect("the call ends").cloned();
+        Self { items: receiver.try_iter().collect(), result }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &ConversationStreamEvent> {
+        self.items.iter().flatten().map(|decoded| &decoded.event)
+    }
+
+    pub fn text(&self, message_type: &str) -> String {
+        let of_type = |event: &ConversationStreamEvent| match event {
+            ConversationStreamEvent::Message(it) if it.message_type == message_type => it.text.to_string(),
+            _ => String::new(),
+        };
+        self.events().map(of_type).collect()
+    }
+
+    /// Each event's name, a message's text in its place, and `!` for a bad frame.
+    pub fn outline(&self) -> String {
+        let word = |item: &StreamItem| match item.as_ref().map(|decoded| &decoded.event) {
+            Ok(ConversationStreamEvent::Message(message)) => format!("'{}'", message.text),
+            Ok(event) => event.name().to_owned(),
+            Err(_) => "!".to_owned(),
+        };
+        self.items.iter().map(word).collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub fn ask(config: &Config) -> Received {
+    Received::of(|on_event| AgentContext::new(config).unwrap().conversation_streamed("a", "q", None, None, on_event))
+}
