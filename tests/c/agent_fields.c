@@ -3,143 +3,152 @@
 #include "check.h"
 
 static void check_turn_start(const lb_turn_start_payload_t *it) {
-CHECK(it->turn == 167);
-CHECK_TEXT(it->id, "t168");
-CHECK_TEXT(it->model, "t169");
+    CHECK(it->turn == 167);
+    CHECK_TEXT(it->id, "t168");
+    CHECK_TEXT(it->model, "t169");
 }
 
-static void check_text_delta(const lb_delta_payload_t *it) {
-CHECK_TEXT(it->delta, "t170");
-}
+static void check_text_delta(const lb_delta_payload_t *it) { CHECK_TEXT(it->delta, "t170"); }
 
-static void check_thinking_delta(const lb_delta_payload_t *it) {
-CHECK_TEXT(it->delta, "t171");
-}
+static void check_thinking_delta(const lb_delta_payload_t *it) { CHECK_TEXT(it->delta, "t171"); }
 
 static void check_reasoning_complete(const lb_reasoning_complete_payload_t *it) {
-CHECK(it->num_blocks == 1);
-CHECK(it->blocks[0].kind == LB_REASONING_BLOCK_REDACTED);
-CHECK_TEXT(it->blocks[0].text, "t174");
-CHECK_TEXT(it->blocks[0].signature, "t175");
-CHECK_TEXT(it->blocks[0].data, "t176");
+    CHECK(it->num_blocks == 1);
+    CHECK(it->blocks[0].kind == LB_REASONING_BLOCK_REDACTED);
+    CHECK_TEXT(it->blocks[0].text, "t174");
+    CHECK_TEXT(it->blocks[0].signature, "t175");
+    CHECK_TEXT(it->blocks[0].data, "t176");
 }
 
 static void check_tool_call_started(const lb_tool_call_started_payload_t *it) {
-CHECK_TEXT(it->id, "t177");
-CHECK_TEXT(it->name, "t178");
+    CHECK_TEXT(it->id, "t177");
+    CHECK_TEXT(it->name, "t178");
 }
 
 static void check_tool_call_delta(const lb_tool_call_delta_payload_t *it) {
-CHECK_TEXT(it->id, "t179");
-CHECK_TEXT(it->delta, "t180");
+    CHECK_TEXT(it->id, "t179");
+    CHECK_TEXT(it->delta, "t180");
 }
 
 static void check_tool_call(const lb_tool_call_payload_t *it) {
-CHECK_TEXT(it->call->id, "t182");
-CHECK_TEXT(it->call->name, "t183");
-CHECK_TEXT(it->call->input_json, "[184]");
-CHECK(it->provenance->kind == LB_PROVENANCE_PLUGIN);
-CHECK_TEXT(it->provenance->server, "t187");
-CHECK_TEXT(it->provenance->name, "t188");
-CHECK_TEXT(it->provenance->version, "t189");
-CHECK_TEXT(it->provenance->carrier, "t190");
-CHECK(it->num_summary_fields == 2);
-CHECK_TEXT(it->summary_fields[1], "t191");
+    CHECK_TEXT(it->call->id, "t182");
+    CHECK_TEXT(it->call->name, "t183");
+    CHECK_TEXT(it->call->input_json, "[184]");
+    CHECK(it->provenance->kind == LB_PROVENANCE_PLUGIN);
+    CHECK_TEXT(it->provenance->server, "t187");
+    CHECK_TEXT(it->provenance->name, "t188");
+    CHECK_TEXT(it->provenance->version, "t189");
+    CHECK_TEXT(it->provenance->carrier, "t190");
+    CHECK(it->num_summary_fields == 2);
+    CHECK_TEXT(it->summary_fields[1], "t191");
 }
 
 static void check_tool_executing(const lb_tool_executing_payload_t *it) {
-CHECK_TEXT(it->tool_use_id, "t192");
-CHECK_TEXT(it->name, "t193");
-CHECK_TEXT(it->input_json, "[194]");
+    CHECK_TEXT(it->tool_use_id, "t192");
+    CHECK_TEXT(it->name, "t193");
+    CHECK_TEXT(it->input_json, "[194]");
 }
 
 static void check_tool_result(const lb_tool_result_payload_t *it) {
-CHECK_TEXT(it->result->tool_use_id, "t196");
-CHECK_TEXT(it->result->content, "t197");
-CHECK(it->result->is_error);
-CHECK_TEXT(it->name, "t199");
-CHECK_TEXT(it->output_json, "[200]");
+    CHECK_TEXT(it->result->tool_use_id, "t196");
+    CHECK_TEXT(it->result->content, "t197");
+    CHECK(it->result->is_error);
+    CHECK_TEXT(it->name, "t199");
+    CHECK_TEXT(it->output_json, "[200]");
 }
 
 static void check_context_compacted(const lb_context_compacted_payload_t *it) {
-CHECK(it->old_tokens == 9007199254741395);
-CHECK(it->new_tokens == 9007199254741397);
+    CHECK(it->old_tokens == 9007199254741395);
+    CHECK(it->new_tokens == 9007199254741397);
 }
 
 static void check_turn_end(const lb_turn_end_payload_t *it) {
-CHECK(it->turn == 203);
-CHECK(it->stop_reason == LB_STOP_REASON_MAX_TOKENS);
-CHECK_TEXT(it->raw_stop_reason, "t205");
-CHECK(it->usage->input_tokens == 9007199254741407);
-CHECK(it->usage->output_tokens == 9007199254741409);
-CHECK(it->usage->cache_read_tokens == 9007199254741411);
-CHECK(it->usage->cache_write_tokens == 9007199254741413);
-CHECK(it->usage->reasoning_tokens == 9007199254741415);
-CHECK_TEXT(it->message_json, "[212]");
+    CHECK(it->turn == 203);
+    CHECK(it->stop_reason == LB_STOP_REASON_MAX_TOKENS);
+    CHECK_TEXT(it->raw_stop_reason, "t205");
+    CHECK(it->usage->input_tokens == 9007199254741407);
+    CHECK(it->usage->output_tokens == 9007199254741409);
+    CHECK(it->usage->cache_read_tokens == 9007199254741411);
+    CHECK(it->usage->cache_write_tokens == 9007199254741413);
+    CHECK(it->usage->reasoning_tokens == 9007199254741415);
+    CHECK_TEXT(it->message_json, "[212]");
 }
 
 static void check_complete(const lb_complete_payload_t *it) {
-CHECK_TEXT(it->result->messages_json, "[214]");
-CHECK_TEXT(it->result->final_message_json, "[215]");
-CHECK(it->result->total_usage->input_tokens == 9007199254741427);
-CHECK(it->result->total_usage->output_tokens == 9007199254741429);
-CHECK(it->result->total_usage->cache_read_tokens == 9007199254741431);
-CHECK(it->result->total_usage->cache_write_tokens == 9007199254741433);
-CHECK(it->result->total_usage->reasoning_tokens == 9007199254741435);
-CHECK(it->result->turn_count == 222);
-CHECK(it->result->stop_reason == LB_STOP_REASON_MAX_TOKENS);
+    CHECK_TEXT(it->result->messages_json, "[214]");
+    CHECK_TEXT(it->result->final_message_json, "[215]");
+    CHECK(it->result->total_usage->input_tokens == 9007199254741427);
+    CHECK(it->result->total_usage->output_tokens == 9007199254741429);
+    CHECK(it->result->total_usage->cache_read_tokens == 9007199254741431);
+    CHECK(it->result->total_usage->cache_write_tokens == 9007199254741433);
+    CHECK(it->result->total_usage->reasoning_tokens == 9007199254741435);
+    CHECK(it->result->turn_count == 222);
+    CHECK(it->result->stop_reason == LB_STOP_REASON_MAX_TOKENS);
 }
 
 static void check_error(const lb_agent_error_payload_t *it) {
-CHECK_TEXT(it->message, "t224");
-CHECK_TEXT(it->code, "t225");
+    CHECK_TEXT(it->message, "t224");
+    CHECK_TEXT(it->code, "t225");
 }
 
 static void check_other(const lb_other_payload_t *it) {
-CHECK_TEXT(it->name, "t226");
-CHECK_TEXT(it->data_json, "[227]");
+    CHECK_TEXT(it->name, "t226");
+    CHECK_TEXT(it->data_json, "[227]");
 }
 
 static void check_event(const lb_agent_event_t *event) {
-const void *members[] = {event->turn_start, event->text_delta, event->thinking_delta, event->reasoning_complete, event->tool_call_started, event->tool_call_delta, event->tool_call, event->tool_executing, event->tool_result, event->context_compacted, event->turn_end, event->complete, event->error, event->other};
-int set = 0;
-for (size_t i = 0; i < sizeof members / sizeof *members; i++) set += members[i] != NULL;
-CHECK(set == 1);
+    const void *members[] = {event->turn_start,
+                             event->text_delta,
+                             event->thinking_delta,
+                             event->reasoning_complete,
+                             event->tool_call_started,
+                             event->tool_call_delta,
+                             event->tool_call,
+                             event->tool_executing,
+                             event->tool_result,
+                             event->context_compacted,
+                             event->turn_end,
+                             event->complete,
+                             event->error,
+                             event->other};
+    int set = 0;
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++) set += members[i] != NULL;
+    CHECK(set == 1);
 
-switch (event->kind) {
-case LB_AGENT_EVENT_TURN_START: check_turn_start(event->turn_start); break;
-case LB_AGENT_EVENT_TEXT_DELTA: check_text_delta(event->text_delta); break;
-case LB_AGENT_EVENT_THINKING_DELTA: check_thinking_delta(event->thinking_delta); break;
-case LB_AGENT_EVENT_REASONING_COMPLETE: check_reasoning_complete(event->reasoning_complete); break;
-case LB_AGENT_EVENT_TOOL_CALL_STARTED: check_tool_call_started(event->tool_call_started); break;
-case LB_AGENT_EVENT_TOOL_CALL_DELTA: check_tool_call_delta(event->tool_call_delta); break;
-case LB_AGENT_EVENT_TOOL_CALL: check_tool_call(event->tool_call); break;
-case LB_AGENT_EVENT_TOOL_EXECUTING: check_tool_executing(event->tool_executing); break;
-case LB_AGENT_EVENT_TOOL_RESULT: check_tool_result(event->tool_result); break;
-case LB_AGENT_EVENT_CONTEXT_COMPACTED: check_context_compacted(event->context_compacted); break;
-case LB_AGENT_EVENT_TURN_END: check_turn_end(event->turn_end); break;
-case LB_AGENT_EVENT_COMPLETE: check_complete(event->complete); break;
-case LB_AGENT_EVENT_ERROR: check_error(event->error); break;
-case LB_AGENT_EVENT_OTHER: check_other(event->other); break;
-}
+    switch (event->kind) {
+    case LB_AGENT_EVENT_TURN_START: check_turn_start(event->turn_start); break;
+    case LB_AGENT_EVENT_TEXT_DELTA: check_text_delta(event->text_delta); break;
+    case LB_AGENT_EVENT_THINKING_DELTA: check_thinking_delta(event->thinking_delta); break;
+    case LB_AGENT_EVENT_REASONING_COMPLETE: check_reasoning_complete(event->reasoning_complete); break;
+    case LB_AGENT_EVENT_TOOL_CALL_STARTED: check_tool_call_started(event->tool_call_started); break;
+    case LB_AGENT_EVENT_TOOL_CALL_DELTA: check_tool_call_delta(event->tool_call_delta); break;
+    case LB_AGENT_EVENT_TOOL_CALL: check_tool_call(event->tool_call); break;
+    case LB_AGENT_EVENT_TOOL_EXECUTING: check_tool_executing(event->tool_executing); break;
+    case LB_AGENT_EVENT_TOOL_RESULT: check_tool_result(event->tool_result); break;
+    case LB_AGENT_EVENT_CONTEXT_COMPACTED: check_context_compacted(event->context_compacted); break;
+    case LB_AGENT_EVENT_TURN_END: check_turn_end(event->turn_end); break;
+    case LB_AGENT_EVENT_COMPLETE: check_complete(event->complete); break;
+    case LB_AGENT_EVENT_ERROR: check_error(event->error); break;
+    case LB_AGENT_EVENT_OTHER: check_other(event->other); break;
+    }
 }
 
 int main(void) {
-lb_decoder_t *decoder = decoder_of(LB_DIALECT_TALOS, "tests/data/agent_fields.jsonl");
-lb_agent_event_t *event, *again;
-for (uint32_t kind = 0; kind <= LB_AGENT_EVENT_OTHER; kind++) {
-CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_OK && (uint32_t)event->kind == kind);
-check_event(event);
+    lb_decoder_t *decoder = decoder_of(LB_DIALECT_TALOS, "tests/data/agent_fields.jsonl");
+    lb_agent_event_t *event, *again;
+    for (uint32_t kind = 0; kind <= LB_AGENT_EVENT_OTHER; kind++) {
+        CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_OK && (uint32_t)event->kind == kind);
+        check_event(event);
 
-char *json = lb_agent_event_to_json(event);
-CHECK(lb_agent_event_from_json(json, strlen(json), &again, NULL) == LB_STREAM_OK);
-check_event(again);
-CHECK(strstr(json, lb_agent_event_kind_name(kind)) || kind == LB_AGENT_EVENT_OTHER);
-lb_string_free(json);
-lb_agent_event_free(again);
-lb_agent_event_free(event);
-}
-CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_END);
-lb_decoder_free(decoder);
-return 0;
+        char *json = lb_agent_event_to_json(event);
+        CHECK(lb_agent_event_from_json(json, strlen(json), &again, NULL) == LB_STREAM_OK);
+        check_event(again);
+        CHECK(strstr(json, lb_agent_event_kind_name(kind)) || kind == LB_AGENT_EVENT_OTHER);
+        lb_string_free(json);
+        lb_agent_event_free(again);
+        lb_agent_event_free(event);
+    }
+    CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_END);
+    lb_decoder_free(decoder);
+    return 0;
 }

@@ -1,0 +1,79 @@
+set(LBSTREAM_TEST_WRAPPER "" CACHE STRING "A command to run each test program under, such as valgrind;-q")
+find_package(Threads REQUIRED)
+
+function(lbstream_test_program name)
+  add_executable(${name} ${ARGN})
+  lbstream_configure_program(${name})
+  target_link_libraries(${name} PRIVATE lbstream::lbstream Threads::Threads)
+endfunction()
+
+function(lbstream_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 180 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+endfunction()
+
+# Runs a program under the replay server. Those of ARGN before `--` are the server's.
+function(lbstream_client_test name program)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "--")
+  lbstream_test(${name} "${lbstream_replay_server}" ${arg_UNPARSED_ARGUMENTS} --
+    ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:${program}> ${arg_--})
+endfunction()
+
+foreach(name IN ITEMS conversation_fields agent_fields ownership arguments bad_frames transcript sdk_names)
+  lbstream_test_program(c_${name} c/${name}.c)
+  lbstream_test(c_${name} ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_${name}>)
+endforeach()
+
+add_library(every_header OBJECT cpp/every_header.cpp)
+lbstream_configure_program(every_header)
+target_link_libraries(every_header PRIVATE lbstream::lbstream)
+foreach(name IN ITEMS conversation_fields agent_fields decoder)
+  lbstream_test_program(cpp_${name} cpp/${name}.cpp $<TARGET_OBJECTS:every_header>)
+  lbstream_test(cpp_${name} ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:cpp_${name}>)
+endforeach()
+if(NOT MSVC)
+  target_compile_options(cpp_decoder PRIVATE -fno-exceptions)
+  target_compile_options(every_header PRIVATE -fno-exceptions)
+endif()
+
+# The switch that forces a panic is in no feature, so no user's build can have it.
+set(panicking "${CMAKE_CURRENT_BINARY_DIR}/${lbstream_static_file}")
+lbstream_add_cargo_helper(panicking_library ${lbstream_static_file} "${panicking}"
+  --lib --crate-type staticlib -- --cfg lbstream_forced_panic)
+add_executable(c_forced_panic c/forced_panic.c)
+lbstream_configure_program(c_forced_panic)
+add_dependencies(c_forced_panic panicking_library)
+target_include_directories(c_forced_panic PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(c_forced_panic PRIVATE "${panicking}" ${lbstream_native_libs})
+lbstream_test(c_forced_panic ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_forced_panic>)
+set_property(TEST c_forced_panic APPEND PROPERTY ENVIRONMENT RUST_BACKTRACE=0)
+
+if(LBSTREAM_CLIENT)
+  set(interrupt samples/longbridge-interrupt.sse samples/longbridge-resumed.sse)
+  lbstream_test_program(c_client c/client.c)
+  lbstream_test_program(cpp_client cpp/client.cpp $<TARGET_OBJECTS:every_header>)
+  lbstream_test_program(cpp_official_interface cpp/official_interface.cpp)
+  # In this order, since both cargo runs write the same static library.
+  add_dependencies(panicking_library lbstream_replay_server)
+
+  lbstream_client_test(c_client c_client ${interrupt})
+  lbstream_client_test(c_client_dropped c_client --drop-at 800 ${interrupt})
+  lbstream_client_test(cpp_official_interface cpp_official_interface --pace 1 ${interrupt})
+  lbstream_client_test(cpp_client cpp_client --stall-at 800 ${interrupt} -- "${CMAKE_CURRENT_BINARY_DIR}/tokens")
+endif()
+
+add_library(abi_layout OBJECT abi/layout.c)
+lbstream_configure_program(abi_layout)
+set_target_properties(abi_layout PROPERTIES C_STANDARD 11)
+target_link_libraries(abi_layout PRIVATE lbstream::lbstream)
+
+if(UNIX)
+  find_package(Python3 3.10 REQUIRED)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+    lbstream_test(abi_gate "${Python3_EXECUTABLE}" tests/abi/gate.py check $<TARGET_FILE:lbstream::shared>)
+    lbstream_test(abi_gate_itself "${Python3_EXECUTABLE}" tests/abi/test_gate.py)
+  endif()
+  lbstream_test(examples "${Python3_EXECUTABLE}" tests/test_examples.py)
+  set_property(TEST examples APPEND PROPERTY ENVIRONMENT "EXAMPLES=${PROJECT_BINARY_DIR}/bin")
+  include(DocPrograms.cmake)
+endif()

@@ -1,0 +1,73 @@
+// The decoder and the transcript from C++. It is built with -fno-exceptions.
+#include "check.hpp"
+
+#include <transcript.hpp>
+
+static_assert(!std::is_copy_constructible_v<Decoder> && std::is_nothrow_move_constructible_v<Decoder>);
+static_assert(!std::is_copy_constructible_v<Transcript> && std::is_nothrow_move_assignable_v<Transcript>);
+
+template <class Range>
+static std::string outline(Range items) {
+    std::string words;
+    for (const auto &item : items) words += item ? std::string(kind_name(item->kind)) + ' ' : "! ";
+    return words;
+}
+
+static void the_loop_goes_on_past_a_bad_frame() {
+    Decoder decoder;
+    CHECK(outline(decoder.feed("data:{\"event\":\"ping\"}\n\ndata:{\n\ndata:{\"event\":\"x\"}\n\ndata:{\"ev")) ==
+          "ping ! other ");
+    CHECK(decoder.state() == StreamState::NeedInput);
+
+    Decoder moved = std::move(decoder);
+    CHECK(outline(moved.feed("ent\":\"workflow_finished\"}")).empty());
+    CHECK(outline(moved.finish()) == "workflow_finished " && moved.state() == StreamState::End);
+    CHECK(outline(moved.feed("late")) == "! ");
+    CHECK(outline(decoder.feed("to a moved-from decoder")) == "! " && decoder.state() == StreamState::Truncated);
+}
+
+static void a_loop_that_stops_early_loses_nothing() {
+    AgentDecoder decoder(Dialect::Talos);
+    CHECK(decoder.set_frame_limit(30) && decoder.set_gather_limit(100) && !decoder.set_frame_limit(0));
+    for (const auto &item :
+         decoder.feed("{\"type\":\"turn_start\"}\n{\"type\":\"text_delta\",\"delta\":\"too long\"}\n")) {
+        if (item->turn_start) break;
+    }
+    const auto bad = decoder.next().value();
+    CHECK(!bad && bad.error().kind == StreamErrorKind::Limit && bad.error().frame_number == 2 &&
+          bad->other->name == "bad_frame");
+    CHECK(outline(decoder.finish()).empty() && decoder.state() == StreamState::Truncated);
+}
+
+static void items_are_values() {
+    const std::string json = R"({"event":"ping","workflow_run_id":"5"})";
+    std::vector<Item<ConversationStreamEvent>> kept(2, Item<ConversationStreamEvent>::from_json(json));
+    CHECK(kept[1].raw_json() == json && kept[1].to_json() == json && kept[1].run_id() == "5" && !kept[1].ends_run());
+    CHECK(Item<AgentEvent>::from_json(json).error().kind == StreamErrorKind::WrongFormat);
+}
+
+static void a_transcript_shows_the_run() {
+    Decoder decoder;
+    Transcript transcript;
+    for (const auto &item : decoder.feed(contents_of("samples/longbridge.sse") + "data:{\n\n")) transcript.push(item);
+    CHECK(transcript.status() == TranscriptStatus::Succeeded && transcript.answer().size() == 248);
+    CHECK(transcript.reasoning().substr(0, 6) == "I need");
+
+    const TranscriptView view = Transcript::from_json(transcript.to_json()).value().view();
+    CHECK(view.answer == transcript.answer() && view.bad_frames == 1 && view.sources.at(0).publisher == "Example Wire");
+    CHECK(view.steps.at(3).kind == StepKind::Agent && view.steps[3].children.at(0).name == "GetEarnings");
+    StreamError error;
+    CHECK(!Transcript::from_json("{}", &error) && error.kind == StreamErrorKind::WrongFormat);
+
+    AgentDecoder cut_off(Dialect::OpenaiChat);
+    for (const auto &item : cut_off.feed(contents_of("samples/openai.sse").substr(0, 1500))) transcript.push(item);
+    transcript.finish();
+    CHECK(transcript.status() == TranscriptStatus::Incomplete && transcript.view().message_id == "chatcmpl-sample");
+}
+
+int main() {
+    the_loop_goes_on_past_a_bad_frame();
+    a_loop_that_stops_early_loses_nothing();
+    items_are_values();
+    a_transcript_shows_the_run();
+}

@@ -1,0 +1,123 @@
+"""The examples, run as a user runs them. EXAMPLES names the folder that holds them."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+BIN = Path(os.environ["EXAMPLES"])
+SAMPLE = Path("samples/longbridge.sse").read_bytes()
+INTERRUPT = ["samples/longbridge-interrupt.sse", "samples/longbridge-resumed.sse"]
+ANSWER = "The shares now trade at 31 times earnings"
+
+
+def run(program, *arguments, given=b"", env=None):
+    done = subprocess.run(
+        [BIN / program, *arguments], input=given, capture_output=True, timeout=60, env=env, check=False
+    )
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def needs(*programs):
+    return unittest.skipUnless(all((BIN / program).exists() for program in programs), f"{programs} not built")
+
+
+def read_until(stream, words):
+    seen = b""
+    while words.encode() not in seen:
+        more = os.read(stream, 4096)
+        assert more, f"{words!r} never came: {seen!r}"
+        seen += more
+    return seen.decode(errors="replace")
+
+
+class ReplayTest(unittest.TestCase):
+    def test_shows_a_run_without_colour_in_a_pipe(self):
+        status, out, errors = run("replay", given=SAMPLE)
+        self.assertEqual((status, errors), (0, ""))
+        for part in ["Thinking: I need", "✓ Quote for EXRB.US  0.04 s", "example.com/news/702", "succeeded in 12.4 s"]:
+            self.assertIn(part, out)
+        self.assertEqual((out.count(ANSWER), "\x1b" in out, "12345678" in out), (1, False, False))
+
+    def test_shows_a_run_in_colour_on_a_terminal_as_it_arrives(self):
+        terminal, its_end = pty.openpty()
+        with subprocess.Popen([BIN / "replay"], stdin=subprocess.PIPE, stdout=its_end) as replay:
+            replay.stdin.write(SAMPLE[:4000])
+            replay.stdin.flush()
+            self.assertIn("\x1b[2mI need", read_until(terminal, "I need"))
+        self.assertEqual(replay.returncode, 1)
+
+    def test_reads_every_dialect(self):
+        for sample in ["talos.jsonl", "rskit.jsonl", "anthropic.sse", "openai.sse"]:
+            status, out, _ = run("replay", "--dialect", sample.split(".")[0], f"samples/{sample}")
+            self.assertEqual((status, "get_quote" in out), (0, True))
+
+    def test_passes_no_control_character(self):
+        hostile = SAMPLE.replace(b"EXRB", b"\\u001b[2J\\u009b\\r\\u007f").replace(b"shares", b"\\u001b]0;\\u0007")
+        for program, flags in [("replay", []), ("replay", ["--json"]), ("summary", [])]:
+            _, out, errors = run(program, *flags, given=hostile + b"data:\x1b\xc2\x9b\n\n")
+            self.assertEqual(set(out + errors) & set("\x1b\x9b\r\x7f\x07"), set())
+
+    def test_its_json_lines_read_back_as_the_same_run(self):
+        _, lines, _ = run("replay", "--json", given=SAMPLE)
+        self.assertEqual(len([json.loads(line) for line in lines.splitlines()]), 45)
+        self.assertEqual(run("replay", given=lines.encode()), run("replay", given=SAMPLE))
+
+    def test_exit_status(self):
+        failed = SAMPLE.replace(b'"status":"succeeded","elapsed_time":12.4', b'"status":"failed","error":"no quota"')
+        for given, expected in [(SAMPLE * 2, 0), (SAMPLE[:-50], 1), (b"", 1), (failed, 1), (failed + SAMPLE, 1)]:
+            self.assertEqual([run("replay", *flags, given=given)[0] for flags in ([], ["--json"])], [expected] * 2)
+        self.assertIn("no quota", run("replay", given=failed)[1])
+        for arguments in [["missing"], ["samples"], ["--dialect", "odd"], ["--odd"]]:
+            self.assertEqual(run("replay", *arguments)[0], 2)
+
+
+class NetworkTest(unittest.TestCase):
+    @needs("lbstream-replay", "curl_stream")
+    def test_curl_stream(self):
+        def through_curl(route, *flags):
+            command = f'"{BIN}/curl_stream" longbridge "$LONGBRIDGE_HTTP_URL/v1/ai/{route}" {{}}'
+            return run("lbstream-replay", *flags, "samples/longbridge.sse", "--", "sh", "-c", command)
+
+        status, out, _ = through_curl("agents/a/conversations", "--pace", "1")
+        self.assertEqual((status, ANSWER in out), (0, True))
+        self.assertEqual(through_curl("agents/a/conversations", "--drop-at", "5000")[0], 1)
+        self.assertIn("404000", through_curl("nowhere")[2])
+
+    @needs("lbstream-replay", "ask")
+    def test_ask(self):
+        status, out, _ = run("lbstream-replay", "samples/longbridge.sse", "--", BIN / "ask", "a", "Why?")
+        self.assertEqual((status, ANSWER in out, "... Quote" in out), (0, True, True))
+
+    @needs("lbstream-replay", "chat")
+    def test_chat_answers_an_interrupt_and_follows_up(self):
+        typed = b"Alert me\n1,2\ny\nAgain\nBy pigeon\nn\n"
+        status, out, log = run("lbstream-replay", "--verbose", *INTERRUPT, "--", BIN / "chat", "a", given=typed)
+        self.assertEqual(
+            (status, out.count("1. Email"), out.count("Done. You will"), out.count("succeeded")), (0, 2, 2, 2)
+        )
+        self.assertEqual([line.rsplit("/")[-1] for line in log.splitlines()], ["conversations", "continue"] * 2)
+
+    @needs("lbstream-replay", "chat")
+    def test_ctrl_c_cancels_the_run_and_not_the_chat(self):
+        command = [BIN / "lbstream-replay", "--stall-at", "4000", "samples/longbridge.sse", "--", BIN / "chat", "a"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        with subprocess.Popen(command, **pipes, bufsize=0, start_new_session=True) as chat:
+            chat.stdin.write(b"Why?\n")
+            read_until(chat.stdout.fileno(), "peers.")
+            os.killpg(chat.pid, signal.SIGINT)
+            self.assertIn("the call was cancelled", read_until(chat.stdout.fileno(), "> "))
+            chat.stdin.close()
+            self.assertEqual(chat.wait(60), 0)
+
+    @needs("chat", "ask")
+    def test_no_example_has_a_default_address(self):
+        keys = {f"LONGBRIDGE_{name}": "x" for name in ["APP_KEY", "APP_SECRET", "ACCESS_TOKEN"]}
+        self.assertEqual([run("chat", "a", env=keys)[0], run("ask", "a", "q", env=keys)[0]], [2, 2])
+
+
+if __name__ == "__main__":
+    unittest.main()
