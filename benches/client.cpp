@@ -18,7 +18,8 @@ namespace {
 long process_status(const std::string &key) {
     std::ifstream status("/proc/self/status");
     std::string word;
-    while (status >> word && word != key) {}
+    while (status >> word && word != key) {
+    }
     long value = 0;
     status >> value;
     return value;
@@ -36,7 +37,8 @@ struct Run {
     lb_call_t *call = nullptr;
 
     void start(const lb_client_t *client) {
-        const auto on_event = [](lb_conversation_stream_event_t *event, const lb_stream_error_t *, const lb_call_t *, void *user_data) {
+        const auto on_event = [](lb_conversation_stream_event_t *event, const lb_stream_error_t *, const lb_call_t *,
+                                 void *user_data) {
             Run &run = *static_cast<Run *>(user_data);
             run.events += event != nullptr;
             if (event && event->message && event->message->message_type[0] == 'a') run.streamed += event->message->text;
@@ -72,8 +74,8 @@ int many_streams(const lb_client_t *client, size_t count) {
         right += run.ends_with_the_right_answer();
     }
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-    std::printf("%zu paced streams: %zu right in %.1f s, at most %ld threads, peak memory %ld MB\n", count, right, took.count(),
-                threads, process_status("VmHWM:") * 1024 / 1000000);
+    std::printf("%zu paced streams: %zu right in %.1f s, at most %ld threads, peak memory %ld MB\n", count, right,
+                took.count(), threads, process_status("VmHWM:") * 1024 / 1000000);
     return right == count ? 0 : 1;
 }
 
@@ -100,7 +102,8 @@ int bulk_stream(const lb_client_t *client) {
         return run.events;
     });
     setenv("LONGBRIDGE_REGION", "HK", 1);
-    const double theirs = median_cpu_per_event("the longbridge crate", [] { return official_converse(std::getenv("LONGBRIDGE_HTTP_URL")); });
+    const double theirs = median_cpu_per_event("the longbridge crate",
+                                               [] { return official_converse(std::getenv("LONGBRIDGE_HTTP_URL")); });
     std::printf("ratio: %.2f\n", ours / theirs);
     return right ? 0 : 1;
 }
@@ -109,12 +112,14 @@ int bulk_stream(const lb_client_t *client) {
 
 int main(int argc, char **argv) {
     lb_client_config_t *config;
-    if (argc != 2 || !std::getenv("LONGBRIDGE_HTTP_URL") || lb_client_config_from_apikey_env(&config, nullptr) != LB_STREAM_OK) {
+    if (argc != 2 || !std::getenv("LONGBRIDGE_HTTP_URL") ||
+        lb_client_config_from_apikey_env(&config, nullptr) != LB_STREAM_OK) {
         std::fputs("usage: lbstream-replay FILE -- client bulk|NUMBER_OF_STREAMS\n", stderr);
         return 2;
     }
     lb_client_t *client = lb_client_new(config);
-    const int status = argv[1] == std::string("bulk") ? bulk_stream(client) : many_streams(client, std::strtoul(argv[1], nullptr, 10));
+    const int status =
+        argv[1] == std::string("bulk") ? bulk_stream(client) : many_streams(client, std::strtoul(argv[1], nullptr, 10));
     lb_client_free(client);
     lb_client_config_free(config);
     return status;

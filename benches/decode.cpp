@@ -97,9 +97,11 @@ struct Contender {
 }
 
 int main(int argc, char **argv) {
-    const std::map<std::string_view, uint32_t> dialects = {
-        {"longbridge", LB_DIALECT_LONGBRIDGE}, {"talos", LB_DIALECT_TALOS}, {"rskit", LB_DIALECT_RSKIT},
-        {"anthropic", LB_DIALECT_ANTHROPIC}, {"openai", LB_DIALECT_OPENAI_CHAT}};
+    const std::map<std::string_view, uint32_t> dialects = {{"longbridge", LB_DIALECT_LONGBRIDGE},
+                                                           {"talos", LB_DIALECT_TALOS},
+                                                           {"rskit", LB_DIALECT_RSKIT},
+                                                           {"anthropic", LB_DIALECT_ANTHROPIC},
+                                                           {"openai", LB_DIALECT_OPENAI_CHAT}};
     simdjson::padded_string file;
     if (argc != 3 || !dialects.count(argv[2]) || simdjson::padded_string::load(argv[1]).get(file)) {
         std::fputs("usage: decode READABLE_FILE longbridge|talos|rskit|anthropic|openai\n", stderr);
@@ -108,9 +110,10 @@ int main(int argc, char **argv) {
     const std::string_view input = file;
     const uint32_t dialect = dialects.at(argv[2]);
     const bool is_longbridge = dialect == LB_DIALECT_LONGBRIDGE;
-    const auto ours = is_longbridge
-        ? with_lbstream<lb_decoder_next, lb_conversation_stream_event_free, lb_conversation_stream_event_t>
-        : with_lbstream<lb_decoder_next_agent_event, lb_agent_event_free, lb_agent_event_t>;
+    const auto ours =
+        is_longbridge
+            ? with_lbstream<lb_decoder_next, lb_conversation_stream_event_free, lb_conversation_stream_event_t>
+            : with_lbstream<lb_decoder_next_agent_event, lb_agent_event_free, lb_agent_event_t>;
 
     simdjson::ondemand::parser parser;
     const auto with_simdjson = [&](std::string_view json) {
@@ -125,7 +128,8 @@ int main(int argc, char **argv) {
         {"nlohmann/json", [&] { return for_each_frame(input, with_nlohmann); }},
     };
     if (is_longbridge) {
-        contenders.push_back({"the official SDK's way", [&] { return official_decode(input.data(), input.size(), piece); }});
+        contenders.push_back(
+            {"the official SDK's way", [&] { return official_decode(input.data(), input.size(), piece); }});
     }
 
     for (int run = 0; run < runs; run++) {

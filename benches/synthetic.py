@@ -49,7 +49,10 @@ def longbridge_events(texts: list[str]) -> Iterator[tuple[str, Frame]]:
     for number, text in enumerate(texts):
         stages = dict.fromkeys(("stage", "stage_title", "stage_finished_title"), "")
         when = 1790000000 + number // 14
-        yield "message", {"text": text, "type": "answer", "started_at": when, **stages, "key": "1" * 15, "outputs": None}
+        yield (
+            "message",
+            {"text": text, "type": "answer", "started_at": when, **stages, "key": "1" * 15, "outputs": None},
+        )
     yield "chat_finished", ids
     outputs = {"answer": "".join(texts), "further_questions": [words(9) for _ in range(3)]}
     yield "workflow_finished", {"status": "succeeded", "outputs": outputs, "process_data": [{"message": words(1600)}]}

@@ -50,7 +50,8 @@ pub unsafe extern "C" fn official_decode(bytes: *const u8, len: usize, piece: us
     // SAFETY: by this function's contract.
     let bytes = unsafe { std::slice::from_raw_parts(bytes, len) };
     let frames = stream::iter(bytes.chunks(piece).map(Ok::<_, ()>)).eventsource();
-    let count = frames.fold(0, async |count, frame| count + usize::from(frame.is_ok_and(|frame| read_frame(&frame.data))));
+    let count =
+        frames.fold(0, async |count, frame| count + usize::from(frame.is_ok_and(|frame| read_frame(&frame.data))));
     count.now_or_never().expect("all input is at hand")
 }
 
