@@ -23,7 +23,7 @@ demo: cmake
 	@build/demo/bin/replay samples/longbridge.sse
 
 test: main
-	cargo test --locked $(ALL_FEATURES)
+	NO_PROXY="127.0.0.1,$$NO_PROXY" cargo test --locked $(ALL_FEATURES)
 	$(BUILD) build/main --parallel $(JOBS)
 	"$(TOOLS)ctest" --test-dir build/main --parallel $(JOBS) --output-on-failure
 

@@ -90,7 +90,7 @@ impl Error {
     }
 
     pub(crate) fn truncated() -> Self {
-        Self::new(ErrorKind::Truncated, "the stream stopped before the run reported its end")
+        Self::new(ErrorKind::Truncated, "the stream is empty, or stopped before the run reported its end")
     }
 
     /// An error that the service reported. Some services' codes are words, not numbers.

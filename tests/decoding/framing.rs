@@ -53,6 +53,7 @@ fn input_that_is_no_stream_says_so() {
     for (input, words) in [
         (&b"<html>\n<h1>502 Bad Gateway</h1>"[..], "<html>\\n<h1>502 Bad Gateway"),
         (&utf16, "in UTF-8"),
+        (b"data: {}\ndata: {}\n", "a blank line between"),
         (b"{\n  \"event\": \"ping\"\n}", "on one line"),
     ] {
         let run = decode::<ConversationStreamEvent>(Dialect::Longbridge, input);

@@ -139,12 +139,13 @@ fn what_has_no_counterpart_is_other() {
         r#"{"choices":[{"index":1,"delta":{"content":"x"},"finish_reason":"length"}]}"#,
         &delta(json!({"annotations": [{"type": "url_citation"}], "reasoning_details": [{"signature": "s"}]})),
         r#"{"type":"ping"}"#,
+        r#"{"choices":[],"moderation":{"input":{}}}"#,
         END,
         r#"{"choices":[],"cost":"0"}"#,
     ]);
     assert_eq!(
         (run.outline().as_str(), run.whole),
-        ("turn_start (choice) (annotations) (reasoning_details) (ping) turn_end (chunk)", true)
+        ("turn_start (choice) (annotations) (reasoning_details) (ping) (moderation) turn_end (chunk)", true)
     );
 }
 

@@ -100,7 +100,10 @@ impl Openai {
         }
         let has_others = choices.iter().any(|choice| choice.index != 0);
         let raw_choices = if has_others { lenient::read::<RawChoices>(frame)?.choices } else { Vec::new() };
-        let is_alone = choices.len() == 1;
+        let is_alone = choices.len() == 1 && chunk.moderation.is_blank();
+        if !chunk.moderation.is_blank() {
+            out.emit(AgentEvent::other("moderation", chunk.moderation));
+        }
         let mut sole_text = None;
         for (place, choice) in choices.into_iter().enumerate() {
             match raw_choices.get(place).filter(|_| choice.index != 0) {

@@ -14,6 +14,7 @@ pub(super) struct Chunk {
     pub choices: Option<Vec<Choice>>,
     pub usage: Option<ChunkUsage>,
     pub error: Json,
+    pub moderation: Json,
     /// No chunk has these two; other dialects' frames do.
     pub r#type: Text,
     pub event: Text,

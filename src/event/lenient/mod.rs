@@ -64,6 +64,9 @@ fn check_syntax(json: &str) -> Result<(), Error> {
         Err(_) if json.trim() == "{" => {
             Err(Error::new(ErrorKind::NotJson, "not JSON: each frame must be on one line, not pretty-printed"))
         }
+        Err(cause) if json.contains("}\n{") => {
+            Err(Error::new(ErrorKind::NotJson, format!("not JSON: {cause}; frames need a blank line between them")))
+        }
         Err(cause) => Err(Error::new(ErrorKind::NotJson, format!("not JSON: {cause}"))),
     }
 }

@@ -1,10 +1,15 @@
+//! The memory behind `Text`.
+
+mod stock;
+mod traits;
+
 use std::alloc::{self, Layout};
 use std::ffi::c_char;
 use std::ptr::NonNull;
+use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering, fence};
-use std::{fmt, hash, ops, slice};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+pub(crate) use stock::Stock;
 
 /// UTF-8 text that is cheap to clone, and that C reads as `const char *`.
 ///
@@ -166,42 +171,6 @@ impl Text {
     }
 }
 
-/// Hands out clones of one text, and counts them in bulk: an atomic addition for each was a
-/// twentieth of the decoder's time.
-#[derive(Default)]
-pub(crate) struct Stock {
-    text: Text,
-    /// Owners that were counted, but not handed out yet.
-    counted: usize,
-}
-
-impl Stock {
-    const BATCH: usize = 256;
-
-    pub fn new(text: &Text) -> Self {
-        Self { text: text.clone(), counted: 0 }
-    }
-
-    #[inline]
-    pub fn take(&mut self) -> Text {
-        if self.counted == 0 {
-            self.text.add_owners(Self::BATCH);
-            self.counted = Self::BATCH;
-        }
-        self.counted -= 1;
-        Text(self.text.0)
-    }
-}
-
-impl Drop for Stock {
-    fn drop(&mut self) {
-        if !self.text.is_empty() {
-            // SAFETY: the text is not empty. It is an owner itself, so the count stays above 0.
-            unsafe { self.text.block() }.owners.fetch_sub(self.counted, Ordering::Relaxed);
-        }
-    }
-}
-
 impl Default for Text {
     #[inline]
     fn default() -> Self {
@@ -234,92 +203,6 @@ impl Drop for Text {
                 alloc::dealloc(self.0.sub(self.header().block_offset).as_ptr(), layout);
             }
         }
-    }
-}
-
-impl From<&str> for Text {
-    fn from(text: &str) -> Self {
-        match memchr::memchr(0, text.as_bytes()) {
-            None => Self::from_nul_free(text),
-            Some(_) => Self::from_nul_free(&text.replace('\0', "\u{FFFD}")),
-        }
-    }
-}
-
-impl From<String> for Text {
-    fn from(text: String) -> Self {
-        text.as_str().into()
-    }
-}
-
-impl ops::Deref for Text {
-    type Target = str;
-
-    #[inline]
-    fn deref(&self) -> &str {
-        self.as_str()
-    }
-}
-
-impl AsRef<str> for Text {
-    fn as_ref(&self) -> &str {
-        self
-    }
-}
-
-impl PartialEq for Text {
-    fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
-    }
-}
-
-impl Eq for Text {}
-
-impl PartialEq<&str> for Text {
-    fn eq(&self, other: &&str) -> bool {
-        self.as_str() == *other
-    }
-}
-
-impl hash::Hash for Text {
-    fn hash<H: hash::Hasher>(&self, state: &mut H) {
-        self.as_str().hash(state);
-    }
-}
-
-impl fmt::Debug for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_str().fmt(f)
-    }
-}
-
-impl fmt::Display for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_str().fmt(f)
-    }
-}
-
-impl Serialize for Text {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl de::Visitor<'_> for Visitor {
-            type Value = Text;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("text")
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<Text, E> {
-                Ok(text.into())
-            }
-        }
-        deserializer.deserialize_str(Visitor)
     }
 }
 
