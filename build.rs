@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src");
     println!("cargo::rerun-if-changed=cbindgen.toml");
     let mut config = cbindgen::Config::from_file("cbindgen.toml")?;
-    config.after_includes = Some(version_macros());
+    config.after_includes = Some(config.after_includes.unwrap_or_default() + &version_macros());
     let c_names = config.export.rename.clone();
     let mut generated = Vec::new();
     cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate()?.write(&mut generated);

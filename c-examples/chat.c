@@ -76,12 +76,12 @@ static bool ask_permission(screen_t *screen, lb_answers_t *answers, size_t index
 // False if the user gives up, or if the run waits for something that only the official app can give.
 static bool fill_in(screen_t *screen, lb_answers_t *answers) {
     size_t count;
-    const lb_open_question_t *open = lb_answers_questions(answers, &count);
+    const lb_open_question_t *const *open = lb_answers_questions(answers, &count);
     for (size_t i = 0; i < count; i++) {
-        if (open[i].kind != LB_OPEN_QUESTION_QUESTION && open[i].kind != LB_OPEN_QUESTION_AUTHORIZATION) return false;
+        if (open[i]->kind != LB_OPEN_QUESTION_QUESTION && open[i]->kind != LB_OPEN_QUESTION_AUTHORIZATION) return false;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!(open[i].kind == LB_OPEN_QUESTION_QUESTION ? ask_question : ask_permission)(screen, answers, i, &open[i]))
+        if (!(open[i]->kind == LB_OPEN_QUESTION_QUESTION ? ask_question : ask_permission)(screen, answers, i, open[i]))
             return false;
     }
     return count > 0;

@@ -143,7 +143,7 @@ static inline void show_event(screen_t *screen, const lb_conversation_stream_eve
         break;
     }
     case LB_CONVERSATION_EVENT_OTHER:
-        if (strcmp(event->other_event, "stream_restarted") == 0) show_heading(screen, "The run starts over:");
+        if (strcmp(event->other_event, LB_STREAM_RESTARTED_EVENT) == 0) show_heading(screen, "The run starts over:");
         break;
     default: break;
     }
@@ -176,7 +176,7 @@ static inline void show_unfinished_steps(screen_t *screen, const lb_transcript_v
 static inline void show_sources(screen_t *screen, const lb_transcript_view_t *view) {
     if (view->num_sources > 0) show_heading(screen, "Sources");
     for (size_t i = 0; i < view->num_sources; i++) {
-        const lb_source_t *source = &view->sources[i];
+        const lb_source_t *source = view->sources[i];
         char number[24];
         snprintf(number, sizeof number, "  [%d] ", (int)source->index);
         put(screen, NULL, number);
@@ -200,7 +200,7 @@ static inline void show_questions(screen_t *screen, const lb_transcript_view_t *
 
     if (view->num_open_questions > 0) show_heading(screen, "Waiting for");
     for (size_t i = 0; i < view->num_open_questions; i++) {
-        const lb_open_question_t *open = &view->open_questions[i];
+        const lb_open_question_t *open = view->open_questions[i];
         if (open->kind == LB_OPEN_QUESTION_QUESTION) show_point(screen, "", open->question);
         if (open->kind == LB_OPEN_QUESTION_AUTHORIZATION) show_point(screen, "Permission to run ", open->tool_name);
         if (open->kind == LB_OPEN_QUESTION_OFFICIAL_APP)

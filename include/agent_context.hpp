@@ -107,6 +107,7 @@ public:
     }
 
     /// Asks a question, and passes each event to `on_event`. The download waits for it.
+    /// After an `Other` event named `LB_STREAM_RESTARTED_EVENT`, the run comes again from its start.
     Call conversation_streamed(const std::string &agent_id, const std::string &query, const OptionalText &chat_uid,
                                const OptionalText &parent_message_id, OnEvent on_event,
                                Done<ConversationResponse> done) const {

@@ -11,7 +11,8 @@
 // - Text is UTF-8 and ends at its only NUL. In a payload it is never NULL, but "" where absent,
 //   and a pointer to a struct is never NULL, unless the member's comment says "set only if".
 // - A list is `name` with `num_name`. Do not read through `name` if the count is 0.
-// - Pass only structs that the library made. Later versions may append members and enumerators.
+// - Pass only structs that the library made. Later versions may append enumerators, and members
+//   to any struct that is not held by value in a list.
 // - The `lb_client_*`, `lb_call_*`, `lb_event_stream_*` and `lb_answers_*` functions exist only in
 //   a library that was built with the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT.
 
@@ -21,6 +22,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+// The name of the `other` event after which a client delivers a run again from its start.
+// Forget the text and steps that you have of it; a transcript does so by itself.
+#define LB_STREAM_RESTARTED_EVENT "stream_restarted"
 
 // The version of this header. `lb_stream_version` gives the loaded library's.
 #define LB_STREAM_VERSION "0.1.0"
@@ -288,7 +293,7 @@ typedef enum lb_client_language_t {
     LB_CLIENT_LANGUAGE_EN = 2,
 } lb_client_language_t;
 
-// The times that a client keeps to. More may be added.
+// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
 typedef enum lb_client_timeout_t {
     // To connect, TLS included: 10 s.
     LB_CLIENT_TIMEOUT_CONNECT = 0,
@@ -642,7 +647,7 @@ typedef struct lb_open_question_t {
     const char *interaction_type;
     // The tool that waits.
     const char *tool_name;
-    // The arguments that it would run with, as JSON.
+    // The arguments that it would run with, as JSON; "" for a question.
     const char *tool_args_json;
 } lb_open_question_t;
 
@@ -1177,7 +1182,7 @@ typedef struct lb_conversation_stream_event_t {
 // Gets each event of a run in turn, on a library thread; the download waits for it.
 //
 // Either `event` is set, and is the callback's to free, or `bad_frame` is, and is lent until it
-// returns. `call` is lent too, so that the callback can cancel.
+// returns. `call` is lent too, so that the callback can cancel. See `LB_STREAM_RESTARTED_EVENT` too.
 typedef void (*lb_event_callback_t)(struct lb_conversation_stream_event_t *event,
                                     const struct lb_stream_error_t *bad_frame,
                                     const struct lb_call_t *call,
@@ -1266,13 +1271,13 @@ typedef struct lb_transcript_view_t {
     // The latest plan, as JSON of no fixed shape.
     const char *plan_json;
     // The sources that the answer cites.
-    const struct lb_source_t *sources;
+    const struct lb_source_t *const *sources;
     size_t num_sources;
     // Questions that the user might ask next.
     const char *const *further_questions;
     size_t num_further_questions;
     // What an interrupted run waits for.
-    const struct lb_open_question_t *open_questions;
+    const struct lb_open_question_t *const *open_questions;
     size_t num_open_questions;
     // The tokens of all turns so far.
     const struct lb_usage_t *usage;
@@ -1334,7 +1339,8 @@ struct lb_answers_t *lb_answers_new(const struct lb_interrupt_t *interrupt);
 void lb_answers_free(struct lb_answers_t *answers);
 
 // What to ask the user: `*count` questions, lent until `lb_answers_free`.
-const struct lb_open_question_t *lb_answers_questions(const struct lb_answers_t *answers, size_t *count);
+const struct lb_open_question_t *const *lb_answers_questions(const struct lb_answers_t *answers,
+                                                             size_t *count);
 
 // Answers the question at `index` with option labels or free text. It is refused for another kind
 // of question, for no choice, and for several without `multi_select`.
@@ -1505,7 +1511,8 @@ struct lb_event_stream_t *lb_client_continue_conversation_events(const struct lb
 // As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
 //
 // `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
-// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled.
+// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled. See
+// `LB_STREAM_RESTARTED_EVENT` too.
 enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
                                              int64_t timeout_ms,
                                              struct lb_conversation_stream_event_t **out);

@@ -39,7 +39,7 @@ impl Model for AgentEvent {
     }
 }
 
-/// What a decoder has next.
+/// What a decoder has next. There will never be other cases.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub enum Next<E> {
@@ -188,6 +188,7 @@ impl<E: Model> Decoder<E> {
     fn refuse(&mut self, error: Error) {
         self.shape = None;
         self.reader.lose_frame();
+        self.out.lose_frame();
         self.out.fault(error);
     }
 

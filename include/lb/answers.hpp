@@ -46,6 +46,11 @@ public:
         return true;
     }
 
+    /// Sets one answer directly.
+    void set(const std::string &key, const std::string &question, const std::string &answer) {
+        by_key_[key][question] = answer;
+    }
+
     /// The answers, as the calls that continue a conversation take them.
     operator const AnswersByToolCall &() const noexcept { return by_key_; }
 
@@ -58,8 +63,9 @@ private:
     void add(const HumanInteraction &it) {
         const std::string &type = it.interaction_type,
                           &key = it.interrupt_id.empty() ? it.tool_call_id : it.interrupt_id;
-        const bool needs_app = it.questions.empty() || type == "trade_password" || type == "connector_reauth" ||
-                               type == "openapi_reauth" || type == "data_authorization";
+        const std::size_t repeated = (key.size() + type.size() + it.tool_name.size()) * it.questions.size();
+        const bool needs_app = it.questions.empty() || repeated > 65536 || type == "trade_password" ||
+                               type == "connector_reauth" || type == "openapi_reauth" || type == "data_authorization";
         if (needs_app || type == "authorization") {
             const auto kind = type == "authorization" ? OpenQuestionKind::Authorization : OpenQuestionKind::OfficialApp;
             questions_.push_back({kind, key, "", {}, false, type, it.tool_name, it.tool_args_json});
@@ -67,7 +73,7 @@ private:
         }
         for (const Question &asked : it.questions) {
             questions_.push_back({OpenQuestionKind::Question, key, asked.question, asked.options, asked.multi_select,
-                                  type, it.tool_name, it.tool_args_json});
+                                  type, it.tool_name, ""});
         }
     }
 

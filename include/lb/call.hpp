@@ -129,7 +129,7 @@ public:
     /// Waits until `done` has returned. False from one of the call's own callbacks.
     bool wait() const noexcept { return lb_call_wait(get(), -1, nullptr) == LB_STREAM_OK; }
 
-    /// As `wait`; false too if the time runs out first.
+    /// As `wait`; false too if the time runs out first. A negative time is 0.
     bool wait_timeout(std::chrono::milliseconds timeout) const noexcept {
         return lb_call_wait(get(), std::max<std::int64_t>(timeout.count(), 0), nullptr) == LB_STREAM_OK;
     }

@@ -17,7 +17,7 @@ public:
     /// Takes over a C stream.
     explicit EventStream(lb_event_stream_t *handle) : handle_(handle, Closer()) {}
 
-    /// Waits up to `timeout` for an item, and gives all that are ready then.
+    /// Waits up to `timeout` for an item, and gives all that are ready then. A negative time is 0.
     Items<EventStream> poll(std::chrono::milliseconds timeout = {}) & {
         patience_ = timeout;
         return Items<EventStream>(*this);
@@ -38,11 +38,11 @@ public:
     StreamError error() const { return StreamError::from_c(lb_event_stream_error(get())); }
 
     /// Has `wake` called on a library thread whenever there is something new, also if there is
-    /// already. It must not block, nor destroy this stream.
+    /// already. It must not block, set a waker, or destroy this stream. An empty one removes the last.
     void set_waker(Waker wake) {
-        auto waker = std::make_shared<Waker>(std::move(wake));
+        auto waker = std::make_shared<Waker>(wake ? std::move(wake) : Waker([] {}));
         const auto call = [](void *user_data) { detail::catching(*static_cast<Waker *>(user_data)); };
-        if (*waker && lb_event_stream_set_waker(get(), call, waker.get()) == LB_STREAM_OK) {
+        if (lb_event_stream_set_waker(get(), call, waker.get()) == LB_STREAM_OK) {
             handle_.get_deleter().waker = std::move(waker);
         }
     }

@@ -33,7 +33,7 @@ struct OpenQuestion {
     std::string interaction_type;
     /// The tool that waits.
     std::string tool_name;
-    /// The arguments that it would run with, as JSON.
+    /// The arguments that it would run with, as JSON; "" for a question.
     std::string tool_args_json;
 
     /// Copies the C struct.

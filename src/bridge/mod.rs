@@ -71,6 +71,7 @@ impl<B: Bridge> Reader<B::To> for Bridged<B> {
 
     fn lose_frame(&mut self) {
         self.reader.lose_frame();
+        self.between.lose_frame();
         self.bridge.lose_frame();
     }
 

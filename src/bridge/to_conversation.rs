@@ -84,7 +84,7 @@ impl Bridge for ToConversation {
 
     /// Between runs it counts for the next one, whose start it may have been.
     fn lose_frame(&mut self) {
-        self.run.lost_frames += 1;
+        self.run.lost_frames = self.run.lost_frames.saturating_add(1);
     }
 }
 
@@ -97,6 +97,11 @@ impl ToConversation {
     /// For a reader that keeps the streamed text itself: outcomes have an empty answer.
     pub fn without_answer() -> Self {
         Self { gathers_answer: false, ..Self::new() }
+    }
+
+    /// Goes on with a run in which these faults have already occurred.
+    pub fn take_over(&mut self, error: Option<AgentError>, lost_frames: u64) {
+        (self.run.error, self.run.lost_frames) = (error, lost_frames);
     }
 }
 

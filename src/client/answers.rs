@@ -10,7 +10,7 @@ use crate::transcript::{OpenQuestion, OpenQuestionKind};
 /// Collects the user's answers under the keys that the service expects. It answers nothing by itself.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answers {
-    questions: List<OpenQuestion>,
+    questions: List<Box<OpenQuestion>>,
     pub(super) by_key: BTreeMap<String, BTreeMap<String, String>>,
 }
 
@@ -21,7 +21,7 @@ impl Answers {
     }
 
     /// What to ask the user. The other methods take an index into this.
-    pub fn questions(&self) -> &[OpenQuestion] {
+    pub fn questions(&self) -> &[Box<OpenQuestion>] {
         &self.questions
     }
 
@@ -49,7 +49,7 @@ impl Answers {
 
     fn asked(&self, index: usize, kind: OpenQuestionKind) -> Result<OpenQuestion, Error> {
         Err(Error::invalid_argument(match self.questions.get(index) {
-            Some(asked) if asked.kind == kind => return Ok(asked.clone()),
+            Some(asked) if asked.kind == kind => return Ok(OpenQuestion::clone(asked)),
             Some(asked) => format!("question {index} is of the kind {:?}, not {kind:?}", asked.kind),
             None => format!("there is no question {index}"),
         }))

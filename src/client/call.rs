@@ -5,7 +5,7 @@ use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::pin::{Pin, pin};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -16,18 +16,29 @@ use super::config::FOR_EVER;
 use crate::error::{Error, ErrorKind};
 
 const NETWORK_THREADS: usize = 2;
-/// Users' callbacks run apart from the network, so that a slow one holds up only its own call.
+/// Users' callbacks run apart from the network, so that a slow one holds up only its own call,
+/// unless this many block at once.
 const CALLBACK_THREADS: usize = 16;
 
-pub(super) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    Builder::new_multi_thread()
-        .worker_threads(NETWORK_THREADS)
-        .max_blocking_threads(CALLBACK_THREADS)
-        .thread_name("lbstream")
-        .enable_all()
+/// Starts the shared runtime on first use. After a failure, the next use tries again.
+pub(crate) fn try_runtime() -> Result<&'static Runtime, Error> {
+    static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+    static STARTING: Mutex<()> = Mutex::new(());
+    let _starting = RUNTIME.get().is_none().then(|| lock(&STARTING));
+    if let Some(runtime) = RUNTIME.get() {
+        return Ok(runtime);
+    }
+    let mut builder = Builder::new_multi_thread();
+    builder.worker_threads(NETWORK_THREADS).max_blocking_threads(CALLBACK_THREADS).thread_name("lbstream").enable_all();
+    let started = builder
         .build()
-        .expect("the system has threads and descriptors for a runtime")
-});
+        .map_err(|cause| Error::new(ErrorKind::Network, format!("cannot start the client's threads: {cause}")))?;
+    Ok(RUNTIME.get_or_init(|| started))
+}
+
+pub(super) fn runtime() -> &'static Runtime {
+    try_runtime().expect("whatever starts a call has started the runtime")
+}
 
 thread_local! {
     /// The call whose callback this thread is in, by the address of its `Control`.
@@ -119,16 +130,20 @@ impl<T: Send + Sync + 'static> Call<T> {
         })
     }
 
+    /// A call that is over at once, and needs no runtime.
+    pub(crate) fn ended(result: Result<T, Error>) -> Self {
+        Self::new(result.into(), CancelHandle::default())
+    }
+
+    fn new(result: OnceLock<Result<T, Error>>, handle: CancelHandle) -> Self {
+        let ending = Ending { result, waiters: Mutex::new(()), for_threads: Condvar::new(), for_tasks: Notify::new() };
+        Self { ending: Arc::new(ending), handle }
+    }
+
     fn spawn(handle: CancelHandle, work: impl Future<Output = Result<T, Error>> + Send + 'static) -> Self {
-        let ending = Ending {
-            result: OnceLock::new(),
-            waiters: Mutex::new(()),
-            for_threads: Condvar::new(),
-            for_tasks: Notify::new(),
-        };
-        let call = Self { ending: Arc::new(ending), handle };
+        let call = Self::new(OnceLock::new(), handle);
         let Self { ending, handle } = call.clone();
-        RUNTIME.spawn(async move {
+        runtime().spawn(async move {
             let result =
                 AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|payload| Err(Error::from_panic(&*payload)));
             // A cancel may have left a callback running, and none may outlast the call.
@@ -141,9 +156,25 @@ impl<T: Send + Sync + 'static> Call<T> {
         call
     }
 
+    /// As `then`, for the library's own quick code, which must not wait for a callback thread.
+    pub(crate) fn map<U: Send + Sync + 'static>(
+        self,
+        convert: impl FnOnce(Result<&T, Error>) -> U + Send + 'static,
+    ) -> Call<U> {
+        match self.result() {
+            Some(result) => Call::ended(Ok(convert(result))),
+            None => Call::spawn(self.handle.clone(), async move {
+                Ok(convert(self.finished().await.as_ref().map_err(Clone::clone)))
+            }),
+        }
+    }
+
     /// Runs `done` on a library thread exactly once, after every other callback, however the call
     /// ends. The new handle cancels the same call, and finishes when `done` has returned.
     pub fn then<U: Send + Sync + 'static>(self, done: impl FnOnce(Result<&T, Error>) -> U + Send + 'static) -> Call<U> {
+        if try_runtime().is_err() {
+            return Call::ended(Ok(done(self.wait())));
+        }
         let handle = self.handle.clone();
         Call::spawn(handle.clone(), async move {
             self.finished().await;

@@ -32,7 +32,7 @@ impl Language {
     }
 }
 
-/// The times that a client keeps to. More may be added.
+/// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -230,6 +230,16 @@ impl Config {
     pub fn set_reply_limit(&mut self, bytes: usize) -> &mut Self {
         self.reply_limit = bytes;
         self
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        // Some read 0 as "no limit", and it would instead fail every call or flood the service.
+        let needed = [Timeout::Connect, Timeout::Request, Timeout::Run, Timeout::Silence, Timeout::PollInterval];
+        match needed.into_iter().find(|&which| self.timeout(which).is_zero()) {
+            Some(which) => Err(Error::invalid_argument(format!("the timeout {which:?} cannot be 0"))),
+            None if self.reply_limit == 0 => Err(Error::invalid_argument("the reply limit cannot be 0")),
+            None => self.endpoint.url_of("").map(drop),
+        }
     }
 
     pub(super) fn timeout(&self, which: Timeout) -> Duration {

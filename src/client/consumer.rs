@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use super::call::{Call, CancelHandle, RUNTIME, cancelled, lock};
+use super::call::{Call, CancelHandle, cancelled, lock, runtime};
 use super::config::FOR_EVER;
 use crate::decoder::Next;
 use crate::error::Error;
@@ -96,7 +96,7 @@ impl EventStream {
         let queue = Arc::<Queue>::default();
         let call = start(Consumer::Queue(Arc::clone(&queue)));
         let stream = Self { queue: Arc::clone(&queue), call: call.clone() };
-        RUNTIME.spawn(async move {
+        runtime().spawn(async move {
             let ending = call.finished().await.as_ref().map(drop).map_err(Clone::clone);
             queue.change(call.cancel_handle(), |state| _ = state.ending.get_or_insert(ending));
         });
@@ -104,7 +104,8 @@ impl EventStream {
     }
 
     pub(crate) fn failed(error: Error) -> Self {
-        Self::start(|_| Call::start(|_| async { Err(error) }))
+        let state = Mutex::new(QueueState { ending: Some(Err(error.clone())), ..Default::default() });
+        Self { queue: Arc::new(Queue { state, ..Default::default() }), call: Call::ended(Err(error)) }
     }
 
     /// Gives what is next, or [`Next::NeedInput`] if nothing came within `timeout`.
@@ -149,7 +150,7 @@ impl EventStream {
     pub fn set_waker(&self, wake: impl Fn() + Send + Sync + 'static) {
         self.replace_waker(Some(Arc::new(wake)));
         let (queue, handle) = (Arc::clone(&self.queue), self.call.cancel_handle().clone());
-        RUNTIME.spawn(async move { queue.change(&handle, |_| {}) });
+        runtime().spawn(async move { queue.change(&handle, |_| {}) });
     }
 
     /// Stops the call. Events that were not pulled yet are dropped.

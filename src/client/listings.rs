@@ -68,18 +68,33 @@ pub struct AgentsResponse {
     pub total: i32,
 }
 
-/// Which agents to list. What is `None` is left to the service.
+/// Which agents to list. What is not set is left to the service.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GetAgentsOptions {
-    /// The page, from 1.
-    pub page: Option<i32>,
-    /// How many a page has; the service takes 20.
-    pub limit: Option<i32>,
-    /// Only agents whose name matches this.
-    pub name: Option<String>,
+    pub(crate) page: Option<i32>,
+    pub(crate) limit: Option<i32>,
+    pub(crate) name: Option<String>,
 }
 
 impl GetAgentsOptions {
+    /// Sets the page, from 1.
+    #[must_use]
+    pub fn page(self, page: i32) -> Self {
+        Self { page: Some(page), ..self }
+    }
+
+    /// Sets how many a page has; the service takes 20.
+    #[must_use]
+    pub fn limit(self, limit: i32) -> Self {
+        Self { limit: Some(limit), ..self }
+    }
+
+    /// Lists only agents whose name matches.
+    #[must_use]
+    pub fn name(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
     pub(super) fn query(&self) -> Vec<(&'static str, String)> {
         let number = |value: Option<i32>| value.map(|value| value.to_string());
         let all = [("page", number(self.page)), ("limit", number(self.limit)), ("name", self.name.clone())];

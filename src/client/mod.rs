@@ -30,7 +30,7 @@ mod routes;
 mod run;
 mod transport;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
@@ -58,7 +58,7 @@ pub struct AgentContext(Arc<Transport>);
 impl AgentContext {
     /// Checks the settings, and starts the shared runtime if this is the first client.
     pub fn new(config: &Config) -> Result<Self, Error> {
-        LazyLock::force(&call::RUNTIME);
+        call::try_runtime()?;
         Transport::new(config).map(Arc::new).map(Self)
     }
 
@@ -101,7 +101,8 @@ impl AgentContext {
     }
 
     /// Asks a question. `on_event` gets each event in turn on a library thread, and the download
-    /// waits for it.
+    /// waits for it. After an event named [`STREAM_RESTARTED`](crate::STREAM_RESTARTED), the run
+    /// comes again from its start.
     pub fn conversation_streamed(
         &self,
         agent_id: &str,

@@ -65,7 +65,7 @@ pub(super) struct Transport {
 
 impl Transport {
     pub fn new(config: &Config) -> Result<Self, Error> {
-        config.endpoint.url_of("")?;
+        config.check()?;
         Ok(Self { http: config.endpoint.http_client(config.timeout(Timeout::Connect))?, config: config.clone() })
     }
 

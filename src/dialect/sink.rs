@@ -17,6 +17,8 @@ pub struct Sink<E> {
     pub(crate) raw_json: Text,
     pub(crate) run_id: Text,
     pub(crate) run_ended: bool,
+    /// A frame went bad after the run ended, and may have been the next one's start.
+    may_lack_opening: bool,
     pub(crate) gather_limit: usize,
 }
 
@@ -27,6 +29,7 @@ impl<E: Event> Sink<E> {
             raw_json: Text::default(),
             run_id: Text::default(),
             run_ended: false,
+            may_lack_opening: false,
             gather_limit,
         }
     }
@@ -43,10 +46,25 @@ impl<E: Event> Sink<E> {
     /// A run ends once: until the next one opens, no later event ends it again.
     #[inline]
     pub(crate) fn emit_ending_if(&mut self, ends_run: bool, event: E) {
-        self.run_ended &= !event.opens_run();
+        if self.run_ended {
+            self.reopen_for(&event);
+        }
         let ends_run = ends_run && !self.run_ended;
         self.run_ended |= ends_run;
         self.queue.push_back(Output::Event { event, ends_run });
+    }
+
+    #[cold]
+    fn reopen_for(&mut self, event: &E) {
+        let stand_in = event.missing_opening().filter(|_| self.may_lack_opening);
+        if event.opens_run() || stand_in.is_some() {
+            (self.run_ended, self.may_lack_opening) = (false, false);
+            self.queue.extend(stand_in.map(|event| Output::Event { event, ends_run: false }));
+        }
+    }
+
+    pub(crate) fn lose_frame(&mut self) {
+        self.may_lack_opening = self.run_ended;
     }
 
     pub(crate) fn fault(&mut self, error: Error) {

@@ -6,7 +6,7 @@ use super::foreign::refuse_foreign;
 use super::{Reader, Repeatable, Sink};
 use crate::error::Error;
 use crate::event::agent::read;
-use crate::event::{AgentEvent, AgentEventKind, Event, KindNames, Text, lenient};
+use crate::event::{AgentEvent, AgentEventKind, KindNames, Text, lenient};
 
 const EXPECTED: &str = "a talos event";
 
@@ -52,7 +52,7 @@ impl Reader<AgentEvent> for Talos {
             }
             _ => {}
         }
-        out.emit_ending_if(event.ends_run(), event);
+        out.emit_ending_if(read::ends_run(&event, frame)?, event);
         Ok(None)
     }
 

@@ -7,11 +7,14 @@ use crate::error::Error;
 pub trait Event: Clone + Send + 'static {
     fn opens_run(&self) -> bool;
 
+    /// If this is text, the event that opens its run in place of one that was lost.
+    fn missing_opening(&self) -> Option<Self>;
+
     /// Whether this ends a run, as far as the event alone can tell. A dialect may know better.
     fn ends_run(&self) -> bool;
 
-    /// Gives the event and its run id.
-    fn read(json: &str) -> Result<(Self, Text), Error>;
+    /// Reads the JSON form. The caller adds `raw_json`.
+    fn read(json: &str) -> Result<Decoded<Self>, Error>;
 
     fn write(decoded: &Decoded<Self>) -> Json;
 }
@@ -34,8 +37,7 @@ impl<E: Event> Decoded<E> {
     /// Reads one event from its JSON form, without a decoder.
     pub fn from_json(json: &str) -> Result<Self, Error> {
         let raw_json = lenient::document(json);
-        let (event, run_id) = E::read(&raw_json)?;
-        Ok(Self { raw_json, run_id, ..event.into() })
+        Ok(Self { raw_json: raw_json.clone(), ..E::read(&raw_json)? })
     }
 
     /// The event as one line of JSON, which [`from_json`](Self::from_json) reads back.

@@ -89,6 +89,18 @@ impl Transcript {
             }
             return self.push(&original);
         }
+        // So are the two whose counterparts have no place for the chat's id or the final answer.
+        let source_kind = match decoded.event {
+            AgentEvent::TurnStart(_) => Some(Kind::ChatStarted),
+            AgentEvent::Complete(_) => Some(Kind::WorkflowFinished),
+            _ => None,
+        };
+        if let Some(kind) = source_kind
+            && let Ok((original, _)) = envelope::read(&decoded.raw_json)
+            && original.kind() == kind
+        {
+            self.push(&original);
+        }
         self.bridge.translate(decoded.event.clone(), decoded.ends_run, &mut self.bridged);
         while let Some(Output::Event { event, .. }) = self.bridged.queue.pop_front() {
             self.push(&event);
@@ -111,8 +123,8 @@ impl Transcript {
     fn showing(mut view: TranscriptView) -> Self {
         view.answer_len = view.answer.len();
         let mut bridge = ToConversation::without_answer();
-        if view.status == Status::Running && view.bad_frames > 0 {
-            bridge.lose_frame();
+        if view.status == Status::Running {
+            bridge.take_over(view.error.as_deref().cloned(), view.bad_frames);
         }
         Self {
             steps: StepIndex::of(&view.steps),
@@ -206,7 +218,7 @@ impl Transcript {
             view.elapsed_time = outcome.elapsed_time;
         }
         if !outcome.references.is_empty() {
-            view.sources = outcome.references.iter().map(Source::from).collect();
+            view.sources = outcome.references.iter().map(Source::from).map(Box::new).collect();
         }
         if !outcome.further_questions.is_empty() {
             view.further_questions = outcome.further_questions.clone();
@@ -234,15 +246,16 @@ impl Transcript {
         }
     }
 
-    /// Usage and reasoning blocks have no conversation event, and cross the bridge as `other`.
+    /// Usage, errors and reasoning blocks have no conversation event, and cross the bridge as `other`.
     fn fold_other(&mut self, other: &OtherPayload) {
         if other.name == STREAM_RESTARTED {
             return self.clear(&self.view.chat_uid.clone());
         }
-        if !matches!(other.name.as_str(), "turn_end" | "complete" | "reasoning_complete") {
+        if !matches!(other.name.as_str(), "turn_end" | "complete" | "reasoning_complete" | "error") {
             return;
         }
         match lenient::read_value(&other.data_json) {
+            Ok(AgentEvent::Error(error)) => self.note_error(error.code.parse().unwrap_or(0), &error.message),
             Ok(AgentEvent::TurnEnd(end)) => add_usage(&mut self.view.usage, &end.usage),
             Ok(AgentEvent::Complete(end)) if *end.result.total_usage != Usage::default() => {
                 self.view.usage = end.result.total_usage;

@@ -39,26 +39,35 @@ pub struct OpenQuestion {
     pub interaction_type: Text,
     /// The tool that waits.
     pub tool_name: Text,
-    /// The arguments that it would run with, as JSON.
+    /// The arguments that it would run with, as JSON; "" for a question.
     #[serde(rename = "tool_args")]
     pub tool_args_json: Json,
 }
 
 const OFFICIAL_APP_TYPES: [&str; 4] = ["trade_password", "connector_reauth", "openapi_reauth", "data_authorization"];
 
-pub(crate) fn open_questions(interrupt: &Interrupt) -> List<OpenQuestion> {
+/// Each question repeats its interaction's names, so without a limit their size could be quadratic.
+const MOST_REPEATED_BYTES: usize = 64 << 10;
+
+fn repeated_bytes(it: &HumanInteraction) -> usize {
+    let names = it.interrupt_id.or(&it.tool_call_id).len() + it.interaction_type.len() + it.tool_name.len();
+    names.saturating_mul(it.questions.len())
+}
+
+pub(crate) fn open_questions(interrupt: &Interrupt) -> List<Box<OpenQuestion>> {
     if !interrupt.interactions.is_empty() {
-        return interrupt.interactions.iter().flat_map(questions_of).collect();
+        return interrupt.interactions.iter().flat_map(questions_of).map(Box::new).collect();
     }
     let (tool_call_id, questions) = (interrupt.tool_call_id.clone(), interrupt.questions.clone());
     let older_form = HumanInteraction { tool_call_id, questions, ..Default::default() };
-    questions_of(&older_form).into_iter().filter(|open| open.kind == OpenQuestionKind::Question).collect()
+    questions_of(&older_form).into_iter().filter(|open| open.kind == OpenQuestionKind::Question).map(Box::new).collect()
 }
 
 fn questions_of(interaction: &HumanInteraction) -> Vec<OpenQuestion> {
     let kind = match interaction.interaction_type.as_str() {
         "authorization" => OpenQuestionKind::Authorization,
         name if OFFICIAL_APP_TYPES.contains(&name) || interaction.questions.is_empty() => OpenQuestionKind::OfficialApp,
+        _ if repeated_bytes(interaction) > MOST_REPEATED_BYTES => OpenQuestionKind::OfficialApp,
         _ => OpenQuestionKind::Question,
     };
     let common = OpenQuestion {
@@ -66,11 +75,10 @@ fn questions_of(interaction: &HumanInteraction) -> Vec<OpenQuestion> {
         key: interaction.interrupt_id.or(&interaction.tool_call_id).clone(),
         interaction_type: interaction.interaction_type.clone(),
         tool_name: interaction.tool_name.clone(),
-        tool_args_json: interaction.tool_args_json.clone(),
         ..Default::default()
     };
     if kind != OpenQuestionKind::Question {
-        return vec![common];
+        return vec![OpenQuestion { tool_args_json: interaction.tool_args_json.clone(), ..common }];
     }
     let each = interaction.questions.iter().map(|asked| OpenQuestion {
         question: asked.question.clone(),

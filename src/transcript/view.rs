@@ -171,11 +171,11 @@ pub struct TranscriptView {
     #[serde(rename = "plan")]
     pub plan_json: Json,
     /// The sources that the answer cites.
-    pub sources: List<Source>,
+    pub sources: List<Box<Source>>,
     /// Questions that the user might ask next.
     pub further_questions: List<Text>,
     /// What an interrupted run waits for.
-    pub open_questions: List<OpenQuestion>,
+    pub open_questions: List<Box<OpenQuestion>>,
     /// The tokens of all turns so far.
     pub usage: Box<Usage>,
     /// Blocks to send back to the model. They are saved, and never shown.

@@ -44,9 +44,9 @@ static void listings(const lb_client_t *client) {
 static lb_answers_t *answer(const lb_interrupt_t *interrupt) {
     lb_answers_t *answers = lb_answers_new(interrupt);
     size_t count;
-    const lb_open_question_t *open = lb_answers_questions(answers, &count);
-    CHECK(count == 2 && open[0].multi_select && open[1].kind == LB_OPEN_QUESTION_AUTHORIZATION);
-    const char *choices[] = {open[0].options[0].label, open[0].options[1].label, NULL};
+    const lb_open_question_t *const *open = lb_answers_questions(answers, &count);
+    CHECK(count == 2 && open[0]->multi_select && open[1]->kind == LB_OPEN_QUESTION_AUTHORIZATION);
+    const char *choices[] = {open[0]->options[0].label, open[0]->options[1].label, NULL};
     REFUSED(lb_answers_choose(answers, 0, choices, 3));
     REFUSED(lb_answers_choose(answers, 0, NULL, 1));
     REFUSED(lb_answers_authorize(answers, 0, true));

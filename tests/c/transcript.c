@@ -9,7 +9,7 @@ static void check_longbridge(const lb_transcript_view_t *view) {
     CHECK(view->steps[2]->num_children == 1 && view->steps[2]->children[0]->status == LB_STEP_STATUS_SUCCEEDED);
     CHECK_TEXT(view->steps[2]->children[0]->arguments, "{\"industry\":\"robotics\"}");
     CHECK(view->num_sources == 2 && view->num_further_questions == 2 && view->num_open_questions == 0);
-    CHECK_TEXT(view->sources[1].url, "https://example.com/news/702");
+    CHECK_TEXT(view->sources[1]->url, "https://example.com/news/702");
     CHECK_TEXT(view->further_questions[1], "Who are its peers?");
 }
 

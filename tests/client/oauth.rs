@@ -126,6 +126,8 @@ fn only_a_refused_refresh_opens_the_browser() {
     let refused = Setup::new(Some(-1), [Reply::json(400, json!({"error": "invalid_grant"})), token(None)]);
     assert!(refused.with_browser("code=right").is_ok());
     assert_eq!(Setup::new(Some(-1), [Reply::new(503, "", "")]).without_browser().unwrap_err().http_status(), 503);
+    let portal = Setup::new(Some(-1), [Reply::new(200, "content-type: text/html\r\n", "<h1>Wi-Fi</h1>")]);
+    assert_eq!(portal.without_browser().unwrap_err().kind(), ErrorKind::WrongFormat);
 }
 
 #[test]

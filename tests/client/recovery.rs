@@ -129,6 +129,10 @@ fn the_chat_is_read_when_reconnecting_fails() {
         ),
         (vec![broken(), no_route(), stored(1, "abc")], "conversations reconnect c"),
         (
+            vec![broken(), Reply::data(json!({"status": "running"})), no_route(), stored(1, "abc")],
+            "conversations reconnect reconnect c",
+        ),
+        (
             vec![broken(), Reply::stream(start() + &frame("chat_finished", Value::Null)), stored(1, "abc")],
             "conversations reconnect c",
         ),
@@ -169,7 +173,33 @@ fn a_chat_that_closes_with_an_error_is_a_failed_run() {
     let (received, visits) =
         run([Reply::stream(start() + &frame("chat_finished", json!({"error_message": "blocked"})))]);
     assert_eq!((received.outline().as_str(), visits.len()), ("chat_started chat_finished workflow_finished", 1));
+    assert_eq!(received.items.iter().flatten().filter(|decoded| decoded.ends_run).count(), 1);
     assert_eq!(received.result.unwrap().error.unwrap().message, "blocked");
+}
+
+#[test]
+fn a_later_event_neither_blanks_an_error_nor_undoes_an_interrupt() {
+    let failed =
+        frame("chat_finished", json!({"error": "no quota"})) + &frame("workflow_finished", json!({"status": "failed"}));
+    assert_eq!(run([Reply::stream(start() + &failed)]).0.result.unwrap().error.unwrap().message, "no quota");
+    let paused = frame("human_interaction_required", json!({})) + &done("");
+    assert_eq!(run([Reply::stream(start() + &paused)]).0.result.unwrap().status, ConversationStatus::Interrupted);
+}
+
+#[test]
+fn a_resumed_run_never_repeats_text_from_before_its_interrupt() {
+    const ANSWER: &str = "I can. I did it.";
+    for (streamed, outline) in [
+        (say("I did"), "'I did' ' it.'".to_owned()),
+        (say("I"), format!("'I' stream_restarted '{ANSWER}'")),
+        (String::new(), format!("stream_restarted '{ANSWER}'")),
+    ] {
+        let mock = Mock::new([Reply::stream(streamed), no_route(), stored(1, ANSWER)]);
+        let received = Received::of(|on_event| {
+            mock.client().continue_conversation_streamed("a", "c", "7", &Answers::default(), on_event)
+        });
+        assert_eq!(received.outline(), format!("{outline} workflow_finished"));
+    }
 }
 
 #[test]
@@ -177,6 +207,7 @@ fn a_failed_recovery_names_the_run_and_leaves_its_text() {
     for (last, recovery, kind) in [
         (no_route(), true, ErrorKind::Service),
         (stored(0, ""), true, ErrorKind::Timeout),
+        (stored(1, ""), true, ErrorKind::Truncated),
         (no_route(), false, ErrorKind::Truncated),
     ] {
         let mock = Mock::new([Reply::stream(start() + &say("ab")), no_route(), last]);

@@ -15,7 +15,7 @@ fn lists_workspaces_and_agents() {
         client.workspaces().wait().map(|it| (it.workspaces[0].id.clone(), it.workspaces[0].created_at)),
         Ok(("1".into(), 5))
     );
-    let options = GetAgentsOptions { page: Some(2), limit: Some(5), name: Some("a&b=é".into()) };
+    let options = GetAgentsOptions::default().page(2).limit(5).name("a&b=é");
     assert_eq!(
         client.agents("w/../?#%\t", &options).wait().map(|it| (it.total, it.agents[0].is_published)),
         Ok((9, true))
@@ -38,6 +38,8 @@ fn refuses_bad_arguments_without_a_request() {
     }
     assert!(calls.iter().all(|call| call.wait().is_err_and(|error| error.kind() == ErrorKind::InvalidArgument)));
     assert!(mock.requests().is_empty());
+    assert!(AgentContext::new(config(&mock.url).set_timeout(Timeout::Silence, Default::default())).is_err());
+    assert!(AgentContext::new(config(&mock.url).set_reply_limit(0)).is_err());
     for url in ["127.0.0.1", "ftp://127.0.0.1", "http://user:hunter2@127.0.0.1"] {
         assert!(AgentContext::new(&config(url)).is_err_and(|error| !error.message().contains("hunter2")));
     }

@@ -74,3 +74,14 @@ fn serde_reads_back_what_it_wrote() {
     let events = decode::<AgentEvent>(Dialect::Talos, SAMPLES[3].1).events();
     assert_eq!(serde_json::from_value::<Vec<AgentEvent>>(serde_json::to_value(&events).unwrap()).unwrap(), events);
 }
+
+#[test]
+fn text_after_a_lost_start_is_a_new_run_that_must_report_its_own_end() {
+    let text = frame("message", r#"{"text":"a"}"#);
+    assert!(longbridge(&[START, DONE, &text]).whole && longbridge(&[START, DONE, BROKEN]).whole);
+    let run = longbridge(&[START, DONE, BROKEN, &text]);
+    assert_eq!((run.outline().as_str(), run.whole), ("chat_started workflow_finished ! chat_started message", false));
+    assert!(!agent(Dialect::Longbridge, &[START, DONE, BROKEN, &text]).whole);
+    let talos = sse(&[r#"{"type":"turn_end"}"#, BROKEN, r#"{"type":"text_delta","delta":"a"}"#]);
+    assert!(!decode::<ConversationStreamEvent>(Dialect::Talos, talos).whole);
+}

@@ -81,12 +81,11 @@ fn either_model_gives_the_same_picture() {
             let it = transcript.view().clone();
             let steps: Vec<_> =
                 it.steps.iter().map(|step| (step.id.clone(), step.status, step.children.len())).collect();
-            // The rest of a resumed run's answer is in its outcome only.
-            let answer = it.answer.rsplit("\n\n").next().unwrap().to_owned();
+            let ids = (it.chat_uid, it.message_id, it.title, it.elapsed_time);
             (
                 it.status,
-                it.title,
-                answer,
+                ids,
+                it.answer,
                 it.reasoning,
                 steps,
                 it.sources,
@@ -241,4 +240,42 @@ fn what_is_no_transcript_is_refused_by_name() {
         "]}".repeat(9999)
     );
     assert_eq!(Transcript::from_json(&deep).unwrap_err().kind(), ErrorKind::BadValue);
+}
+
+#[test]
+fn stored_agent_events_still_know_which_of_them_ends_the_run() {
+    for (dialect, sample) in SAMPLES {
+        let lines: Vec<_> =
+            decode::<AgentEvent>(dialect, sample).items.iter().flatten().map(|it| it.to_json().to_string()).collect();
+        let mut transcript = Transcript::new();
+        lines.iter().for_each(|line| transcript.push_agent_event(&Decoded::from_json(line).unwrap()));
+        assert_eq!(transcript.view().status, in_both_models(dialect, sample)[0].view().status, "{dialect:?}");
+        assert!(agent(Dialect::Talos, &lines).whole);
+    }
+}
+
+#[test]
+fn an_error_in_mid_run_shows_at_once_and_survives_saving() {
+    let error = r#"{"type":"llm_stream_event","event":{"type":"error","message":"bad key"}}"#;
+    let run = agent(Dialect::Rskit, &[error, r#"{"type":"complete","result":{"stop_reason":"EndTurn"}}"#]);
+    let mut transcript = Transcript::new();
+    for decoded in run.items.iter().flatten() {
+        transcript.push_agent_event(decoded);
+        transcript = Transcript::from_json(&transcript.to_json()).unwrap();
+        assert_eq!(transcript.view().error.as_ref().unwrap().message, "bad key");
+    }
+    assert_eq!(transcript.view().status, TranscriptStatus::Failed);
+}
+
+#[test]
+fn open_questions_are_not_quadratic_in_size() {
+    for long_member in ["tool_args", "tool_name"] {
+        let interaction = serde_json::json!({long_member: "x".repeat(8000), "questions": vec![(); 2000]});
+        let mut transcript = Transcript::new();
+        push(
+            &mut transcript,
+            &[frame("human_interaction_required", &format!(r#"{{"interactions":[{interaction}]}}"#))],
+        );
+        assert!(!transcript.view().open_questions.is_empty() && transcript.to_json().len() < 400_000);
+    }
 }

@@ -16,7 +16,7 @@ use oauth2::{
 };
 use tokio::sync::Mutex;
 
-use super::call::{Call, CancelHandle, RUNTIME};
+use super::call::{Call, CancelHandle, runtime, try_runtime};
 use super::config::{Endpoint, FOR_EVER};
 use super::credentials::{Secrets, unix_time};
 use super::reply::{network_error, read_body};
@@ -84,6 +84,9 @@ impl OAuthBuilder {
     /// Signs in. Only if no stored token can be used or refreshed does it call `open_url`, on a
     /// library thread, with the page that the user must visit.
     pub fn build(&self, open_url: impl FnOnce(&str) + Send + 'static) -> Call<OAuth> {
+        if let Err(error) = try_runtime() {
+            return Call::ended(Err(error));
+        }
         let settings = self.clone();
         Call::start(|handle| async move {
             let oauth = OAuth(Arc::new(Session::new(settings)?));
@@ -112,7 +115,7 @@ impl OAuth {
     pub(super) async fn access_token(&self) -> Result<String, Error> {
         // In a task of its own: a cancel must not lose a refresh token that was just replaced.
         let session = Arc::clone(&self.0);
-        let task = RUNTIME.spawn(async move { session.current_token().await });
+        let task = runtime().spawn(async move { session.current_token().await });
         task.await.unwrap_or_else(|cause| Err(Error::new(ErrorKind::Internal, cause.to_string())))
     }
 }
@@ -160,7 +163,8 @@ impl Session {
             match self.refreshed(&token).await {
                 Ok(new) => {
                     *token = new;
-                    self.file.save(&token)?;
+                    // The token works all the same. If the file stays stale, the next sign-in says why.
+                    _ = self.file.save(&token);
                 }
                 Err(_) if token.is_valid() => {}
                 Err(error) => return Err(error),
@@ -208,9 +212,14 @@ impl Session {
         *request.timeout_mut() = Some(self.settings.request_timeout);
         let mut response = self.http.execute(request).await.map_err(network_error)?;
         let status = response.status();
-        // An outage says nothing about the token, and must not send the user to the browser.
-        if status.is_server_error() || status.as_u16() == 429 {
-            let mut error = Error::new(ErrorKind::Http, format!("the sign-in server answered {status}"));
+        // An outage or a Wi-Fi portal says nothing about the token, and must not open the browser.
+        let is_page =
+            response.headers().get("content-type").is_some_and(|value| value.as_bytes().starts_with(b"text/html"));
+        if status.is_server_error() || status.is_redirection() || status.as_u16() == 429 || is_page {
+            let mut error = Error::new(
+                if status.is_success() { ErrorKind::WrongFormat } else { ErrorKind::Http },
+                format!("the sign-in server answered {status}, with no token"),
+            );
             error.0.http_status = status.as_u16();
             return Err(error);
         }

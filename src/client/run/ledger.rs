@@ -99,8 +99,11 @@ impl Ledger {
     /// Delivers what the whole `answer` has beyond the text that was streamed.
     pub fn complete_answer(&mut self, answer: &str, resumed: bool, batch: &mut Vec<StreamItem>) {
         let delivered = self.answer.delivered.as_str();
-        // The answer of a resumed run may begin with text from before the interrupt.
-        let found = answer.find(delivered).filter(|&at| at == 0 || resumed);
+        let found = match resumed {
+            false => answer.starts_with(delivered).then_some(0),
+            // Its answer may begin with text from before the interrupt, so the place must be beyond doubt.
+            true => answer.find(delivered).filter(|&at| answer.rfind(delivered) == Some(at)),
+        };
         let rest = match found {
             _ if answer.is_empty() => "",
             Some(at) => &answer[at + delivered.len()..],
@@ -112,6 +115,10 @@ impl Ledger {
         if !rest.is_empty() {
             batch.push(Ok(Event::plain_message(&"answer".into(), rest.into()).into()));
         }
+    }
+
+    pub fn has_answer(&self) -> bool {
+        !self.answer.delivered.is_empty()
     }
 
     /// Whether `answer` is no more than the start of what was delivered.

@@ -19,7 +19,7 @@ use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentError, ChatFinishedPayload, ConversationResponse, ConversationStatus, ConversationStreamEvent as Event,
-    lenient,
+    Decoded, lenient,
 };
 use ledger::{Ledger, ReplayNotKept};
 
@@ -74,14 +74,18 @@ impl Run {
         let cause = match opened {
             Opened::Stream(mut reply) => self.read_stream(&mut reply).await.map(|cause| reply.describe(cause))?,
             Opened::Whole(reply, data) => match lenient::read_value::<WholeRun>(&data) {
-                Ok(whole) if !whole.status.is_empty() => return self.conclude(whole.into()).await.map(Ok),
+                Ok(whole) if whole.is_over() => return self.conclude(whole.into()).await.map(Ok),
                 _ => reply.describe(Error::new(ErrorKind::WrongFormat, "the reply is neither a stream nor a run")),
             },
         };
-        if let Some(outcome) = self.outcome.take() {
+        let failure = self.closing.as_ref().and_then(ChatFinishedPayload::failure);
+        if let Some(mut outcome) = self.outcome.take() {
+            if let Some((error, message)) = outcome.error.as_mut().zip(failure) {
+                error.message = error.message.or(message).clone();
+            }
             return Ok(Ok(outcome));
         }
-        let Some(message) = self.closing.as_ref().and_then(ChatFinishedPayload::failure) else { return Ok(Err(cause)) };
+        let Some(message) = failure else { return Ok(Err(cause)) };
         let error = Some(Box::new(AgentError::without_code(message.clone())));
         self.conclude(ConversationResponse { error, ..Default::default() }).await.map(Ok)
     }
@@ -143,7 +147,11 @@ impl Run {
                 if self.is_replay && self.ledger.stream_lacks_answer() {
                     self.deliver_rest_of_answer(outcome);
                 }
-                self.outcome = Some(outcome.clone());
+                // An interrupt stands, unless this replays a resumed run from before it.
+                let is_paused = self.outcome.as_ref().is_some_and(|earlier| earlier.interrupt.is_some());
+                if !is_paused || (self.resumed && self.is_replay) {
+                    self.outcome = Some(outcome.clone());
+                }
             }
             _ => {}
         }
@@ -159,7 +167,7 @@ impl Run {
         if outcome.status != ConversationStatus::Succeeded && self.ledger.already_has(&outcome.answer) {
             outcome.answer = Default::default();
         }
-        self.ledger.complete_answer(&outcome.answer, self.resumed, &mut self.batch);
+        self.ledger.complete_answer(&outcome.answer, self.resumed && self.is_replay, &mut self.batch);
     }
 
     /// Delivers an outcome that no stream brought.
@@ -168,7 +176,8 @@ impl Run {
         self.deliver_rest_of_answer(&mut outcome);
         let as_event =
             if outcome.interrupt.is_some() { Event::HumanInteractionRequired } else { Event::WorkflowFinished };
-        self.batch.push(Ok(as_event(outcome.clone()).into()));
+        let ends_run = self.closing.as_ref().and_then(ChatFinishedPayload::failure).is_none();
+        self.batch.push(Ok(Decoded { ends_run, ..as_event(outcome.clone()).into() }));
         self.flush().await.map(|()| outcome)
     }
 

@@ -8,7 +8,7 @@ use super::stored::StoredChat;
 use crate::client::config::Timeout;
 use crate::client::transport::is_rate_limit;
 use crate::error::{Error, ErrorKind};
-use crate::event::ConversationResponse;
+use crate::event::{ConversationResponse, ConversationStatus};
 
 const RECONNECT_TRIES: u32 = 3;
 const NO_ROUTE_CODE: i64 = 404_000;
@@ -63,6 +63,14 @@ impl Run {
         loop {
             let setback = match self.transport.fetch::<StoredChat>(&request, Timeout::Request).await {
                 Ok(chat) => match chat.outcome_of(&self.address.message_id) {
+                    // The text so far would pass for the whole answer.
+                    Some(outcome)
+                        if outcome.status == ConversationStatus::Succeeded
+                            && outcome.answer.is_empty()
+                            && self.ledger.has_answer() =>
+                    {
+                        Error::new(ErrorKind::Truncated, "the chat records a success, but not the answer")
+                    }
                     Some(outcome) => return Ok(outcome),
                     None => Error::new(ErrorKind::Timeout, format!("the run had not ended after {total:?}")),
                 },

@@ -13,7 +13,7 @@ use crate::event::{
 pub(in crate::client) struct WholeRun {
     chat_uid: Text,
     message_id: Text,
-    pub status: Text,
+    status: Text,
     answer: Text,
     #[serde(deserialize_with = "readable_references")]
     references: List<Reference>,
@@ -21,6 +21,12 @@ pub(in crate::client) struct WholeRun {
     elapsed_time: f64,
     interrupt: Interrupt,
     error: AgentError,
+}
+
+impl WholeRun {
+    pub fn is_over(&self) -> bool {
+        matches!(self.status.as_str(), "succeeded" | "interrupted" | "failed" | "stopped")
+    }
 }
 
 impl From<WholeRun> for ConversationResponse {

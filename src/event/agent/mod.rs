@@ -13,7 +13,7 @@ pub use reasoning::*;
 pub use tools::*;
 pub use turn::*;
 
-use super::{Decoded, Event, Json, OtherPayload, Text};
+use super::{Decoded, Event, Json, OtherPayload};
 use crate::error::Error;
 
 /// One event of a run, in the provider-neutral model. Its JSON form is a superset of talos's.
@@ -83,6 +83,11 @@ impl Event for AgentEvent {
         matches!(self, Self::TurnStart(_))
     }
 
+    fn missing_opening(&self) -> Option<Self> {
+        matches!(self, Self::TextDelta(_) | Self::ThinkingDelta(_))
+            .then(|| Self::TurnStart(TurnStartPayload::default()))
+    }
+
     fn ends_run(&self) -> bool {
         match self {
             Self::TurnEnd(end) => end.stop_reason != StopReason::ToolUse,
@@ -90,12 +95,17 @@ impl Event for AgentEvent {
         }
     }
 
-    fn read(json: &str) -> Result<(Self, Text), Error> {
-        let name = read::type_of(json, "an agent event")?;
-        Ok((read::payload(&name, json)?, Text::default()))
+    fn read(json: &str) -> Result<Decoded<Self>, Error> {
+        let event = read::payload(&read::type_of(json, "an agent event")?, json)?;
+        Ok(Decoded { ends_run: read::ends_run(&event, json)?, ..event.into() })
     }
 
     fn write(decoded: &Decoded<Self>) -> Json {
-        Json::of(&decoded.event)
+        let json = Json::of(&decoded.event);
+        if decoded.ends_run == decoded.event.ends_run() {
+            return json;
+        }
+        let members = json.strip_suffix('}').expect("an event is an object");
+        Json::new(&format!(r#"{members},"ends_run":{}}}"#, decoded.ends_run)).unwrap_or(json)
     }
 }

@@ -125,12 +125,16 @@ impl Event for ConversationStreamEvent {
         matches!(self, Self::ChatStarted(_))
     }
 
+    fn missing_opening(&self) -> Option<Self> {
+        matches!(self, Self::Message(_)).then(|| Self::ChatStarted(ChatStartedPayload::default()))
+    }
+
     fn ends_run(&self) -> bool {
         self.outcome().is_some() || matches!(self, Self::ChatFinished(end) if end.failure().is_some())
     }
 
-    fn read(json: &str) -> Result<(Self, Text), Error> {
-        envelope::read(json)
+    fn read(json: &str) -> Result<Decoded<Self>, Error> {
+        envelope::read(json).map(|(event, run_id)| Decoded { run_id, ..event.into() })
     }
 
     fn write(decoded: &Decoded<Self>) -> Json {

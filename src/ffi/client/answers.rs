@@ -27,12 +27,15 @@ pub unsafe extern "C" fn lb_answers_free(answers: *mut Answers) {
 
 /// What to ask the user: `*count` questions, lent until `lb_answers_free`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_answers_questions(answers: *const Answers, count: *mut usize) -> *const OpenQuestion {
+pub unsafe extern "C" fn lb_answers_questions(
+    answers: *const Answers,
+    count: *mut usize,
+) -> *const *const OpenQuestion {
     // SAFETY: by the contract of the C API.
     unsafe {
         let questions = answers.as_ref().map(Answers::questions);
         put(count, questions.map_or(0, <[_]>::len));
-        questions.map_or(ptr::null(), <[_]>::as_ptr)
+        questions.map_or(ptr::null(), <[_]>::as_ptr).cast()
     }
 }
 

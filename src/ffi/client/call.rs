@@ -81,8 +81,8 @@ pub(super) unsafe fn start<T: InReply>(
     };
     guard_new(|| {
         let handle = Arc::new(CallHandle(OnceLock::new()));
-        let call = guard(|| begin(&handle)).unwrap_or_else(|error| Call::start(|_| async { Err(error) }));
-        handle.0.get_or_init(|| call.then(report));
+        let call = guard(|| begin(&handle)).unwrap_or_else(|error| Call::ended(Err(error)));
+        handle.0.get_or_init(|| if done.is_some() { call.then(report) } else { call.map(report) });
         Some(Arc::into_raw(handle).cast_mut())
     })
 }

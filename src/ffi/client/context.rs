@@ -22,7 +22,7 @@ pub struct ClientHandle(Result<AgentContext, Error>);
 /// Gets each event of a run in turn, on a library thread; the download waits for it.
 ///
 /// Either `event` is set, and is the callback's to free, or `bad_frame` is, and is lent until it
-/// returns. `call` is lent too, so that the callback can cancel.
+/// returns. `call` is lent too, so that the callback can cancel. See `LB_STREAM_RESTARTED_EVENT` too.
 pub type EventCallback = Option<
     unsafe extern "C" fn(
         event: *mut ConversationStreamEventView,

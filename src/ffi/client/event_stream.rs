@@ -41,7 +41,8 @@ unsafe fn handle<'a>(stream: *const EventStreamHandle) -> Result<&'a EventStream
 /// As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
 ///
 /// `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
-/// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled.
+/// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled. See
+/// `LB_STREAM_RESTARTED_EVENT` too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_event_stream_next(
     stream: *mut EventStreamHandle,
