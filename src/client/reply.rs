@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use hyper::body::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use serde::Deserialize;
@@ -48,6 +49,12 @@ impl HttpReply {
         error.0.http_status = self.response.status().as_u16();
         error.0.trace_id = self.header("x-trace-id").into();
         self.secrets.hide_in(error)
+    }
+
+    /// The next bytes of a stream. Its end is an error, which matters only if the run had no outcome.
+    pub async fn next_piece(&mut self) -> Result<Bytes, Error> {
+        let piece = self.response.chunk().await.map_err(|cause| network_error(cause).within("the stream broke"))?;
+        piece.ok_or_else(Error::truncated)
     }
 
     /// Reads the body, and gives the `data` in the service's wrapper.

@@ -122,6 +122,17 @@ fn a_loop_that_pulls_only_when_woken_gets_everything() {
 }
 
 #[test]
+fn a_burst_of_events_arrives_though_nothing_follows_it() {
+    let burst = &SAMPLE[..SAMPLE.rfind("\ndata:").unwrap()];
+    let server = ReplayServer::new(&["--stall-at", &burst.len().to_string()]);
+    let stream = AgentContext::new(&config(&server.url)).unwrap().conversation_events("a", "q", None, None);
+    for _ in burst.matches("\ndata:") {
+        assert!(matches!(stream.next_event(PATIENCE), Next::Event(_)));
+    }
+    assert_eq!(server.visits(), ["conversations"]);
+}
+
+#[test]
 fn a_cancelled_stream_is_truncated() {
     let mock = Mock::new([Reply::stream(start()).then_hang()]);
     let stream = mock.client().conversation_events("a", "q", None, None);

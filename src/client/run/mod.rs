@@ -4,14 +4,19 @@ mod ledger;
 mod recovery;
 mod stored;
 
+use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::body::Bytes;
+use tokio::time::{Instant, Sleep, sleep, timeout};
 
 pub(super) use stored::WholeRun;
 
 use super::call::CancelHandle;
 use super::config::Timeout;
 use super::consumer::{Consumer, StreamItem};
-use super::reply::{HttpReply, network_error};
+use super::reply::HttpReply;
 use super::routes::{RunAddress, RunRequest};
 use super::transport::{Opened, Transport};
 use crate::decoder::{Decoder, Next};
@@ -25,6 +30,9 @@ use ledger::{Ledger, ReplayNotKept};
 
 /// The most events that wait for the caller at once.
 const BATCH_EVENTS: usize = 512;
+/// Waking the caller costs as much as decoding dozens of events, so those that come this soon
+/// after a batch go together. Any other goes at once.
+const BATCH_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(super) struct Run {
     transport: Arc<Transport>,
@@ -34,6 +42,7 @@ pub(super) struct Run {
     handle: CancelHandle,
     ledger: Ledger,
     batch: Vec<StreamItem>,
+    batch_due: Pin<Box<Sleep>>,
     is_replay: bool,
     outcome: Option<ConversationResponse>,
     closing: Option<ChatFinishedPayload>,
@@ -54,6 +63,7 @@ impl Run {
             handle,
             ledger: Ledger::default(),
             batch: Vec::new(),
+            batch_due: Box::pin(sleep(Duration::ZERO)),
             is_replay: false,
             outcome: None,
             closing: None,
@@ -92,7 +102,6 @@ impl Run {
 
     /// Gives why the stream stopped, which matters only if it had no outcome.
     async fn read_stream(&mut self, reply: &mut HttpReply) -> Result<Error, Error> {
-        let silence = self.transport.config.timeout(Timeout::Silence);
         let mut decoder = Decoder::new(Dialect::Longbridge);
         decoder.set_frame_limit(self.transport.config.reply_limit);
         let (mut stopped, mut complaint) = (None, None);
@@ -109,15 +118,7 @@ impl Run {
                     Err(reply.describe(error))
                 }
                 Next::NeedInput => {
-                    self.flush().await?;
-                    stopped = match tokio::time::timeout(silence, reply.response.chunk()).await {
-                        Ok(Ok(Some(bytes))) => decoder.feed(&bytes).err(),
-                        Ok(Ok(None)) => Some(Error::truncated()),
-                        Ok(Err(cause)) => Some(network_error(cause).within("the stream broke")),
-                        Err(_) => {
-                            Some(Error::new(ErrorKind::Timeout, format!("the stream was silent for {silence:?}")))
-                        }
-                    };
+                    stopped = self.next_piece(reply).await?.and_then(|bytes| decoder.feed(&bytes)).err();
                     if stopped.is_some() {
                         decoder.finish();
                     }
@@ -134,6 +135,21 @@ impl Run {
         }
         self.flush().await?;
         Ok(complaint.or(stopped).unwrap_or_else(Error::truncated))
+    }
+
+    /// Waits for more of the stream, and delivers the batch when it is due. Errors are as in `read`.
+    async fn next_piece(&mut self, reply: &mut HttpReply) -> Result<Result<Bytes, Error>, Error> {
+        if !self.batch.is_empty() && Instant::now() < self.batch_due.deadline() {
+            tokio::select! {
+                biased;
+                piece = reply.next_piece() => return Ok(piece),
+                () = &mut self.batch_due => {}
+            }
+        }
+        self.flush().await?;
+        let silence = self.transport.config.timeout(Timeout::Silence);
+        let silent = |_| Err(Error::new(ErrorKind::Timeout, format!("the stream was silent for {silence:?}")));
+        Ok(timeout(silence, reply.next_piece()).await.unwrap_or_else(silent))
     }
 
     fn admit(&mut self, mut item: StreamItem) -> Result<(), ReplayNotKept> {
@@ -185,6 +201,8 @@ impl Run {
         if self.batch.is_empty() {
             return Ok(());
         }
-        self.consumer.deliver(std::mem::take(&mut self.batch), &self.handle).await
+        self.consumer.deliver(std::mem::take(&mut self.batch), &self.handle).await?;
+        self.batch_due.set(sleep(BATCH_INTERVAL));
+        Ok(())
     }
 }
