@@ -132,6 +132,15 @@ int main(int argc, char **argv) {
             {"the official SDK's way", [&] { return official_decode(input.data(), input.size(), piece); }});
     }
 
+    for (Contender &contender : contenders) {
+        try {
+            contender.decode();
+        } catch (const std::exception &error) {
+            std::fprintf(stderr, "%s cannot read %s, so there is nothing to compare: %s\n", contender.name, argv[1],
+                         error.what());
+            return 1;
+        }
+    }
     for (int run = 0; run < runs; run++) {
         // Short turns, so that a busy neighbour slows all contenders alike.
         for (int turn = 0; turn < 30; turn++) {
