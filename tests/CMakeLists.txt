@@ -68,6 +68,7 @@ set_target_properties(abi_layout PROPERTIES C_STANDARD 11)
 target_link_libraries(abi_layout PRIVATE lbstream::lbstream)
 
 if(UNIX)
+  set(Python3_FIND_UNVERSIONED_NAMES FIRST) # A versioned name may be an inactive pyenv shim.
   find_package(Python3 3.10 REQUIRED)
   if(CMAKE_SIZEOF_VOID_P EQUAL 8)
     lbstream_test(abi_gate "${Python3_EXECUTABLE}" tests/abi/gate.py check $<TARGET_FILE:lbstream::shared>)
