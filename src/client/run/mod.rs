@@ -42,6 +42,7 @@ pub(super) struct Run {
     handle: CancelHandle,
     ledger: Ledger,
     batch: Vec<StreamItem>,
+    /// One timer for all of a batch's waits: a `timeout_at` for each costs far more CPU.
     batch_due: Pin<Box<Sleep>>,
     is_replay: bool,
     outcome: Option<ConversationResponse>,
