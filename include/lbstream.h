@@ -63,6 +63,12 @@ typedef enum lb_agent_event_kind_t {
     LB_AGENT_EVENT_ERROR = 12,
     // An event with no counterpart here.
     LB_AGENT_EVENT_OTHER = 13,
+    // A source that the answer rests on.
+    LB_AGENT_EVENT_CITATION = 14,
+    // An image or another file that the model made.
+    LB_AGENT_EVENT_MEDIA = 15,
+    // The run waits for a person.
+    LB_AGENT_EVENT_INPUT_REQUIRED = 16,
 } lb_agent_event_kind_t;
 
 // The form of a reasoning block. More kinds may be added.
@@ -103,6 +109,8 @@ typedef enum lb_stop_reason_t {
     LB_STOP_REASON_CANCELLED = 5,
     // The run failed.
     LB_STOP_REASON_ERROR = 6,
+    // The run waits for a person; see the `input_required` events before it.
+    LB_STOP_REASON_INTERRUPTED = 8,
     // Any other reason, or none.
     LB_STOP_REASON_OTHER = 7,
 } lb_stop_reason_t;
@@ -281,6 +289,18 @@ typedef enum lb_dialect_t {
     LB_DIALECT_ANTHROPIC = 3,
     // OpenAI Chat Completions, and the servers that imitate it.
     LB_DIALECT_OPENAI_CHAT = 4,
+    // OpenAI Responses.
+    LB_DIALECT_OPENAI_RESPONSES = 5,
+    // Google Gemini's `streamGenerateContent`, as Server-Sent Events or as a JSON array.
+    LB_DIALECT_GEMINI = 6,
+    // Ollama's `/api/chat` and `/api/generate`.
+    LB_DIALECT_OLLAMA = 7,
+    // Amazon Bedrock ConverseStream.
+    LB_DIALECT_BEDROCK = 8,
+    // The AG-UI protocol of agent frameworks.
+    LB_DIALECT_AG_UI = 9,
+    // Whichever of the others the stream turns out to be.
+    LB_DIALECT_AUTO = 255,
 } lb_dialect_t;
 
 // The language of the service's answers and messages.
@@ -392,6 +412,8 @@ typedef struct lb_tool_call_started_payload_t {
     const char *id;
     // The tool.
     const char *name;
+    // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    uint32_t index;
 } lb_tool_call_started_payload_t;
 
 // A fragment of a tool call's arguments.
@@ -400,6 +422,8 @@ typedef struct lb_tool_call_delta_payload_t {
     const char *id;
     // The fragment, which is not JSON by itself.
     const char *delta;
+    // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    uint32_t index;
 } lb_tool_call_delta_payload_t;
 
 // A request to run a tool.
@@ -435,6 +459,8 @@ typedef struct lb_tool_call_payload_t {
     // The arguments that are worth showing to the user.
     const char *const *summary_fields;
     size_t num_summary_fields;
+    // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    uint32_t index;
 } lb_tool_call_payload_t;
 
 // The framework or the provider is running a tool. The program must not.
@@ -487,6 +513,10 @@ typedef struct lb_usage_t {
     uint64_t cache_write_tokens;
     // Tokens spent on reasoning.
     uint64_t reasoning_tokens;
+    // All tokens read, cached ones too. It means the same in every dialect.
+    uint64_t total_input_tokens;
+    // All tokens written, reasoning too. It means the same in every dialect.
+    uint64_t total_output_tokens;
 } lb_usage_t;
 
 // A call to the model ended.
@@ -499,8 +529,10 @@ typedef struct lb_turn_end_payload_t {
     const char *raw_stop_reason;
     // What this turn used.
     const struct lb_usage_t *usage;
-    // The turn's whole message as JSON, where the source sends one.
+    // The model's turn as its provider wants it back, as JSON; "" if part of it may be missing.
     const char *message_json;
+    // The name of the provider dialect that `message_json` is written in; "" for other sources.
+    const char *dialect;
 } lb_turn_end_payload_t;
 
 // What a whole run came to.
@@ -529,6 +561,8 @@ typedef struct lb_agent_error_payload_t {
     const char *message;
     // The source's code or class for it.
     const char *code;
+    // The class of error, such as "overloaded_error", where the source names one.
+    const char *error_type;
 } lb_agent_error_payload_t;
 
 // An event that the model has no kind for.
@@ -538,6 +572,46 @@ typedef struct lb_other_payload_t {
     // What it carries, as JSON.
     const char *data_json;
 } lb_other_payload_t;
+
+// A source that the answer rests on.
+typedef struct lb_citation_payload_t {
+    // Its address; "" for a document that came with the request.
+    const char *url;
+    // Its title.
+    const char *title;
+    // The passage of the source that is cited.
+    const char *quote;
+    // Where the text that rests on it starts, in UTF-8 bytes of the turn's text.
+    uint64_t start;
+    // Where that text ends. It equals `start` where the provider does not say.
+    uint64_t end;
+    // The citation as it was sent, as JSON.
+    const char *data_json;
+} lb_citation_payload_t;
+
+// An image or another file that the model made. It has either `base64` or `url`.
+typedef struct lb_media_payload_t {
+    // Its type, such as "image/png"; "" where the provider does not say.
+    const char *mime_type;
+    // Its bytes, in base64.
+    const char *base64;
+    // Where to fetch it.
+    const char *url;
+} lb_media_payload_t;
+
+// The run waits for a person, usually to approve a tool call.
+typedef struct lb_input_required_payload_t {
+    // The id under which to answer.
+    const char *id;
+    // What to ask.
+    const char *message;
+    // The tool that waits; "" if none does.
+    const char *tool_name;
+    // The arguments that it would run with, as JSON.
+    const char *input_json;
+    // The request as it was sent, as JSON.
+    const char *data_json;
+} lb_input_required_payload_t;
 
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
 //
@@ -574,6 +648,12 @@ typedef struct lb_agent_event_t {
     const struct lb_agent_error_payload_t *error;
     // An event with no counterpart here.
     const struct lb_other_payload_t *other;
+    // A source that the answer rests on.
+    const struct lb_citation_payload_t *citation;
+    // An image or another file that the model made.
+    const struct lb_media_payload_t *media;
+    // The run waits for a person.
+    const struct lb_input_required_payload_t *input_required;
 } lb_agent_event_t;
 
 // One of the choices that a question offers.

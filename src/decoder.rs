@@ -6,7 +6,8 @@ use crate::bridge::{Bridged, ToAgent, ToConversation};
 use crate::dialect::shape::Shape;
 use crate::dialect::{Dialect, Output, Reader, Sink, anthropic, longbridge, openai, rskit, talos};
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::event::{AgentEvent, ConversationStreamEvent, Decoded, Event, Text};
+use crate::event::{AgentEvent, ConversationStreamEvent, Decoded, Event};
+use crate::field::Text;
 use crate::frame::{Found, Framer};
 
 /// The frame limit and the gather limit of a new decoder, in bytes.
@@ -35,6 +36,7 @@ impl Model for AgentEvent {
             Dialect::Rskit => Box::<rskit::Rskit>::default(),
             Dialect::Anthropic => Box::<anthropic::Anthropic>::default(),
             Dialect::OpenaiChat => Box::<openai::Openai>::default(),
+            _ => Box::<talos::Talos>::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The one error type of the library.
 
-use crate::event::Text;
+use crate::field::Text;
 
 /// What went wrong. More kinds may be added.
 #[repr(C)]
@@ -62,7 +62,13 @@ const MESSAGE_CHARS: usize = 1000;
 /// Makes foreign text safe to log: on one line, with no control characters, and not endless.
 fn printable(text: &str) -> Text {
     let mut safe = String::new();
-    for c in text.chars().take(MESSAGE_CHARS) {
+    let mut room = MESSAGE_CHARS;
+    for c in text.chars() {
+        let width = if c.is_control() { c.escape_default().len() } else { 1 };
+        if width > room {
+            break;
+        }
+        room -= width;
         if c.is_control() { safe.extend(c.escape_default()) } else { safe.push(c) }
     }
     safe.into()

@@ -36,12 +36,16 @@ mod decoder;
 mod dialect;
 mod error;
 mod event;
+#[cfg(feature = "c-api")]
 mod ffi;
+mod field;
 mod frame;
+mod json;
 mod transcript;
 
 pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
 pub use dialect::Dialect;
 pub use error::{Error, ErrorKind};
 pub use event::*;
+pub use field::{Json, List, Text};
 pub use transcript::*;

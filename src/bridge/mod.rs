@@ -8,7 +8,8 @@ pub(crate) use to_conversation::ToConversation;
 
 use crate::dialect::{Output, Reader, Repeatable, Sink};
 use crate::error::Error;
-use crate::event::{Event, Text};
+use crate::event::Event;
+use crate::field::Text;
 
 /// Translates the events of one stream.
 pub(crate) trait Bridge: Send {

@@ -4,10 +4,11 @@ use super::Bridge;
 use crate::dialect::Sink;
 use crate::event::{
     AgentError, AgentErrorPayload, AgentEvent, CompletePayload, ConversationResponse, ConversationStatus,
-    ConversationStreamEvent as Event, Json, MessageRole, RunResult, SUBAGENT_NAME, StopReason, Text,
-    ToolExecutingPayload, ToolResult, ToolResultPayload, TurnEndPayload, TurnStartPayload, envelope, lenient,
-    step_failed,
+    ConversationStreamEvent as Event, MessageRole, RunResult, SUBAGENT_NAME, StopReason, ToolExecutingPayload,
+    ToolResult, ToolResultPayload, TurnEndPayload, TurnStartPayload, envelope, step_failed,
 };
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 #[derive(Default)]
 pub(crate) struct ToAgent {
@@ -90,7 +91,7 @@ impl ToAgent {
         }
         self.reported = Some(error.message.clone());
         let code = if error.code == 0 { Text::default() } else { error.code.to_string().into() };
-        out.emit(AgentEvent::Error(AgentErrorPayload { message: error.message.clone(), code }));
+        out.emit(AgentEvent::Error(AgentErrorPayload { message: error.message.clone(), code, ..Default::default() }));
     }
 
     fn report_outcome(&mut self, outcome: &ConversationResponse, out: &mut Sink<AgentEvent>) {

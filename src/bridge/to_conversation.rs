@@ -6,10 +6,11 @@ use super::Bridge;
 use crate::dialect::{Allowance, Sink};
 use crate::event::{
     AgentError, AgentEvent, ChatFinishedPayload, ChatStartedPayload, ContextCompressFinishedPayload,
-    ConversationResponse, ConversationStatus, ConversationStreamEvent as Event, ConversationStreamEventKind, Json,
-    KindNames, NodeToolUseFinishedPayload, NodeToolUseOutputs, NodeToolUseStartedPayload, OtherPayload, StopReason,
-    Text, ToolResultPayload,
+    ConversationResponse, ConversationStatus, ConversationStreamEvent as Event, ConversationStreamEventKind, KindNames,
+    NodeToolUseFinishedPayload, NodeToolUseOutputs, NodeToolUseStartedPayload, OtherPayload, StopReason,
+    ToolResultPayload,
 };
+use crate::field::{Json, Text};
 
 pub(crate) struct ToConversation {
     run: BridgedRun,

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::error::Error;
-use crate::event::{Interrupt, List};
+use crate::event::Interrupt;
+use crate::field::List;
 use crate::transcript::questions::open_questions;
 use crate::transcript::{OpenQuestion, OpenQuestionKind};
 

@@ -9,7 +9,7 @@ use ring::{digest, hmac};
 
 use super::oauth::OAuth;
 use crate::error::Error;
-use crate::event::Text;
+use crate::field::Text;
 
 #[derive(Clone)]
 pub(super) enum Credentials {

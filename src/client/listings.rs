@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::event::{List, Text};
+use crate::field::{List, Text};
 
 /// A workspace, which holds agents.
 #[repr(C)]

@@ -9,7 +9,8 @@ use serde::Deserialize;
 
 use super::credentials::Secrets;
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::event::{Json, Text, lenient};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 pub(super) struct HttpReply {
     pub response: Response,

@@ -6,7 +6,8 @@ use super::answers::Answers;
 use super::listings::GetAgentsOptions;
 use super::transport::{ApiRequest, segment};
 use crate::error::Error;
-use crate::event::{ConversationResponse, Json, Text};
+use crate::event::ConversationResponse;
+use crate::field::{Json, Text};
 
 pub(super) fn workspaces() -> ApiRequest {
     ApiRequest { path: "/v1/ai/workspaces".into(), ..Default::default() }

@@ -10,7 +10,8 @@ use serde::de::DeserializeOwned;
 use super::config::{Config, Timeout};
 use super::reply::{HttpReply, network_error};
 use crate::error::{Error, ErrorKind};
-use crate::event::{Json, lenient};
+use crate::field::Json;
+use crate::json::lenient;
 
 const RATE_LIMIT_CODE: i64 = 429_002;
 const CONNECT_RETRIES: u32 = 2;

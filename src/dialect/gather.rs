@@ -2,9 +2,8 @@
 
 use super::Sink;
 use crate::error::{Error, ErrorKind};
-use crate::event::{
-    AgentEvent, Event, Json, Text, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload,
-};
+use crate::event::{AgentEvent, Event, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload};
+use crate::field::{Json, Text};
 
 /// What a call or block costs beside its text, so that endless empty ones reach the limit too.
 const ENTRY_BYTES: usize = 256;
@@ -75,7 +74,11 @@ impl Gathering {
     pub fn stream_arguments(&mut self, call: &mut OpenCall, delta: Text, out: &mut Sink<AgentEvent>) {
         if !delta.is_empty() {
             self.add_arguments(call, &delta, out);
-            out.emit(AgentEvent::ToolCallDelta(ToolCallDeltaPayload { id: call.id.clone(), delta }));
+            out.emit(AgentEvent::ToolCallDelta(ToolCallDeltaPayload {
+                id: call.id.clone(),
+                delta,
+                ..Default::default()
+            }));
         }
     }
 
@@ -95,7 +98,11 @@ impl Gathering {
 
 impl OpenCall {
     pub fn started(&self) -> AgentEvent {
-        AgentEvent::ToolCallStarted(ToolCallStartedPayload { id: self.id.clone(), name: self.name.clone() })
+        AgentEvent::ToolCallStarted(ToolCallStartedPayload {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            ..Default::default()
+        })
     }
 
     /// The arguments, if they are valid JSON or there are none.

@@ -3,7 +3,8 @@
 use super::shape::LARGEST_FRAME;
 use super::{PlainDelta, Reader, Repeatable, Sink};
 use crate::error::Error;
-use crate::event::{ConversationStreamEvent, Event, MessagePayload, Stock, Text, envelope};
+use crate::event::{ConversationStreamEvent, Event, MessagePayload, envelope};
+use crate::field::{CloneBatch, Text};
 
 #[derive(Default)]
 pub(crate) struct Longbridge {
@@ -16,9 +17,9 @@ pub(crate) struct Longbridge {
 /// All of the last message but its text. What every message has is kept in stock.
 #[derive(Default)]
 struct LastMessage {
-    run_id: Stock,
-    message_type: Stock,
-    key: Stock,
+    run_id: CloneBatch,
+    message_type: CloneBatch,
+    key: CloneBatch,
     rest: MessagePayload,
 }
 
@@ -37,9 +38,9 @@ impl Reader<ConversationStreamEvent> for Longbridge {
             }
             ConversationStreamEvent::Message(message) if frame.len() <= LARGEST_FRAME => {
                 self.last = LastMessage {
-                    run_id: Stock::new(&run_id),
-                    message_type: Stock::new(&message.message_type),
-                    key: Stock::new(&message.key),
+                    run_id: CloneBatch::new(&run_id),
+                    message_type: CloneBatch::new(&message.message_type),
+                    key: CloneBatch::new(&message.key),
                     rest: message.clone(),
                 };
                 repeatable = Some(PlainDelta { text: message.text.clone(), time: Some(message.started_at) });

@@ -15,7 +15,7 @@ pub(crate) use gather::Allowance;
 pub(crate) use sink::{Output, Sink};
 
 use crate::error::Error;
-use crate::event::Text;
+use crate::field::Text;
 
 /// The kinds of stream that a decoder reads. More may be added.
 #[repr(C)]
@@ -32,12 +32,53 @@ pub enum Dialect {
     Anthropic = 3,
     /// OpenAI Chat Completions, and the servers that imitate it.
     OpenaiChat = 4,
+    /// OpenAI Responses.
+    OpenaiResponses = 5,
+    /// Google Gemini's `streamGenerateContent`, as Server-Sent Events or as a JSON array.
+    Gemini = 6,
+    /// Ollama's `/api/chat` and `/api/generate`.
+    Ollama = 7,
+    /// Amazon Bedrock ConverseStream.
+    Bedrock = 8,
+    /// The AG-UI protocol of agent frameworks.
+    AgUi = 9,
+    /// Whichever of the others the stream turns out to be.
+    Auto = 255,
 }
 
 impl Dialect {
     /// Every dialect.
     pub const ALL: &[Self] = &[Self::Longbridge, Self::Talos, Self::Rskit, Self::Anthropic, Self::OpenaiChat];
+
+    /// The dialect's short name, such as "anthropic".
+    pub fn name(self) -> &'static str {
+        NAMES.iter().find(|row| row.0 == self).map_or("", |row| row.1)
+    }
+
+    /// The dialect with this short name.
+    pub fn from_name(name: &str) -> Option<Self> {
+        NAMES.iter().find(|row| row.1 == name).map(|row| row.0)
+    }
+
+    /// The dialect with this number in C.
+    pub fn from_number(number: u32) -> Option<Self> {
+        NAMES.iter().map(|row| row.0).find(|&dialect| dialect as u32 == number)
+    }
 }
+
+const NAMES: [(Dialect, &str); 11] = [
+    (Dialect::Longbridge, "longbridge"),
+    (Dialect::Talos, "talos"),
+    (Dialect::Rskit, "rskit"),
+    (Dialect::Anthropic, "anthropic"),
+    (Dialect::OpenaiChat, "openai"),
+    (Dialect::OpenaiResponses, "responses"),
+    (Dialect::Gemini, "gemini"),
+    (Dialect::Ollama, "ollama"),
+    (Dialect::Bedrock, "bedrock"),
+    (Dialect::AgUi, "ag-ui"),
+    (Dialect::Auto, "auto"),
+];
 
 /// A frame that was nothing but a delta. Public in name only.
 ///

@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use crate::event::{AgentErrorPayload, AgentEvent, Json, Text, lenient};
+use crate::event::{AgentErrorPayload, AgentEvent};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -17,5 +19,5 @@ pub(super) fn provider_error(error: &Json) -> AgentEvent {
     let known: ProviderError = lenient::read_value(error).unwrap_or_default();
     let whole: Text = lenient::read_value(error).unwrap_or_default();
     let (message, code) = (known.message.or(&whole).clone(), known.code.or(&known.r#type).clone());
-    AgentEvent::Error(AgentErrorPayload { message, code })
+    AgentEvent::Error(AgentErrorPayload { message, code, ..Default::default() })
 }

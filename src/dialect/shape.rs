@@ -6,7 +6,7 @@ use std::ops::Range;
 use memchr::memchr;
 
 use super::PlainDelta;
-use crate::event::Text;
+use crate::field::Text;
 
 /// A larger frame is not remembered, so that an idle decoder stays small.
 pub(crate) const LARGEST_FRAME: usize = 4096;

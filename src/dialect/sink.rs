@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::error::Error;
-use crate::event::{AgentEvent, DeltaPayload, Event, Text};
+use crate::event::{AgentEvent, DeltaPayload, Event};
+use crate::field::Text;
 
 pub(crate) enum Output<E> {
     Event { event: E, ends_run: bool },

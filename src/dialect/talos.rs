@@ -6,7 +6,9 @@ use super::foreign::refuse_foreign;
 use super::{Reader, Repeatable, Sink};
 use crate::error::Error;
 use crate::event::agent::read;
-use crate::event::{AgentEvent, AgentEventKind, KindNames, Text, lenient};
+use crate::event::{AgentEvent, AgentEventKind, KindNames};
+use crate::field::Text;
+use crate::json::lenient;
 
 const EXPECTED: &str = "a talos event";
 

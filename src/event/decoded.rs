@@ -1,7 +1,8 @@
 //! An event of either model, with where it came from.
 
-use super::{Json, Text, lenient};
 use crate::error::Error;
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 /// What the two models have in common. It is public in name only: no user can reach it.
 pub trait Event: Clone + Send + 'static {

@@ -1,10 +1,8 @@
-//! The two event models, and the field types that they are made of.
+//! The two event models.
 
 pub(crate) mod agent;
 pub(crate) mod conversation;
 mod decoded;
-mod field;
-pub(crate) mod lenient;
 
 use std::ffi::CStr;
 
@@ -14,10 +12,10 @@ pub use agent::*;
 pub use conversation::*;
 pub use decoded::Decoded;
 pub(crate) use decoded::Event;
-pub(crate) use field::Stock;
-pub use field::{Json, List, Text};
 
 use crate::error::{Error, ErrorKind};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 /// An event that the model has no kind for.
 #[repr(C)]

@@ -44,6 +44,12 @@ pub struct AgentEventView {
     pub error: *const AgentErrorPayload,
     /// An event with no counterpart here.
     pub other: *const OtherPayload,
+    /// A source that the answer rests on.
+    pub citation: *const CitationPayload,
+    /// An image or another file that the model made.
+    pub media: *const MediaPayload,
+    /// The run waits for a person.
+    pub input_required: *const InputRequiredPayload,
 }
 
 impl View for AgentEventView {
@@ -68,6 +74,9 @@ impl View for AgentEventView {
             E::Complete(payload) => self.complete = payload,
             E::Error(payload) => self.error = payload,
             E::Other(payload) => self.other = payload,
+            E::Citation(payload) => self.citation = payload,
+            E::Media(payload) => self.media = payload,
+            E::InputRequired(payload) => self.input_required = payload,
         }
     }
 }

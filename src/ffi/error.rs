@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use super::boundary::free_handle;
 use crate::error::{Error, ErrorDetails, ErrorKind};
-use crate::event::Text;
+use crate::field::Text;
 
 /// # Safety
 /// `error` is NULL or a live error.

@@ -6,7 +6,8 @@ use super::StreamStatus;
 use super::boundary::{free_handle, guard_new, guard_out, json_argument, new_string};
 use crate::decoder::Model;
 use crate::error::Error;
-use crate::event::{Decoded, KindNames, Text};
+use crate::event::{Decoded, KindNames};
+use crate::field::Text;
 
 /// The C struct of an event: its kind, and pointers into the Rust event.
 pub(super) trait View: Default + 'static {

@@ -15,9 +15,11 @@ use crate::dialect::{Output, Sink};
 use crate::error::Error;
 use crate::event::{
     AgentError, AgentEvent, ConversationResponse, ConversationStatus, ConversationStreamEvent as Event,
-    ConversationStreamEventKind as Kind, Decoded, Json, KindNames, MessagePayload, MessageRole, OtherPayload, Text,
-    Usage, envelope, lenient,
+    ConversationStreamEventKind as Kind, Decoded, KindNames, MessagePayload, MessageRole, OtherPayload, Usage,
+    envelope,
 };
+use crate::field::{Json, Text};
+use crate::json::lenient;
 use TranscriptStatus as Status;
 use steps::StepIndex;
 

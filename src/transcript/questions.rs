@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{HumanInteraction, Interrupt, Json, List, QuestionOption, Text};
+use crate::event::{HumanInteraction, Interrupt, QuestionOption};
+use crate::field::{Json, List, Text};
 
 /// How an open question is answered. More kinds may be added.
 #[repr(C)]

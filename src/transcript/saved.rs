@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::view::TranscriptView;
 use crate::error::{Error, ErrorKind};
-use crate::event::{Json, Text, lenient};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 const FORMAT: &str = "lbstream-transcript";
 /// Added keys need no new version. Any other change does, and a migration in `read`.

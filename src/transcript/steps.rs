@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::view::{Step, StepKind, StepStatus};
-use crate::event::{ConversationStreamEvent as Event, List, SUBAGENT_NAME, Text, step_failed};
+use crate::event::{ConversationStreamEvent as Event, SUBAGENT_NAME, step_failed};
+use crate::field::{List, Text};
 
 type Steps = List<Box<Step>>;
 

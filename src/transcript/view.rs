@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::questions::OpenQuestion;
-use crate::event::{AgentError, Json, List, ReasoningBlock, Reference, Text, Usage, lenient};
+use crate::event::{AgentError, ReasoningBlock, Reference, Usage};
+use crate::field::{Json, List, Text};
+use crate::json::lenient;
 
 /// Where a run stands.
 #[repr(C)]

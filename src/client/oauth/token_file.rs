@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::sign_in_error;
 use crate::client::credentials::unix_time;
 use crate::error::Error;
-use crate::event::{Json, lenient};
+use crate::field::Json;
+use crate::json::lenient;
 
 /// A token is refreshed this many seconds before it expires.
 const REFRESH_AHEAD: u64 = 300;

@@ -24,8 +24,9 @@ use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentError, ChatFinishedPayload, ConversationResponse, ConversationStatus, ConversationStreamEvent as Event,
-    Decoded, lenient,
+    Decoded,
 };
+use crate::json::lenient;
 use ledger::{Ledger, ReplayNotKept};
 
 /// The most events that wait for the caller at once.

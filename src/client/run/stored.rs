@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use crate::event::{
-    AgentError, ConversationResponse, Interrupt, List, Reference, Text, WorkflowEnd, WorkflowOutputs, lenient,
-    readable_references,
+    AgentError, ConversationResponse, Interrupt, Reference, WorkflowEnd, WorkflowOutputs, readable_references,
 };
+use crate::field::{List, Text};
+use crate::json::lenient;
 
 /// The reply to a conversation that was not streamed.
 #[derive(Default, Deserialize)]

@@ -7,9 +7,11 @@ use crate::dialect::Sink;
 use crate::dialect::gather::{Gathering, OpenCall};
 use crate::error::Error;
 use crate::event::{
-    AgentEvent, Json, List, ReasoningBlock, ReasoningBlockKind, ReasoningCompletePayload, Text, ToolExecutingPayload,
-    ToolResult, ToolResultPayload, lenient,
+    AgentEvent, ReasoningBlock, ReasoningBlockKind, ReasoningCompletePayload, ToolExecutingPayload, ToolResult,
+    ToolResultPayload,
 };
+use crate::field::{Json, List, Text};
+use crate::json::lenient;
 
 const REASONING: &str = "the turn's reasoning";
 

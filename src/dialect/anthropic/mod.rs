@@ -10,7 +10,9 @@ use super::provider_error::provider_error;
 use super::{Reader, Repeatable, Sink};
 use crate::error::{Error, ErrorKind};
 use crate::event::agent::read;
-use crate::event::{AgentEvent, Json, Text, TurnEndPayload, TurnStartPayload, Usage, lenient};
+use crate::event::{AgentEvent, TurnEndPayload, TurnStartPayload, Usage};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 use blocks::{Blocks, DeltaTarget};
 use wire::{MessageStart, Update};
 

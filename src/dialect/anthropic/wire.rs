@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use crate::event::{Json, StopReason, Text, Usage, lenient};
+use crate::event::{StopReason, Usage};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -7,7 +7,9 @@ use super::foreign::refuse_foreign;
 use super::provider_error::provider_error;
 use super::{Reader, Repeatable, Sink};
 use crate::error::{Error, ErrorKind};
-use crate::event::{AgentEvent, Text, TurnStartPayload, Usage, lenient, untagged};
+use crate::event::{AgentEvent, TurnStartPayload, Usage, untagged};
+use crate::field::Text;
+use crate::json::lenient;
 use turn::OpenaiTurn;
 use wire::{CallFragment, Channel, Choice, Chunk, RawChoices};
 

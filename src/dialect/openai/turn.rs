@@ -6,9 +6,9 @@ use super::wire::{CallFragment, Channel};
 use crate::dialect::Sink;
 use crate::dialect::gather::{Gathering, OpenCall};
 use crate::event::{
-    AgentEvent, Json, ReasoningBlock, ReasoningBlockKind, ReasoningCompletePayload, StopReason, Text, TurnEndPayload,
-    Usage,
+    AgentEvent, ReasoningBlock, ReasoningBlockKind, ReasoningCompletePayload, StopReason, TurnEndPayload, Usage,
 };
+use crate::field::{Json, Text};
 
 #[derive(Default)]
 pub(super) struct OpenaiTurn {

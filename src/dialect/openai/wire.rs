@@ -3,7 +3,9 @@
 use serde::Deserialize;
 
 use crate::error::Error;
-use crate::event::{Json, Text, Usage, lenient};
+use crate::event::Usage;
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -160,6 +162,7 @@ impl From<ChunkUsage> for Usage {
             cache_read_tokens: usage.prompt_tokens_details.cached_tokens,
             cache_write_tokens: usage.prompt_tokens_details.cache_write_tokens,
             reasoning_tokens: usage.completion_tokens_details.reasoning_tokens,
+            ..Default::default()
         }
     }
 }

@@ -9,7 +9,9 @@ use super::gather::{Gathering, OpenCall};
 use super::{Reader, Repeatable, Sink};
 use crate::error::{Error, ErrorKind};
 use crate::event::agent::read;
-use crate::event::{AgentErrorPayload, AgentEvent, CompletePayload, Json, StopReason, Text, TurnEndPayload, lenient};
+use crate::event::{AgentErrorPayload, AgentEvent, CompletePayload, StopReason, TurnEndPayload};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 use wire::{AssistantMessage, CompleteFrame, StreamEvent, StreamFrame, ToolComplete, TurnComplete};
 
 const EXPECTED: &str = "an rskit event";
@@ -90,7 +92,11 @@ impl Rskit {
                 self.repeat(event.text.clone(), out);
                 return Ok(Some(event.text.into()));
             }
-            "error" => out.emit(AgentEvent::Error(AgentErrorPayload { message: event.message, code: event.code })),
+            "error" => out.emit(AgentEvent::Error(AgentErrorPayload {
+                message: event.message,
+                code: event.code,
+                ..Default::default()
+            })),
             _ => self.turn.read_other_stream_event(event, json, out),
         }
         Ok(None)
@@ -124,6 +130,7 @@ impl Rskit {
             raw_stop_reason: turn.finish_reason,
             usage: done.usage.into(),
             message_json: done.message,
+            ..Default::default()
         }));
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::event::{Json, RunResult, StopReason, Text, ToolCall, ToolResult, ToolResultPayload, Usage};
+use crate::event::{RunResult, StopReason, ToolCall, ToolResult, ToolResultPayload, Usage};
+use crate::field::{Json, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -106,7 +107,7 @@ pub(super) struct RskitUsage {
 impl From<RskitUsage> for Box<Usage> {
     fn from(usage: RskitUsage) -> Self {
         let RskitUsage { input_tokens, output_tokens, cached_tokens: cache_read_tokens, reasoning_tokens } = usage;
-        Box::new(Usage { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens: 0, reasoning_tokens })
+        Box::new(Usage { input_tokens, output_tokens, cache_read_tokens, reasoning_tokens, ..Default::default() })
     }
 }
 

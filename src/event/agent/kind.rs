@@ -38,6 +38,12 @@ pub enum AgentEventKind {
     /// An event with no counterpart here.
     #[default]
     Other = 13,
+    /// A source that the answer rests on.
+    Citation = 14,
+    /// An image or another file that the model made.
+    Media = 15,
+    /// The run waits for a person.
+    InputRequired = 16,
 }
 
 impl AgentEventKind {
@@ -63,5 +69,8 @@ impl KindNames for AgentEventKind {
         (Self::Complete, c"complete"),
         (Self::Error, c"error"),
         (Self::Other, c"other"),
+        (Self::Citation, c"citation"),
+        (Self::Media, c"media"),
+        (Self::InputRequired, c"input_required"),
     ];
 }

@@ -1,5 +1,6 @@
 //! The agent event: one model for any provider or framework.
 
+mod content;
 mod kind;
 pub(crate) mod read;
 mod reasoning;
@@ -8,13 +9,15 @@ mod turn;
 
 use serde::Serialize;
 
+pub use content::*;
 pub use kind::*;
 pub use reasoning::*;
 pub use tools::*;
 pub use turn::*;
 
-use super::{Decoded, Event, Json, OtherPayload};
+use super::{Decoded, Event, OtherPayload};
 use crate::error::Error;
+use crate::field::Json;
 
 /// One event of a run, in the provider-neutral model. Its JSON form is a superset of talos's.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -49,6 +52,12 @@ pub enum AgentEvent {
     Error(AgentErrorPayload),
     /// An event with no counterpart here.
     Other(OtherPayload),
+    /// A source that the answer rests on.
+    Citation(CitationPayload),
+    /// An image or another file that the model made.
+    Media(MediaPayload),
+    /// The run waits for a person.
+    InputRequired(InputRequiredPayload),
 }
 
 impl AgentEvent {
@@ -70,6 +79,9 @@ impl AgentEvent {
             Self::Complete(_) => Kind::Complete,
             Self::Error(_) => Kind::Error,
             Self::Other(_) => Kind::Other,
+            Self::Citation(_) => Kind::Citation,
+            Self::Media(_) => Kind::Media,
+            Self::InputRequired(_) => Kind::InputRequired,
         }
     }
 

@@ -4,7 +4,9 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::{AgentEvent, AgentEventKind as Kind};
 use crate::error::Error;
-use crate::event::{Event, Json, KindNames, Text, lenient, untagged};
+use crate::event::{Event, KindNames, untagged};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 /// The `type` key of an object. `expected` says what the object should have been.
 pub(crate) fn type_of(json: &str, expected: &str) -> Result<Text, Error> {
@@ -34,6 +36,9 @@ pub(crate) fn payload(name: &str, json: &str) -> Result<AgentEvent, Error> {
         Some(Kind::Complete) => lenient::read(json).map(AgentEvent::Complete),
         Some(Kind::Error) => lenient::read(json).map(AgentEvent::Error),
         Some(Kind::Other) => lenient::read(json).map(AgentEvent::Other),
+        Some(Kind::Citation) => lenient::read(json).map(AgentEvent::Citation),
+        Some(Kind::Media) => lenient::read(json).map(AgentEvent::Media),
+        Some(Kind::InputRequired) => lenient::read(json).map(AgentEvent::InputRequired),
         None => lenient::read(json).map(|whole| AgentEvent::other(name, whole)),
     }
     .map_err(|error| error.within(format_args!("event `{name}`")))

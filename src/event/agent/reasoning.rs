@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::event::{List, Text};
+use crate::field::{List, Text};
 
 /// The form of a reasoning block. More kinds may be added.
 #[repr(C)]

@@ -4,7 +4,8 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::event::{Json, List, Text};
+use crate::field::{Json, List, Text};
+use crate::json::is_default;
 
 /// The model began a tool call; its arguments are still streaming.
 #[repr(C)]
@@ -16,6 +17,9 @@ pub struct ToolCallStartedPayload {
     pub id: Text,
     /// The tool.
     pub name: Text,
+    /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    #[serde(skip_serializing_if = "is_default")]
+    pub index: u32,
 }
 
 /// A fragment of a tool call's arguments.
@@ -28,6 +32,9 @@ pub struct ToolCallDeltaPayload {
     pub id: Text,
     /// The fragment, which is not JSON by itself.
     pub delta: Text,
+    /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    #[serde(skip_serializing_if = "is_default")]
+    pub index: u32,
 }
 
 /// A request to run a tool.
@@ -125,6 +132,9 @@ pub struct ToolCallPayload {
     pub provenance: Box<Provenance>,
     /// The arguments that are worth showing to the user.
     pub summary_fields: List<Text>,
+    /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    #[serde(skip_serializing_if = "is_default")]
+    pub index: u32,
 }
 
 /// The framework or the provider is running a tool. The program must not.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Json, Text};
+use crate::field::{Json, Text};
+use crate::json::is_default;
 
 /// A call to the model began.
 #[repr(C)]
@@ -60,6 +61,8 @@ pub enum StopReason {
     Cancelled = 5,
     /// The run failed.
     Error = 6,
+    /// The run waits for a person; see the `input_required` events before it.
+    Interrupted = 8,
     /// Any other reason, or none.
     #[default]
     #[serde(other)]
@@ -82,6 +85,12 @@ pub struct Usage {
     pub cache_write_tokens: u64,
     /// Tokens spent on reasoning.
     pub reasoning_tokens: u64,
+    /// All tokens read, cached ones too. It means the same in every dialect.
+    #[serde(skip_serializing_if = "is_default")]
+    pub total_input_tokens: u64,
+    /// All tokens written, reasoning too. It means the same in every dialect.
+    #[serde(skip_serializing_if = "is_default")]
+    pub total_output_tokens: u64,
 }
 
 /// A call to the model ended.
@@ -98,9 +107,12 @@ pub struct TurnEndPayload {
     pub raw_stop_reason: Text,
     /// What this turn used.
     pub usage: Box<Usage>,
-    /// The turn's whole message as JSON, where the source sends one.
+    /// The model's turn as its provider wants it back, as JSON; "" if part of it may be missing.
     #[serde(rename = "message")]
     pub message_json: Json,
+    /// The name of the provider dialect that `message_json` is written in; "" for other sources.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dialect: Text,
 }
 
 /// What a whole run came to.
@@ -143,4 +155,7 @@ pub struct AgentErrorPayload {
     pub message: Text,
     /// The source's code or class for it.
     pub code: Text,
+    /// The class of error, such as "overloaded_error", where the source names one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub error_type: Text,
 }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 
 use super::{ConversationStreamEvent as Event, ConversationStreamEventKind as Kind, Interrupt, WorkflowEnd};
 use crate::error::Error;
-use crate::event::{Json, KindNames, OtherPayload, Text, lenient, untagged};
+use crate::event::{KindNames, OtherPayload, untagged};
+use crate::field::{Json, Text};
+use crate::json::lenient;
 
 /// Gives the event and its run id.
 pub(crate) fn read(json: &str) -> Result<(Event, Text), Error> {

@@ -12,8 +12,9 @@ pub use outcome::*;
 pub use run::*;
 pub use steps::*;
 
-use super::{Decoded, Event, Json, OtherPayload, Text};
+use super::{Decoded, Event, OtherPayload};
 use crate::error::Error;
+use crate::field::{Json, Text};
 
 /// One event of a run, in the Longbridge model. Its JSON form is the service's envelope.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::event::{Json, List, Text, lenient};
+use crate::field::{Json, List, Text};
+use crate::json::lenient;
 
 /// How a run ended.
 #[repr(C)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Json, Text};
+use crate::field::{Json, Text};
 
 /// A round of the chat opened.
 #[repr(C)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::outcome::{Reference, readable_references};
-use crate::event::{Json, List, Text};
+use crate::field::{Json, List, Text};
 
 /// A tool call began.
 #[repr(C)]

@@ -4,7 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{ConversationStreamEvent as Event, WorkflowEnd};
-use crate::event::Json;
+use crate::field::Json;
 
 pub(super) fn envelope(event: &Event, run_id: &str) -> Json {
     Json::of(&InEnvelope { event, run_id })

@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::call::{CallHandle, DoneCallback, start};
 use super::{UserData, set, text};
 use crate::client::{OAuth, OAuthBuilder};
-use crate::event::Text;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard_new, new_handle, null_argument};
+use crate::field::Text;
 
 /// Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.
 /// `call` is lent too, so that it can cancel.

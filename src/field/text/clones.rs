@@ -5,13 +5,13 @@ use super::Text;
 /// Hands out clones of one text, and counts them in bulk: an atomic addition for each was a
 /// twentieth of the decoder's time.
 #[derive(Default)]
-pub(crate) struct Stock {
+pub(crate) struct CloneBatch {
     text: Text,
     /// Owners that were counted, but not handed out yet.
     counted: usize,
 }
 
-impl Stock {
+impl CloneBatch {
     const BATCH: usize = 256;
 
     pub fn new(text: &Text) -> Self {
@@ -29,7 +29,7 @@ impl Stock {
     }
 }
 
-impl Drop for Stock {
+impl Drop for CloneBatch {
     fn drop(&mut self) {
         if !self.text.is_empty() {
             // SAFETY: the text is not empty. It is an owner itself, so the count stays above 0.

@@ -13,7 +13,7 @@ use serde::de::{DeserializeSeed, IgnoredAny};
 use serde_json::de::StrRead;
 
 use crate::error::{Error, ErrorKind};
-use crate::event::{Json, Text};
+use crate::field::{Json, Text};
 use adapter::{Lenient, Pass};
 
 /// Reads all of `json` as a `T`. An error names the field at fault.

@@ -1,6 +1,6 @@
 //! The memory behind `Text`.
 
-mod stock;
+mod clones;
 mod traits;
 
 use std::alloc::{self, Layout};
@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering, fence};
 
-pub(crate) use stock::Stock;
+pub(crate) use clones::CloneBatch;
 
 /// UTF-8 text that is cheap to clone, and that C reads as `const char *`.
 ///

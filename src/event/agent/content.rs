@@ -1,0 +1,60 @@
+//! Payloads for what a turn gives beside its text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::field::{Json, Text};
+
+/// A source that the answer rests on.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CitationPayload {
+    /// Its address; "" for a document that came with the request.
+    pub url: Text,
+    /// Its title.
+    pub title: Text,
+    /// The passage of the source that is cited.
+    pub quote: Text,
+    /// Where the text that rests on it starts, in UTF-8 bytes of the turn's text.
+    pub start: u64,
+    /// Where that text ends. It equals `start` where the provider does not say.
+    pub end: u64,
+    /// The citation as it was sent, as JSON.
+    #[serde(rename = "data")]
+    pub data_json: Json,
+}
+
+/// An image or another file that the model made. It has either `base64` or `url`.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct MediaPayload {
+    /// Its type, such as "image/png"; "" where the provider does not say.
+    pub mime_type: Text,
+    /// Its bytes, in base64.
+    pub base64: Text,
+    /// Where to fetch it.
+    pub url: Text,
+}
+
+/// The run waits for a person, usually to approve a tool call.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct InputRequiredPayload {
+    /// The id under which to answer.
+    pub id: Text,
+    /// What to ask.
+    pub message: Text,
+    /// The tool that waits; "" if none does.
+    pub tool_name: Text,
+    /// The arguments that it would run with, as JSON.
+    #[serde(rename = "input")]
+    pub input_json: Json,
+    /// The request as it was sent, as JSON.
+    #[serde(rename = "data")]
+    pub data_json: Json,
+}

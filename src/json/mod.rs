@@ -1,0 +1,9 @@
+//! JSON as this library reads it, over serde_json.
+
+pub(crate) mod lenient;
+
+/// Members that came after the first release are left out where they say nothing, so what that
+/// release stored is written again just as it was.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
