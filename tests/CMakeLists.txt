@@ -48,18 +48,11 @@ target_link_libraries(c_forced_panic PRIVATE "${panicking}" ${lbstream_native_li
 lbstream_test(c_forced_panic ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_forced_panic>)
 set_property(TEST c_forced_panic APPEND PROPERTY ENVIRONMENT RUST_BACKTRACE=0)
 
+include(Loop.cmake)
 if(LBSTREAM_CLIENT)
-  set(interrupt samples/longbridge-interrupt.sse samples/longbridge-resumed.sse)
-  lbstream_test_program(c_client c/client.c)
-  lbstream_test_program(cpp_client cpp/client.cpp $<TARGET_OBJECTS:every_header>)
-  lbstream_test_program(cpp_official_interface cpp/official_interface.cpp)
   # In this order, since both cargo runs write the same static library.
   add_dependencies(panicking_library lbstream_replay_server)
-
-  lbstream_client_test(c_client c_client ${interrupt})
-  lbstream_client_test(c_client_dropped c_client --drop-at 800 ${interrupt})
-  lbstream_client_test(cpp_official_interface cpp_official_interface --pace 1 ${interrupt})
-  lbstream_client_test(cpp_client cpp_client --stall-at 800 ${interrupt} -- "${CMAKE_CURRENT_BINARY_DIR}/tokens")
+  include(Client.cmake)
 endif()
 
 add_library(abi_layout OBJECT abi/layout.c)
