@@ -22,7 +22,8 @@ include(cmake/lbstreamTargets.cmake)
 lbstream_add_targets(
   LIBRARY_DIR "${PROJECT_BINARY_DIR}/lib"
   RUNTIME_DIR "${PROJECT_BINARY_DIR}/lib"
-  INCLUDE_DIRS "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include"
+  HEADER_DIR "${PROJECT_SOURCE_DIR}/include"
+  PREFIXED_HEADER_DIR "${PROJECT_BINARY_DIR}/include"
   SHARED "${lbstream_shared_file}" SONAME "${lbstream_soname}" IMPLIB "${lbstream_import_file}"
   STATIC "${lbstream_static_file}" NATIVE_LIBS ${lbstream_native_libs}
   CLIENT ${LBSTREAM_CLIENT}
@@ -31,7 +32,7 @@ add_dependencies(lbstream::shared lbstream_library)
 add_dependencies(lbstream::static lbstream_library)
 
 # As in an installed tree, <lbstream/types.hpp> works beside <types.hpp>.
-file(GLOB headers RELATIVE "${PROJECT_SOURCE_DIR}/include" include/*.h include/*.hpp)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include" include/*.h include/*.hpp)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT "include/lbstream/${header}" CONTENT "#include \"${PROJECT_SOURCE_DIR}/include/${header}\"\n")
 endforeach()

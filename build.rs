@@ -3,9 +3,10 @@
 #[cfg(feature = "c-api")]
 mod codegen;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "c-api")]
-    codegen::generate()?;
-    Ok(())
+    if let Err(cause) = codegen::generate() {
+        println!("cargo::error={cause}");
+    }
 }

@@ -1,8 +1,9 @@
-# Defines lbstream::shared, lbstream::static and lbstream::lbstream. The build tree and the
-# installed package both call this, so the two cannot drift apart.
+# Defines lbstream::shared, lbstream::static, lbstream::lbstream and lbstream::namespaced. The build
+# tree and the installed package both call this, so the two cannot drift apart.
+# HEADER_DIR has types.hpp, and PREFIXED_HEADER_DIR has lbstream/types.hpp.
 function(lbstream_add_targets)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "GLOBAL" "LIBRARY_DIR;RUNTIME_DIR;SHARED;SONAME;IMPLIB;STATIC;CLIENT"
-    "INCLUDE_DIRS;NATIVE_LIBS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "GLOBAL"
+    "LIBRARY_DIR;RUNTIME_DIR;HEADER_DIR;PREFIXED_HEADER_DIR;SHARED;SONAME;IMPLIB;STATIC;CLIENT" "NATIVE_LIBS")
   set(scope "")
   if(arg_GLOBAL)
     set(scope GLOBAL)
@@ -21,18 +22,25 @@ function(lbstream_add_targets)
   set_target_properties(lbstream::static PROPERTIES
     IMPORTED_LOCATION "${arg_LIBRARY_DIR}/${arg_STATIC}" INTERFACE_LINK_LIBRARIES "${arg_NATIVE_LIBS}")
 
-  foreach(target IN ITEMS lbstream::shared lbstream::static)
-    target_include_directories(${target} INTERFACE ${arg_INCLUDE_DIRS})
+  set(library lbstream::static)
+  if(BUILD_SHARED_LIBS)
+    set(library lbstream::shared)
+  endif()
+  add_library(lbstream::lbstream INTERFACE IMPORTED ${scope})
+  target_link_libraries(lbstream::lbstream INTERFACE ${library})
+
+  # For use beside the official SDK, which has its own types.hpp and its own names in `longbridge`.
+  add_library(lbstream::namespaced INTERFACE IMPORTED ${scope})
+  target_link_libraries(lbstream::namespaced INTERFACE $<LINK_ONLY:${library}>)
+  target_compile_definitions(lbstream::namespaced INTERFACE LB_STREAM_NAMESPACED)
+
+  target_include_directories(lbstream::shared INTERFACE "${arg_HEADER_DIR}")
+  target_include_directories(lbstream::static INTERFACE "${arg_HEADER_DIR}")
+  foreach(target IN ITEMS lbstream::shared lbstream::static lbstream::namespaced)
+    target_include_directories(${target} INTERFACE "${arg_PREFIXED_HEADER_DIR}")
     target_compile_features(${target} INTERFACE cxx_std_17)
     if(arg_CLIENT)
       target_compile_definitions(${target} INTERFACE LB_STREAM_HAS_CLIENT)
     endif()
   endforeach()
-
-  add_library(lbstream::lbstream INTERFACE IMPORTED ${scope})
-  if(BUILD_SHARED_LIBS)
-    target_link_libraries(lbstream::lbstream INTERFACE lbstream::shared)
-  else()
-    target_link_libraries(lbstream::lbstream INTERFACE lbstream::static)
-  endif()
 endfunction()

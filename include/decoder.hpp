@@ -2,23 +2,10 @@
 #ifndef LB_STREAM_DECODER_HPP
 #define LB_STREAM_DECODER_HPP
 
+#include "lb/generated/dialect.hpp"
 #include "lb/item.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
-
-/// The kinds of stream that a decoder reads. More may be added.
-enum class Dialect {
-    /// The Longbridge AI Agent stream.
-    Longbridge = LB_DIALECT_LONGBRIDGE,
-    /// The `AgentEvent` of talos-core, as that crate serialises it.
-    Talos = LB_DIALECT_TALOS,
-    /// The `AgentEvent` of rskit-agent, as the adapter in the docs writes it.
-    Rskit = LB_DIALECT_RSKIT,
-    /// Anthropic Messages.
-    Anthropic = LB_DIALECT_ANTHROPIC,
-    /// OpenAI Chat Completions, and the servers that imitate it.
-    OpenaiChat = LB_DIALECT_OPENAI_CHAT,
-};
 
 /// A move-only decoder for one stream. One thread at a time may use it.
 ///

@@ -27,14 +27,24 @@
 // Forget the text and steps that you have of it; a transcript does so by itself.
 #define LB_STREAM_RESTARTED_EVENT "stream_restarted"
 
+// A newer library may give an enumerator that this header lacks. In C++ that needs a fixed underlying type.
+#ifdef __cplusplus
+#define LB_STREAM_ENUM_TYPE : uint32_t
+#else
+#define LB_STREAM_ENUM_TYPE
+#endif
+
 // The version of this header. `lb_stream_version` gives the loaded library's.
-#define LB_STREAM_VERSION "0.1.0"
+#define LB_STREAM_VERSION "0.2.0"
 #define LB_STREAM_VERSION_MAJOR 0
-#define LB_STREAM_VERSION_MINOR 1
+#define LB_STREAM_VERSION_MINOR 2
 #define LB_STREAM_VERSION_PATCH 0
 
+// The C++ types grow with each version, so each version has its own namespace for them.
+#define LB_STREAM_VERSION_NAMESPACE lbstream_v0_2
+
 // Which payload an agent event has. More kinds may be added.
-typedef enum lb_agent_event_kind_t {
+typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
     // A call to the model began.
     LB_AGENT_EVENT_TURN_START = 0,
     // A fragment of the answer.
@@ -72,7 +82,7 @@ typedef enum lb_agent_event_kind_t {
 } lb_agent_event_kind_t;
 
 // The form of a reasoning block. More kinds may be added.
-typedef enum lb_reasoning_block_kind_t {
+typedef enum lb_reasoning_block_kind_t LB_STREAM_ENUM_TYPE {
     // Has `text`, and maybe a `signature`.
     LB_REASONING_BLOCK_THINKING = 0,
     // Has only `data`.
@@ -82,7 +92,7 @@ typedef enum lb_reasoning_block_kind_t {
 } lb_reasoning_block_kind_t;
 
 // Where a tool comes from. More kinds may be added.
-typedef enum lb_provenance_kind_t {
+typedef enum lb_provenance_kind_t LB_STREAM_ENUM_TYPE {
     // The program itself.
     LB_PROVENANCE_NATIVE = 0,
     // A remote MCP server.
@@ -94,7 +104,7 @@ typedef enum lb_provenance_kind_t {
 } lb_provenance_kind_t;
 
 // Why the model, or the run, stopped. More reasons may be added.
-typedef enum lb_stop_reason_t {
+typedef enum lb_stop_reason_t LB_STREAM_ENUM_TYPE {
     // The answer is whole.
     LB_STOP_REASON_END_TURN = 0,
     // The model waits for the results of its tool calls.
@@ -116,7 +126,7 @@ typedef enum lb_stop_reason_t {
 } lb_stop_reason_t;
 
 // What a function came to.
-typedef enum lb_stream_status_t {
+typedef enum lb_stream_status_t LB_STREAM_ENUM_TYPE {
     // It worked. From a `next` function: there is an event.
     LB_STREAM_OK = 0,
     // All input so far is used up.
@@ -138,7 +148,7 @@ typedef enum lb_stream_status_t {
 } lb_stream_status_t;
 
 // How an open question is answered. More kinds may be added.
-typedef enum lb_open_question_kind_t {
+typedef enum lb_open_question_kind_t LB_STREAM_ENUM_TYPE {
     // With one or more of its options, or with free text.
     LB_OPEN_QUESTION_QUESTION = 0,
     // With the user's yes or no to running a tool.
@@ -148,7 +158,7 @@ typedef enum lb_open_question_kind_t {
 } lb_open_question_kind_t;
 
 // How a run ended.
-typedef enum lb_conversation_status_t {
+typedef enum lb_conversation_status_t LB_STREAM_ENUM_TYPE {
     // The answer is whole.
     LB_CONVERSATION_STATUS_SUCCEEDED = 0,
     // The run waits for the user's answers.
@@ -160,7 +170,7 @@ typedef enum lb_conversation_status_t {
 } lb_conversation_status_t;
 
 // Which payload a conversation event has. More kinds may be added.
-typedef enum lb_conversation_stream_event_type_t {
+typedef enum lb_conversation_stream_event_type_t LB_STREAM_ENUM_TYPE {
     // A round of the chat opened.
     LB_CONVERSATION_EVENT_CHAT_STARTED = 0,
     // The run began.
@@ -210,7 +220,7 @@ typedef enum lb_conversation_stream_event_type_t {
 } lb_conversation_stream_event_type_t;
 
 // What went wrong. More kinds may be added.
-typedef enum lb_stream_error_kind_t {
+typedef enum lb_stream_error_kind_t LB_STREAM_ENUM_TYPE {
     // The caller passed a value that the function cannot take.
     LB_STREAM_ERROR_INVALID_ARGUMENT = 0,
     // A fault inside the library.
@@ -240,7 +250,7 @@ typedef enum lb_stream_error_kind_t {
 } lb_stream_error_kind_t;
 
 // Where a run stands.
-typedef enum lb_transcript_status_t {
+typedef enum lb_transcript_status_t LB_STREAM_ENUM_TYPE {
     // It has not ended.
     LB_TRANSCRIPT_STATUS_RUNNING = 0,
     // The answer is whole.
@@ -256,7 +266,7 @@ typedef enum lb_transcript_status_t {
 } lb_transcript_status_t;
 
 // What a step is. More kinds may be added.
-typedef enum lb_step_kind_t {
+typedef enum lb_step_kind_t LB_STREAM_ENUM_TYPE {
     // A tool call.
     LB_STEP_TOOL = 0,
     // A subagent.
@@ -266,7 +276,7 @@ typedef enum lb_step_kind_t {
 } lb_step_kind_t;
 
 // Where a step stands.
-typedef enum lb_step_status_t {
+typedef enum lb_step_status_t LB_STREAM_ENUM_TYPE {
     // It has not ended.
     LB_STEP_STATUS_RUNNING = 0,
     // It ended well.
@@ -277,8 +287,40 @@ typedef enum lb_step_status_t {
     LB_STEP_STATUS_UNFINISHED = 3,
 } lb_step_status_t;
 
+// The language of the service's answers and messages.
+typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
+    // Simplified Chinese.
+    LB_CLIENT_LANGUAGE_ZH_CN = 0,
+    // Traditional Chinese.
+    LB_CLIENT_LANGUAGE_ZH_HK = 1,
+    // English.
+    LB_CLIENT_LANGUAGE_EN = 2,
+} lb_client_language_t;
+
+// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
+typedef enum lb_client_timeout_t LB_STREAM_ENUM_TYPE {
+    // To connect, TLS included: 10 s.
+    LB_CLIENT_TIMEOUT_CONNECT = 0,
+    // For the whole reply to a request that starts no run: 30 s.
+    LB_CLIENT_TIMEOUT_REQUEST = 1,
+    // For the whole reply to a run that is not streamed: 15 min.
+    LB_CLIENT_TIMEOUT_RUN = 2,
+    // Without a byte, before a stream counts as broken: 60 s.
+    LB_CLIENT_TIMEOUT_SILENCE = 3,
+    // Before the first retry, and doubled for each further one: 0.5 s.
+    LB_CLIENT_TIMEOUT_RETRY_DELAY = 4,
+    // The longest wait before a retry. If the service asks for more, the call fails: 60 s.
+    LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY = 5,
+    // Before the second try to reconnect, and twice that before the third: 1 s.
+    LB_CLIENT_TIMEOUT_RECONNECT_DELAY = 6,
+    // Between two readings of the chat, once reconnecting has failed: 5 s.
+    LB_CLIENT_TIMEOUT_POLL_INTERVAL = 7,
+    // For how long the chat is read: 10 min.
+    LB_CLIENT_TIMEOUT_POLL_TOTAL = 8,
+} lb_client_timeout_t;
+
 // The kinds of stream that a decoder reads. More may be added.
-typedef enum lb_dialect_t {
+typedef enum lb_dialect_t LB_STREAM_ENUM_TYPE {
     // The Longbridge AI Agent stream.
     LB_DIALECT_LONGBRIDGE = 0,
     // The `AgentEvent` of talos-core, as that crate serialises it.
@@ -302,38 +344,6 @@ typedef enum lb_dialect_t {
     // Whichever of the others the stream turns out to be.
     LB_DIALECT_AUTO = 255,
 } lb_dialect_t;
-
-// The language of the service's answers and messages.
-typedef enum lb_client_language_t {
-    // Simplified Chinese.
-    LB_CLIENT_LANGUAGE_ZH_CN = 0,
-    // Traditional Chinese.
-    LB_CLIENT_LANGUAGE_ZH_HK = 1,
-    // English.
-    LB_CLIENT_LANGUAGE_EN = 2,
-} lb_client_language_t;
-
-// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
-typedef enum lb_client_timeout_t {
-    // To connect, TLS included: 10 s.
-    LB_CLIENT_TIMEOUT_CONNECT = 0,
-    // For the whole reply to a request that starts no run: 30 s.
-    LB_CLIENT_TIMEOUT_REQUEST = 1,
-    // For the whole reply to a run that is not streamed: 15 min.
-    LB_CLIENT_TIMEOUT_RUN = 2,
-    // Without a byte, before a stream counts as broken: 60 s.
-    LB_CLIENT_TIMEOUT_SILENCE = 3,
-    // Before the first retry, and doubled for each further one: 0.5 s.
-    LB_CLIENT_TIMEOUT_RETRY_DELAY = 4,
-    // The longest wait before a retry. If the service asks for more, the call fails: 60 s.
-    LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY = 5,
-    // Before the second try to reconnect, and twice that before the third: 1 s.
-    LB_CLIENT_TIMEOUT_RECONNECT_DELAY = 6,
-    // Between two readings of the chat, once reconnecting has failed: 5 s.
-    LB_CLIENT_TIMEOUT_POLL_INTERVAL = 7,
-    // For how long the chat is read: 10 min.
-    LB_CLIENT_TIMEOUT_POLL_TOTAL = 8,
-} lb_client_timeout_t;
 
 // Collects the user's answers under the keys that the service expects. It answers nothing by itself.
 typedef struct lb_answers_t lb_answers_t;
@@ -1379,7 +1389,10 @@ extern "C" {
 // The version of the library that is loaded, as "MAJOR.MINOR.PATCH". The text is static.
 const char *lb_stream_version(void);
 
-// Frees a string that a `to_json` function returned.
+// Does nothing. This header refers to it, so that a program is refused an older library.
+void lb_stream_version_0_2_or_newer(void);
+
+// Frees any string that the library gave as `char *`. You may have changed or shortened it.
 void lb_string_free(char *string);
 
 // Frees an event, and all that it points to.
@@ -1788,5 +1801,39 @@ enum lb_stream_status_t lb_transcript_from_json(const char *json,
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
+
+// An older library has shorter structs, which a program built with this header would read past. So each
+// function that leads to a struct first touches a symbol that an older library lacks, and the system's
+// loader refuses the mix, naming that symbol. Call the functions by their usual names.
+static inline void lb_stream_check_version(void) {
+    // Through a pointer, since a plain call may be bound only when it is first made.
+    void (*volatile marker)(void) = lb_stream_version_0_2_or_newer;
+    marker();
+}
+
+#define LB_STREAM_CHECKED(result, name, parameters, arguments) \
+    static inline result name##_checked parameters { \
+        lb_stream_check_version(); \
+        return name arguments; \
+    }
+#define LB_STREAM_CHECKED_FROM_JSON(name, type) \
+    LB_STREAM_CHECKED(lb_stream_status_t, name, (const char *json, size_t len, type **out, lb_stream_error_t **error), \
+                      (json, len, out, error))
+
+LB_STREAM_CHECKED(lb_decoder_t *, lb_decoder_new, (uint32_t dialect), (dialect))
+LB_STREAM_CHECKED(lb_transcript_t *, lb_transcript_new, (void), ())
+LB_STREAM_CHECKED(lb_client_t *, lb_client_new, (const lb_client_config_t *config), (config))
+LB_STREAM_CHECKED_FROM_JSON(lb_agent_event_from_json, lb_agent_event_t)
+LB_STREAM_CHECKED_FROM_JSON(lb_conversation_stream_event_from_json, lb_conversation_stream_event_t)
+LB_STREAM_CHECKED_FROM_JSON(lb_transcript_from_json, lb_transcript_t)
+#undef LB_STREAM_CHECKED_FROM_JSON
+#undef LB_STREAM_CHECKED
+
+#define lb_decoder_new lb_decoder_new_checked
+#define lb_transcript_new lb_transcript_new_checked
+#define lb_client_new lb_client_new_checked
+#define lb_agent_event_from_json lb_agent_event_from_json_checked
+#define lb_conversation_stream_event_from_json lb_conversation_stream_event_from_json_checked
+#define lb_transcript_from_json lb_transcript_from_json_checked
 
 #endif  /* LB_STREAM_H */

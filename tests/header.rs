@@ -1,49 +1,137 @@
-//! The committed headers follow the Rust source.
+//! The committed headers follow the Rust source, and the generator refuses what C would misread.
 
+#[path = "../codegen/api.rs"]
+#[expect(dead_code, reason = "the writers use the rest")]
+mod api;
+#[path = "../codegen/member.rs"]
+#[expect(dead_code, reason = "the writers use the rest")]
+mod member;
+
+#[allow(dead_code, clippy::enum_variant_names, reason = "the copies are only measured")]
+mod rust_layout {
+    use std::ffi::c_char;
+    use std::mem::offset_of;
+
+    use lbstream::{Json, List, Text};
+
+    include!(concat!(env!("OUT_DIR"), "/layout.rs"));
+}
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const GENERATED: &str = include_str!(concat!(env!("OUT_DIR"), "/lbstream.h"));
+use api::{Api, Body, SourceFile};
+use member::Shape;
 
-#[test]
-fn the_c_header_is_fresh() {
-    if env::var_os("LBSTREAM_REFRESH_HEADER").is_some() {
-        fs::write("include/lbstream.h", GENERATED).unwrap();
+const GENERATED: &str = concat!(env!("OUT_DIR"), "/include");
+
+/// The generated headers under `root`, by their paths from there.
+fn headers_in(root: &str) -> BTreeMap<PathBuf, String> {
+    let mut paths = vec![PathBuf::from("lbstream.h")];
+    for entry in fs::read_dir(Path::new(root).join("lb/generated")).unwrap() {
+        paths.push(Path::new("lb/generated").join(entry.unwrap().file_name()));
     }
-    let committed = fs::read_to_string("include/lbstream.h").unwrap();
-    assert!(committed == GENERATED, "include/lbstream.h is stale; run `make header`");
+    paths.into_iter().map(|path| (path.clone(), fs::read_to_string(Path::new(root).join(path)).unwrap())).collect()
 }
 
 #[test]
-fn the_cpp_headers_mirror_every_member_and_enumerator() {
-    let files = ["include", "include/lb"]
-        .iter()
-        .flat_map(|folder| fs::read_dir(folder).unwrap())
-        .map(|file| file.unwrap().path());
-    let cpp: String = files
-        .filter(|path| path.extension().is_some_and(|it| it == "hpp"))
-        .map(|path| fs::read_to_string(path).unwrap())
-        .collect();
-    let mut checked = 0;
-    for item in GENERATED.split("\ntypedef ").skip(1) {
-        let Some((head, body)) = item.split_once("\n}").and_then(|(whole, _)| whole.split_once(" {\n")) else {
-            continue;
-        };
-        let (sort, name) = head.split_once(' ').unwrap();
-        // C++ has types of its own for these.
-        if head.contains('\n') || matches!(name, "lb_stream_status_t" | "lb_reply_t") {
-            continue;
-        }
-        let conversion = cpp.split_once(&format!("(const {name} &c)")).and_then(|(_, rest)| rest.split_once("};"));
-        for line in body.lines().map(str::trim).filter(|line| !line.starts_with("//") && !line.ends_with("_len;")) {
-            let is_mirrored = match sort {
-                "enum" => cpp.contains(line.split(' ').next().unwrap()),
-                _ => conversion.is_some_and(|(code, _)| {
-                    code.contains(&format!("c.{}", line.rsplit([' ', '*']).next().unwrap().trim_end_matches(';')))
-                }),
-            };
-            assert!(is_mirrored, "no C++ header has `{line}` of {name}");
-            checked += 1;
+fn the_committed_headers_are_fresh() {
+    let generated = headers_in(GENERATED);
+    if env::var_os("LBSTREAM_REFRESH_HEADER").is_some() {
+        fs::remove_dir_all("include/lb/generated").unwrap();
+        fs::create_dir("include/lb/generated").unwrap();
+        for (path, text) in &generated {
+            fs::write(Path::new("include").join(path), text).unwrap();
         }
     }
-    assert!(checked > 400, "only {checked} were found");
+    assert!(headers_in("include") == generated, "the generated headers in include/ are stale; run `make header`");
+}
+
+#[test]
+#[cfg(unix)]
+fn c_and_cpp_find_each_member_where_rust_puts_it() {
+    assert!(rust_layout::FACTS.len() > 400);
+    let mut source = String::from("#include <assert.h>\n#include <lbstream.h>\n");
+    for (expression, value) in rust_layout::FACTS {
+        source += &format!("static_assert({expression} == {value}, \"in Rust, {expression} is {value}\");\n");
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, source).unwrap();
+    for (language, standard) in [("c", "-std=c11"), ("c++", "-std=c++17")] {
+        let mut compiler = std::process::Command::new("cc");
+        compiler.args(["-fsyntax-only", standard, "-I", GENERATED, "-x", language]).arg(file.path());
+        assert!(compiler.status().unwrap().success(), "{language} lays a struct out differently");
+    }
+}
+
+/// Reads `source` beside a few types that its members may name.
+fn read(source: &str) -> Result<Api, String> {
+    let others = "#[repr(C)] pub struct TextSpan { start: u64 } #[repr(C)] pub enum Side { Buy = 0 } pub struct Plain;";
+    let file = |path: &str, text: &str| SourceFile { path: path.into(), text: text.into() };
+    Api::read(&[file("src/order.rs", source), file("src/others.rs", others)])
+}
+
+fn order_with(member: &str) -> String {
+    format!("#[repr(C)] pub struct Order {{ {member} }}")
+}
+
+#[test]
+fn a_member_is_known_by_its_whole_type() {
+    for (rust_type, shape) in [
+        ("Box<TextSpan>", Shape::Pointer("TextSpan".into())),
+        ("Option<Box<TextSpan>>", Shape::OptionalPointer("TextSpan".into())),
+        ("*const TextSpan", Shape::OptionalPointer("TextSpan".into())),
+        ("List<Box<TextSpan>>", Shape::PointerList("TextSpan".into())),
+        ("Side", Shape::Enum("Side".into())),
+        ("Option<Text>", Shape::OptionalText),
+        ("List<Text>", Shape::TextList),
+        ("Json", Shape::Text),
+    ] {
+        let api = read(&order_with(&format!("note: {rust_type}"))).unwrap();
+        let Body::Struct(members) = &api.find("Order").unwrap().body else { panic!("`Order` is a struct") };
+        assert_eq!(members[0].shape, shape);
+    }
+}
+
+#[test]
+fn a_member_that_c_would_misread_is_refused_by_name() {
+    for rust_type in [
+        "List<Box<Text>>",
+        "Option<Json>",
+        "Box<Text>",
+        "List<List<Text>>",
+        "List<TextSpan>",
+        "List<Side>",
+        "TextSpan",
+        "Option<Side>",
+        "Option<u32>",
+        "Vec<u8>",
+        "String",
+        "Plain",
+        "Option<Box<Plain>>",
+        "Box<str>",
+        "(u32, u32)",
+        "[u8; 4]",
+        "u128",
+    ] {
+        let refusal = read(&order_with(&format!("note: {rust_type}"))).err().expect(rust_type);
+        assert!(refusal.starts_with("src/order.rs: `Order`: member `note`: "), "{refusal}");
+    }
+}
+
+#[test]
+fn other_definitions_that_c_would_misread_are_refused() {
+    for (source, cause) in [
+        (&*order_with("class: Text"), "has taken that name"),
+        (&*order_with("#[cfg(unix)] note: Text"), "cannot have a `cfg`"),
+        ("#[repr(C, packed)] pub struct Order { id: u64 }", "only a plain `#[repr(C)]`"),
+        ("#[repr(C)] pub struct Order(u64);", "named members"),
+        ("#[repr(C)] pub enum Kind { First, Second }", "a number of its own"),
+        ("#[repr(C)] pub struct TextSpan { end: u64 }", "two types for `TextSpan`"),
+        ("#[unsafe(no_mangle)] pub extern \"C\" fn lb_take(text: String) {}", "`lb_take` names `String`"),
+    ] {
+        let refusal = read(source).err().expect(source);
+        assert!(refusal.contains(cause), "{refusal}");
+    }
 }

@@ -3,40 +3,9 @@
 #define LB_STREAM_CONFIG_HPP
 
 #include "call.hpp"
+#include "generated/client.hpp"
 
 LB_STREAM_BEGIN_NAMESPACE
-
-/// The language of the service's answers and messages.
-enum class Language {
-    /// Simplified Chinese.
-    ZH_CN = LB_CLIENT_LANGUAGE_ZH_CN,
-    /// Traditional Chinese.
-    ZH_HK = LB_CLIENT_LANGUAGE_ZH_HK,
-    /// English.
-    EN = LB_CLIENT_LANGUAGE_EN,
-};
-
-/// The times that a client keeps to. More may be added.
-enum class Timeout {
-    /// To connect, TLS included: 10 s.
-    Connect = LB_CLIENT_TIMEOUT_CONNECT,
-    /// For the whole reply to a request that starts no run: 30 s.
-    Request = LB_CLIENT_TIMEOUT_REQUEST,
-    /// For the whole reply to a run that is not streamed: 15 min.
-    Run = LB_CLIENT_TIMEOUT_RUN,
-    /// Without a byte, before a stream counts as broken: 60 s.
-    Silence = LB_CLIENT_TIMEOUT_SILENCE,
-    /// Before the first retry, and doubled for each further one: 0.5 s.
-    RetryDelay = LB_CLIENT_TIMEOUT_RETRY_DELAY,
-    /// The longest wait before a retry. If the service asks for more, the call fails: 60 s.
-    LongestRetryDelay = LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY,
-    /// Before the second try to reconnect, and twice that before the third: 1 s.
-    ReconnectDelay = LB_CLIENT_TIMEOUT_RECONNECT_DELAY,
-    /// Between two readings of the chat, once reconnecting has failed: 5 s.
-    PollInterval = LB_CLIENT_TIMEOUT_POLL_INTERVAL,
-    /// For how long the chat is read: 10 min.
-    PollTotal = LB_CLIENT_TIMEOUT_POLL_TOTAL,
-};
 
 namespace agent::detail {
 

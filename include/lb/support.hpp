@@ -14,9 +14,15 @@
 
 #include "../lbstream.h"
 
-// The inline namespace keeps these symbols apart from the official SDK's, so one program can link both.
+// Every name is defined in a namespace of this version's own, so no symbol is the official SDK's or another
+// version's. That namespace is inline, which gives the SDK's spellings, such as `longbridge::agent::Question`.
+// LB_STREAM_NAMESPACED leaves those to the SDK. The types stay the same, so source files may differ in it.
 // clang-format off
-#define LB_STREAM_BEGIN_NAMESPACE namespace longbridge { inline namespace lbstream_v1 {
+#ifdef LB_STREAM_NAMESPACED
+#define LB_STREAM_BEGIN_NAMESPACE namespace longbridge { namespace LB_STREAM_VERSION_NAMESPACE {
+#else
+#define LB_STREAM_BEGIN_NAMESPACE namespace longbridge { inline namespace LB_STREAM_VERSION_NAMESPACE {
+#endif
 #define LB_STREAM_END_NAMESPACE } }
 #define LB_STREAM_BEGIN_AGENT_NAMESPACE LB_STREAM_BEGIN_NAMESPACE namespace agent {
 #define LB_STREAM_END_AGENT_NAMESPACE LB_STREAM_END_NAMESPACE }
@@ -33,12 +39,22 @@ struct Deleter {
 template <class C, void (*Free)(C *)>
 using Owner = std::unique_ptr<C, Deleter<C, Free>>;
 
-inline std::string take_string(char *text) { return text ? Owner<char, lb_string_free>(text).get() : ""; }
+/// Copies a string that a C function handed over, and frees it.
+inline std::string take_string(char *text) {
+    const Owner<char, lb_string_free> owned(text);
+    return text ? text : "";
+}
 
 /// C would stop at a NUL, so it becomes U+FFFD, as in all of the library's text.
 inline std::string without_nul(std::string_view text) {
     std::string safe;
-    for (char c : text) c == '\0' ? safe += "\xEF\xBF\xBD" : safe += c;
+    for (char c : text) {
+        if (c == '\0') {
+            safe += "\xEF\xBF\xBD";
+        } else {
+            safe += c;
+        }
+    }
     return safe;
 }
 
@@ -71,5 +87,11 @@ std::vector<T> list(const C *items, std::size_t count) {
 
 }
 LB_STREAM_END_AGENT_NAMESPACE
+
+/// Has every name of the C++ API.
+namespace lbstream {
+using namespace longbridge::LB_STREAM_VERSION_NAMESPACE;
+using namespace longbridge::LB_STREAM_VERSION_NAMESPACE::agent;
+}
 
 #endif

@@ -1,6 +1,7 @@
 //! Pointer handling and the panic guard, in one place.
 
-use std::ffi::{CString, c_char};
+use std::borrow::Cow;
+use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
@@ -23,12 +24,18 @@ pub(super) fn status_of(error: &Error) -> StreamStatus {
 
 /// As `guard`, for a function that returns only a status.
 pub(super) fn guard_status(body: impl FnOnce() -> Result<(), Error>) -> StreamStatus {
-    guard(body).map_or_else(|error| status_of(&error), |()| StreamStatus::Ok)
+    match guard(body) {
+        Ok(()) => StreamStatus::Ok,
+        Err(error) => status_of(&error),
+    }
 }
 
 /// As `guard`, for a function that returns a new object or NULL.
 pub(super) fn guard_new<T>(body: impl FnOnce() -> Option<*mut T>) -> *mut T {
-    guard(|| Ok(body())).ok().flatten().unwrap_or(ptr::null_mut())
+    match guard(|| Ok(body())) {
+        Ok(Some(object)) => object,
+        Ok(None) | Err(_) => ptr::null_mut(),
+    }
 }
 
 /// As `guard`, for a function that writes a new object to `out`, or an error to `error` if asked.
@@ -40,14 +47,27 @@ pub(super) unsafe fn guard_out<T>(
     error: *mut *mut Error,
     body: impl FnOnce() -> Result<*mut T, Error>,
 ) -> StreamStatus {
-    let result = if out.is_null() { Err(null_argument("out")) } else { guard(body) };
-    let status = result.as_ref().map_or_else(status_of, |_| StreamStatus::Ok);
     // SAFETY: by this function's contract.
     unsafe {
-        put(out, result.as_ref().map_or(ptr::null_mut(), |object| *object));
-        put(error, result.err().filter(|_| !error.is_null()).map_or(ptr::null_mut(), new_handle));
+        put(out, ptr::null_mut());
+        put(error, ptr::null_mut());
     }
-    status
+    let result = if out.is_null() { Err(null_argument("out")) } else { guard(body) };
+    match result {
+        Ok(object) => {
+            // SAFETY: by this function's contract.
+            unsafe { put(out, object) };
+            StreamStatus::Ok
+        }
+        Err(cause) => {
+            let status = status_of(&cause);
+            if !error.is_null() {
+                // SAFETY: by this function's contract.
+                unsafe { put(error, new_handle(cause)) };
+            }
+            status
+        }
+    }
 }
 
 #[cold]
@@ -83,7 +103,7 @@ pub(super) unsafe fn items<'a, T>(start: *const T, len: usize, name: &str) -> Re
 
 /// # Safety
 /// As for `items`.
-pub(super) unsafe fn json_argument<'a>(json: *const c_char, len: usize) -> Result<std::borrow::Cow<'a, str>, Error> {
+pub(super) unsafe fn json_argument<'a>(json: *const c_char, len: usize) -> Result<Cow<'a, str>, Error> {
     // SAFETY: by this function's contract.
     unsafe { items(json.cast::<u8>(), len, "json") }.map(String::from_utf8_lossy)
 }
@@ -103,8 +123,31 @@ pub(super) unsafe fn free_handle<T>(handle: *mut T) {
     }
 }
 
+/// A string's block starts with the block's size, since the caller may move the string's NUL.
+const SIZE_PREFIX: usize = size_of::<usize>();
+
+/// A string for the caller to free with `lb_string_free`. None if a NUL would cut it short.
 pub(super) fn new_string(text: &str) -> Option<*mut c_char> {
-    CString::new(text).ok().map(CString::into_raw)
+    if text.contains('\0') {
+        return None;
+    }
+    let size = SIZE_PREFIX + text.len() + 1;
+    let block: Box<[u8]> = [&size.to_ne_bytes(), text.as_bytes(), b"\0"].concat().into();
+    Some(Box::into_raw(block).cast::<c_char>().wrapping_add(SIZE_PREFIX))
+}
+
+/// # Safety
+/// `string` is NULL, or came from `new_string` and is not used again.
+pub(super) unsafe fn free_string(string: *mut c_char) {
+    if string.is_null() {
+        return;
+    }
+    // SAFETY: `new_string` made this box, and wrote its size at its start, before the string.
+    unsafe {
+        let start = string.cast::<u8>().sub(SIZE_PREFIX);
+        let size = start.cast::<usize>().read_unaligned();
+        drop(Box::from_raw(ptr::slice_from_raw_parts_mut(start, size)));
+    }
 }
 
 /// A handle whose state cannot be trusted after a panic, and so refuses all later calls.
@@ -119,7 +162,7 @@ impl<T> Guarded<T> {
     }
 
     pub fn get(&self) -> Option<&T> {
-        self.fault.is_none().then_some(&self.value)
+        if self.fault.is_some() { None } else { Some(&self.value) }
     }
 
     #[inline]
@@ -127,8 +170,12 @@ impl<T> Guarded<T> {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
-        guard(|| body(&mut self.value)).inspect_err(|error| {
-            self.fault = (error.kind() == ErrorKind::Internal).then(|| error.clone());
-        })
+        let result = guard(|| body(&mut self.value));
+        if let Err(error) = &result
+            && error.kind() == ErrorKind::Internal
+        {
+            self.fault = Some(error.clone());
+        }
+        result
     }
 }

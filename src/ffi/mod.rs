@@ -16,7 +16,7 @@ mod error;
 mod event_box;
 mod transcript;
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 
 /// What a function came to.
 #[repr(C)]
@@ -49,11 +49,13 @@ pub extern "C" fn lb_stream_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// Frees a string that a `to_json` function returned.
+/// Does nothing. This header refers to it, so that a program is refused an older library.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_stream_version_0_2_or_newer() {}
+
+/// Frees any string that the library gave as `char *`. You may have changed or shortened it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_string_free(string: *mut c_char) {
-    if !string.is_null() {
-        // SAFETY: the string came from `CString::into_raw`, in `boundary::new_string`.
-        drop(unsafe { CString::from_raw(string) });
-    }
+    // SAFETY: by the contract of the C API.
+    unsafe { boundary::free_string(string) }
 }

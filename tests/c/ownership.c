@@ -51,6 +51,17 @@ static void agent_events_too(void) {
     lb_agent_event_free(clone);
 }
 
+static void a_shortened_string_is_freed_whole(void) {
+    lb_transcript_t *transcript = lb_transcript_new();
+    for (size_t len = 0; len < 2; len++) {
+        char *json = lb_transcript_to_json(transcript);
+        CHECK(json[0] == '{' && json[strlen(json) - 1] == '}');
+        json[len] = '\0';
+        lb_string_free(json);
+    }
+    lb_transcript_free(transcript);
+}
+
 int main(void) {
     lb_decoder_t *decoder = decoder_of(LB_DIALECT_LONGBRIDGE, "samples/longbridge.sse");
     while (count < MOST_EVENTS && lb_decoder_next(decoder, &events[count]) == LB_STREAM_OK) count++;
@@ -62,5 +73,6 @@ int main(void) {
     check_and_free_all(events);
     on_threads(check_and_free_all, clones);
     agent_events_too();
+    a_shortened_string_is_freed_whole();
     return 0;
 }

@@ -9,3 +9,7 @@
 static_assert(std::is_aggregate_v<longbridge::agent::ConversationStreamEvent>);
 static_assert(std::is_aggregate_v<longbridge::agent::AgentEvent>);
 static_assert(static_cast<int>(longbridge::agent::ConversationStreamEventKind::Message) == Message);
+static_assert(std::is_same_v<lbstream::Decoder, longbridge::agent::Decoder>);
+static_assert(std::is_same_v<lbstream::Config, longbridge::Config>);
+
+std::string text_of(const longbridge::agent::MessagePayload &message) { return message.text; }

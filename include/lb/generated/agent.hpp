@@ -1,0 +1,651 @@
+// Generated from the Rust source. Do not edit; `make header` refreshes it.
+#ifndef LB_STREAM_GENERATED_AGENT_HPP
+#define LB_STREAM_GENERATED_AGENT_HPP
+
+#include "../support.hpp"
+#include "event.hpp"
+
+LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+/// A source that the answer rests on.
+struct CitationPayload {
+    /// Its address; "" for a document that came with the request.
+    std::string url{};
+    /// Its title.
+    std::string title{};
+    /// The passage of the source that is cited.
+    std::string quote{};
+    /// Where the text that rests on it starts, in UTF-8 bytes of the turn's text.
+    std::uint64_t start{};
+    /// Where that text ends. It equals `start` where the provider does not say.
+    std::uint64_t end{};
+    /// The citation as it was sent, as JSON.
+    std::string data_json{};
+
+    /// Copies the C struct.
+    static CitationPayload from_c(const lb_citation_payload_t &c) {
+        return {
+            c.url,
+            c.title,
+            c.quote,
+            c.start,
+            c.end,
+            c.data_json,
+        };
+    }
+};
+
+/// An image or another file that the model made. It has either `base64` or `url`.
+struct MediaPayload {
+    /// Its type, such as "image/png"; "" where the provider does not say.
+    std::string mime_type{};
+    /// Its bytes, in base64.
+    std::string base64{};
+    /// Where to fetch it.
+    std::string url{};
+
+    /// Copies the C struct.
+    static MediaPayload from_c(const lb_media_payload_t &c) {
+        return {
+            c.mime_type,
+            c.base64,
+            c.url,
+        };
+    }
+};
+
+/// The run waits for a person, usually to approve a tool call.
+struct InputRequiredPayload {
+    /// The id under which to answer.
+    std::string id{};
+    /// What to ask.
+    std::string message{};
+    /// The tool that waits; "" if none does.
+    std::string tool_name{};
+    /// The arguments that it would run with, as JSON.
+    std::string input_json{};
+    /// The request as it was sent, as JSON.
+    std::string data_json{};
+
+    /// Copies the C struct.
+    static InputRequiredPayload from_c(const lb_input_required_payload_t &c) {
+        return {
+            c.id,
+            c.message,
+            c.tool_name,
+            c.input_json,
+            c.data_json,
+        };
+    }
+};
+
+/// Which payload an agent event has. More kinds may be added.
+enum class AgentEventKind {
+    /// A call to the model began.
+    TurnStart = LB_AGENT_EVENT_TURN_START,
+    /// A fragment of the answer.
+    TextDelta = LB_AGENT_EVENT_TEXT_DELTA,
+    /// A fragment of the reasoning, for a live preview.
+    ThinkingDelta = LB_AGENT_EVENT_THINKING_DELTA,
+    /// The turn's reasoning blocks, to send back to the model.
+    ReasoningComplete = LB_AGENT_EVENT_REASONING_COMPLETE,
+    /// The model began a tool call; its arguments are still streaming.
+    ToolCallStarted = LB_AGENT_EVENT_TOOL_CALL_STARTED,
+    /// A fragment of a tool call's arguments.
+    ToolCallDelta = LB_AGENT_EVENT_TOOL_CALL_DELTA,
+    /// A complete tool call, which the program may run.
+    ToolCall = LB_AGENT_EVENT_TOOL_CALL,
+    /// The framework or the provider is running a tool.
+    ToolExecuting = LB_AGENT_EVENT_TOOL_EXECUTING,
+    /// A tool ended.
+    ToolResult = LB_AGENT_EVENT_TOOL_RESULT,
+    /// The history was shortened.
+    ContextCompacted = LB_AGENT_EVENT_CONTEXT_COMPACTED,
+    /// A call to the model ended.
+    TurnEnd = LB_AGENT_EVENT_TURN_END,
+    /// The whole run ended.
+    Complete = LB_AGENT_EVENT_COMPLETE,
+    /// The source reported an error.
+    Error = LB_AGENT_EVENT_ERROR,
+    /// An event with no counterpart here.
+    Other = LB_AGENT_EVENT_OTHER,
+    /// A source that the answer rests on.
+    Citation = LB_AGENT_EVENT_CITATION,
+    /// An image or another file that the model made.
+    Media = LB_AGENT_EVENT_MEDIA,
+    /// The run waits for a person.
+    InputRequired = LB_AGENT_EVENT_INPUT_REQUIRED,
+};
+
+namespace detail {
+inline AgentEventKind known_or_other(lb_agent_event_kind_t c) {
+    switch (c) {
+    case LB_AGENT_EVENT_TURN_START:
+    case LB_AGENT_EVENT_TEXT_DELTA:
+    case LB_AGENT_EVENT_THINKING_DELTA:
+    case LB_AGENT_EVENT_REASONING_COMPLETE:
+    case LB_AGENT_EVENT_TOOL_CALL_STARTED:
+    case LB_AGENT_EVENT_TOOL_CALL_DELTA:
+    case LB_AGENT_EVENT_TOOL_CALL:
+    case LB_AGENT_EVENT_TOOL_EXECUTING:
+    case LB_AGENT_EVENT_TOOL_RESULT:
+    case LB_AGENT_EVENT_CONTEXT_COMPACTED:
+    case LB_AGENT_EVENT_TURN_END:
+    case LB_AGENT_EVENT_COMPLETE:
+    case LB_AGENT_EVENT_ERROR:
+    case LB_AGENT_EVENT_OTHER:
+    case LB_AGENT_EVENT_CITATION:
+    case LB_AGENT_EVENT_MEDIA:
+    case LB_AGENT_EVENT_INPUT_REQUIRED:
+        return static_cast<AgentEventKind>(c);
+    }
+    return AgentEventKind::Other;
+}
+}
+
+/// The form of a reasoning block. More kinds may be added.
+enum class ReasoningBlockKind {
+    /// Has `text`, and maybe a `signature`.
+    Thinking = LB_REASONING_BLOCK_THINKING,
+    /// Has only `data`.
+    Redacted = LB_REASONING_BLOCK_REDACTED,
+    /// Has only `text`.
+    Plain = LB_REASONING_BLOCK_PLAIN,
+};
+
+/// A piece of reasoning, exactly as the model sent it.
+struct ReasoningBlock {
+    /// Says which of the other members are set.
+    ReasoningBlockKind kind{ReasoningBlockKind::Thinking};
+    /// The reasoning.
+    std::string text{};
+    /// The provider's proof that the text is the model's; set only if there is one.
+    std::optional<std::string> signature{};
+    /// The encrypted reasoning.
+    std::string data{};
+
+    /// Copies the C struct.
+    static ReasoningBlock from_c(const lb_reasoning_block_t &c) {
+        return {
+            static_cast<ReasoningBlockKind>(c.kind),
+            c.text,
+            detail::optional_text(c.signature),
+            c.data,
+        };
+    }
+};
+
+/// The turn's reasoning blocks. It comes at most once, before the turn's end.
+struct ReasoningCompletePayload {
+    /// The blocks, in the order of the stream.
+    std::vector<ReasoningBlock> blocks{};
+
+    /// Copies the C struct.
+    static ReasoningCompletePayload from_c(const lb_reasoning_complete_payload_t &c) {
+        return {
+            detail::list<ReasoningBlock>(c.blocks, c.num_blocks),
+        };
+    }
+};
+
+/// The model began a tool call; its arguments are still streaming.
+struct ToolCallStartedPayload {
+    /// The call's id as sent. "" identifies no call.
+    std::string id{};
+    /// The tool.
+    std::string name{};
+    /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    std::uint32_t index{};
+
+    /// Copies the C struct.
+    static ToolCallStartedPayload from_c(const lb_tool_call_started_payload_t &c) {
+        return {
+            c.id,
+            c.name,
+            c.index,
+        };
+    }
+};
+
+/// A fragment of a tool call's arguments.
+struct ToolCallDeltaPayload {
+    /// The call's id as sent.
+    std::string id{};
+    /// The fragment, which is not JSON by itself.
+    std::string delta{};
+    /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    std::uint32_t index{};
+
+    /// Copies the C struct.
+    static ToolCallDeltaPayload from_c(const lb_tool_call_delta_payload_t &c) {
+        return {
+            c.id,
+            c.delta,
+            c.index,
+        };
+    }
+};
+
+/// A request to run a tool.
+struct ToolCall {
+    /// The id to return with the result.
+    std::string id{};
+    /// The tool.
+    std::string name{};
+    /// The arguments: always whole, valid JSON, and "{}" for none.
+    std::string input_json{};
+
+    /// Copies the C struct.
+    static ToolCall from_c(const lb_tool_call_t &c) {
+        return {
+            c.id,
+            c.name,
+            c.input_json,
+        };
+    }
+};
+
+/// Where a tool comes from. More kinds may be added.
+enum class ProvenanceKind {
+    /// The program itself.
+    Native = LB_PROVENANCE_NATIVE,
+    /// A remote MCP server.
+    McpRemote = LB_PROVENANCE_MCP_REMOTE,
+    /// A plugin.
+    Plugin = LB_PROVENANCE_PLUGIN,
+    /// Anywhere else; the event's raw JSON says where.
+    Other = LB_PROVENANCE_OTHER,
+};
+
+namespace detail {
+inline ProvenanceKind known_or_other(lb_provenance_kind_t c) {
+    switch (c) {
+    case LB_PROVENANCE_NATIVE:
+    case LB_PROVENANCE_MCP_REMOTE:
+    case LB_PROVENANCE_PLUGIN:
+    case LB_PROVENANCE_OTHER:
+        return static_cast<ProvenanceKind>(c);
+    }
+    return ProvenanceKind::Other;
+}
+}
+
+/// Where a tool comes from.
+struct Provenance {
+    /// Says which of the other members are set.
+    ProvenanceKind kind{ProvenanceKind::Native};
+    /// The MCP server.
+    std::string server{};
+    /// The plugin.
+    std::string name{};
+    /// The plugin's version.
+    std::string version{};
+    /// What runs the plugin.
+    std::string carrier{};
+
+    /// Copies the C struct.
+    static Provenance from_c(const lb_provenance_t &c) {
+        return {
+            detail::known_or_other(c.kind),
+            c.server,
+            c.name,
+            c.version,
+            c.carrier,
+        };
+    }
+};
+
+/// A complete tool call, which the program may run.
+struct ToolCallPayload {
+    /// The request.
+    ToolCall call{};
+    /// Where the tool comes from.
+    Provenance provenance{};
+    /// The arguments that are worth showing to the user.
+    std::vector<std::string> summary_fields{};
+    /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    std::uint32_t index{};
+
+    /// Copies the C struct.
+    static ToolCallPayload from_c(const lb_tool_call_payload_t &c) {
+        return {
+            ToolCall::from_c(*c.call),
+            Provenance::from_c(*c.provenance),
+            detail::texts(c.summary_fields, c.num_summary_fields),
+            c.index,
+        };
+    }
+};
+
+/// The framework or the provider is running a tool. The program must not.
+struct ToolExecutingPayload {
+    /// Pairs this event with the result.
+    std::string tool_use_id{};
+    /// The tool.
+    std::string name{};
+    /// The arguments, as JSON.
+    std::string input_json{};
+
+    /// Copies the C struct.
+    static ToolExecutingPayload from_c(const lb_tool_executing_payload_t &c) {
+        return {
+            c.tool_use_id,
+            c.name,
+            c.input_json,
+        };
+    }
+};
+
+/// What a tool gave, as the model will read it.
+struct ToolResult {
+    /// The call's id.
+    std::string tool_use_id{};
+    /// The result, or the error.
+    std::string content{};
+    /// Whether the tool failed.
+    bool is_error{};
+
+    /// Copies the C struct.
+    static ToolResult from_c(const lb_tool_result_t &c) {
+        return {
+            c.tool_use_id,
+            c.content,
+            c.is_error,
+        };
+    }
+};
+
+/// A tool ended.
+struct ToolResultPayload {
+    /// What it gave.
+    ToolResult result{};
+    /// The tool, where the source names it.
+    std::string name{};
+    /// The result as JSON, where the source has it.
+    std::string output_json{};
+
+    /// Copies the C struct.
+    static ToolResultPayload from_c(const lb_tool_result_payload_t &c) {
+        return {
+            ToolResult::from_c(*c.result),
+            c.name,
+            c.output_json,
+        };
+    }
+};
+
+/// A call to the model began.
+struct TurnStartPayload {
+    /// The turn's number within the run, from 0.
+    std::uint32_t turn{};
+    /// The provider's id for the reply.
+    std::string id{};
+    /// The model that answers.
+    std::string model{};
+
+    /// Copies the C struct.
+    static TurnStartPayload from_c(const lb_turn_start_payload_t &c) {
+        return {
+            c.turn,
+            c.id,
+            c.model,
+        };
+    }
+};
+
+/// A fragment of the answer or of the reasoning.
+struct DeltaPayload {
+    /// The fragment, to append to those before it.
+    std::string delta{};
+
+    /// Copies the C struct.
+    static DeltaPayload from_c(const lb_delta_payload_t &c) {
+        return {
+            c.delta,
+        };
+    }
+};
+
+/// The history was shortened.
+struct ContextCompactedPayload {
+    /// Its tokens before.
+    std::uint64_t old_tokens{};
+    /// Its tokens now.
+    std::uint64_t new_tokens{};
+
+    /// Copies the C struct.
+    static ContextCompactedPayload from_c(const lb_context_compacted_payload_t &c) {
+        return {
+            c.old_tokens,
+            c.new_tokens,
+        };
+    }
+};
+
+/// Why the model, or the run, stopped. More reasons may be added.
+enum class StopReason {
+    /// The answer is whole.
+    EndTurn = LB_STOP_REASON_END_TURN,
+    /// The model waits for the results of its tool calls.
+    ToolUse = LB_STOP_REASON_TOOL_USE,
+    /// The output or the context window ran out of tokens.
+    MaxTokens = LB_STOP_REASON_MAX_TOKENS,
+    /// The model or a filter declined to answer.
+    Refusal = LB_STOP_REASON_REFUSAL,
+    /// The run reached its limit of turns, time or tool calls.
+    Limit = LB_STOP_REASON_LIMIT,
+    /// The run was cancelled.
+    Cancelled = LB_STOP_REASON_CANCELLED,
+    /// The run failed.
+    Error = LB_STOP_REASON_ERROR,
+    /// The run waits for a person; see the `input_required` events before it.
+    Interrupted = LB_STOP_REASON_INTERRUPTED,
+    /// Any other reason, or none.
+    Other = LB_STOP_REASON_OTHER,
+};
+
+namespace detail {
+inline StopReason known_or_other(lb_stop_reason_t c) {
+    switch (c) {
+    case LB_STOP_REASON_END_TURN:
+    case LB_STOP_REASON_TOOL_USE:
+    case LB_STOP_REASON_MAX_TOKENS:
+    case LB_STOP_REASON_REFUSAL:
+    case LB_STOP_REASON_LIMIT:
+    case LB_STOP_REASON_CANCELLED:
+    case LB_STOP_REASON_ERROR:
+    case LB_STOP_REASON_INTERRUPTED:
+    case LB_STOP_REASON_OTHER:
+        return static_cast<StopReason>(c);
+    }
+    return StopReason::Other;
+}
+}
+
+/// Token counts as the source gives them; 0 where it gives none.
+struct Usage {
+    /// Tokens read. Anthropic leaves cached ones out; OpenAI includes them.
+    std::uint64_t input_tokens{};
+    /// Tokens written.
+    std::uint64_t output_tokens{};
+    /// Tokens read from the cache.
+    std::uint64_t cache_read_tokens{};
+    /// Tokens written to the cache.
+    std::uint64_t cache_write_tokens{};
+    /// Tokens spent on reasoning.
+    std::uint64_t reasoning_tokens{};
+    /// All tokens read, cached ones too. It means the same in every dialect.
+    std::uint64_t total_input_tokens{};
+    /// All tokens written, reasoning too. It means the same in every dialect.
+    std::uint64_t total_output_tokens{};
+
+    /// Copies the C struct.
+    static Usage from_c(const lb_usage_t &c) {
+        return {
+            c.input_tokens,
+            c.output_tokens,
+            c.cache_read_tokens,
+            c.cache_write_tokens,
+            c.reasoning_tokens,
+            c.total_input_tokens,
+            c.total_output_tokens,
+        };
+    }
+};
+
+/// A call to the model ended.
+struct TurnEndPayload {
+    /// The turn's number within the run, from 0.
+    std::uint32_t turn{};
+    /// Why it ended.
+    StopReason stop_reason{StopReason::Other};
+    /// That reason in the source's own words.
+    std::string raw_stop_reason{};
+    /// What this turn used.
+    Usage usage{};
+    /// The model's turn as its provider wants it back, as JSON; "" if part of it may be missing.
+    std::string message_json{};
+    /// The name of the provider dialect that `message_json` is written in; "" for other sources.
+    std::string dialect{};
+
+    /// Copies the C struct.
+    static TurnEndPayload from_c(const lb_turn_end_payload_t &c) {
+        return {
+            c.turn,
+            detail::known_or_other(c.stop_reason),
+            c.raw_stop_reason,
+            Usage::from_c(*c.usage),
+            c.message_json,
+            c.dialect,
+        };
+    }
+};
+
+/// What a whole run came to.
+struct RunResult {
+    /// The conversation, as JSON.
+    std::string messages_json{};
+    /// The last message of the model, as JSON.
+    std::string final_message_json{};
+    /// What all turns used.
+    Usage total_usage{};
+    /// How many turns there were.
+    std::uint32_t turn_count{};
+    /// Why the run ended.
+    StopReason stop_reason{StopReason::Other};
+
+    /// Copies the C struct.
+    static RunResult from_c(const lb_run_result_t &c) {
+        return {
+            c.messages_json,
+            c.final_message_json,
+            Usage::from_c(*c.total_usage),
+            c.turn_count,
+            detail::known_or_other(c.stop_reason),
+        };
+    }
+};
+
+/// The whole run ended.
+struct CompletePayload {
+    /// What it came to.
+    RunResult result{};
+
+    /// Copies the C struct.
+    static CompletePayload from_c(const lb_complete_payload_t &c) {
+        return {
+            RunResult::from_c(*c.result),
+        };
+    }
+};
+
+/// The source reported an error.
+struct AgentErrorPayload {
+    /// The cause.
+    std::string message{};
+    /// The source's code or class for it.
+    std::string code{};
+    /// The class of error, such as "overloaded_error", where the source names one.
+    std::string error_type{};
+
+    /// Copies the C struct.
+    static AgentErrorPayload from_c(const lb_agent_error_payload_t &c) {
+        return {
+            c.message,
+            c.code,
+            c.error_type,
+        };
+    }
+};
+
+/// One event of a run, in the provider-neutral model. Only the member that `kind` names has a value.
+struct AgentEvent {
+    /// Says which of the other members is set.
+    AgentEventKind kind{AgentEventKind::Other};
+    /// A call to the model began.
+    std::optional<TurnStartPayload> turn_start{};
+    /// A fragment of the answer.
+    std::optional<DeltaPayload> text_delta{};
+    /// A fragment of the reasoning, for a live preview.
+    std::optional<DeltaPayload> thinking_delta{};
+    /// The turn's reasoning blocks, to send back to the model.
+    std::optional<ReasoningCompletePayload> reasoning_complete{};
+    /// The model began a tool call; its arguments are still streaming.
+    std::optional<ToolCallStartedPayload> tool_call_started{};
+    /// A fragment of a tool call's arguments.
+    std::optional<ToolCallDeltaPayload> tool_call_delta{};
+    /// A complete tool call, which the program may run.
+    std::optional<ToolCallPayload> tool_call{};
+    /// The framework or the provider is running a tool.
+    std::optional<ToolExecutingPayload> tool_executing{};
+    /// A tool ended.
+    std::optional<ToolResultPayload> tool_result{};
+    /// The history was shortened.
+    std::optional<ContextCompactedPayload> context_compacted{};
+    /// A call to the model ended.
+    std::optional<TurnEndPayload> turn_end{};
+    /// The whole run ended.
+    std::optional<CompletePayload> complete{};
+    /// The source reported an error.
+    std::optional<AgentErrorPayload> error{};
+    /// An event with no counterpart here.
+    std::optional<OtherPayload> other{};
+    /// A source that the answer rests on.
+    std::optional<CitationPayload> citation{};
+    /// An image or another file that the model made.
+    std::optional<MediaPayload> media{};
+    /// The run waits for a person.
+    std::optional<InputRequiredPayload> input_required{};
+
+    /// Copies the C struct.
+    static AgentEvent from_c(const lb_agent_event_t &c) {
+        AgentEvent event{
+            detail::known_or_other(c.kind),
+            detail::optional<TurnStartPayload>(c.turn_start),
+            detail::optional<DeltaPayload>(c.text_delta),
+            detail::optional<DeltaPayload>(c.thinking_delta),
+            detail::optional<ReasoningCompletePayload>(c.reasoning_complete),
+            detail::optional<ToolCallStartedPayload>(c.tool_call_started),
+            detail::optional<ToolCallDeltaPayload>(c.tool_call_delta),
+            detail::optional<ToolCallPayload>(c.tool_call),
+            detail::optional<ToolExecutingPayload>(c.tool_executing),
+            detail::optional<ToolResultPayload>(c.tool_result),
+            detail::optional<ContextCompactedPayload>(c.context_compacted),
+            detail::optional<TurnEndPayload>(c.turn_end),
+            detail::optional<CompletePayload>(c.complete),
+            detail::optional<AgentErrorPayload>(c.error),
+            detail::optional<OtherPayload>(c.other),
+            detail::optional<CitationPayload>(c.citation),
+            detail::optional<MediaPayload>(c.media),
+            detail::optional<InputRequiredPayload>(c.input_required),
+        };
+        if (event.kind != static_cast<AgentEventKind>(c.kind)) {
+            event.other = OtherPayload{lb_agent_event_kind_name(c.kind), ""};
+        }
+        return event;
+    }
+};
+
+LB_STREAM_END_AGENT_NAMESPACE
+
+#endif
