@@ -12,6 +12,9 @@ use super::member::{Member, Shape};
 const LISTED_BY_VALUE: [&str; 7] =
     ["Agent", "HumanInteraction", "Question", "QuestionOption", "ReasoningBlock", "Reference", "Workspace"];
 
+/// In its doc comment, this keeps a member at the end of a struct out of the headers.
+const RUST_ONLY: &str = "cbindgen:ignore";
+
 pub struct SourceFile {
     pub path: String,
     pub text: String,
@@ -210,8 +213,19 @@ fn read_struct(item: &syn::ItemStruct) -> Result<Body, String> {
         return Err("C needs named members, and no generics".to_owned());
     }
     let mut members = Vec::new();
+    let mut past_the_shared_part = false;
     for field in &item.fields {
         let name = spelling(&field.ident);
+        if has_attribute(&field.attrs, "doc", RUST_ONLY) {
+            if LISTED_BY_VALUE.iter().any(|listed| item.ident == listed) {
+                return Err(format!("member `{name}`: C must know the whole size of a struct that is listed by value"));
+            }
+            past_the_shared_part = true;
+            continue;
+        }
+        if past_the_shared_part {
+            return Err(format!("member `{name}` must come before those that are marked `{RUST_ONLY}`"));
+        }
         if has_attribute(&field.attrs, "cfg", "") {
             return Err(format!("member `{name}`: one header serves every build, so it cannot have a `cfg`"));
         }

@@ -95,6 +95,12 @@ fn a_member_is_known_by_its_whole_type() {
 }
 
 #[test]
+fn a_last_member_may_be_for_rust_alone() {
+    let api = read(&order_with("note: Text, /** cbindgen:ignore */ cache: String")).unwrap();
+    assert!(matches!(&api.find("Order").unwrap().body, Body::Struct(members) if members.len() == 1));
+}
+
+#[test]
 fn a_member_that_c_would_misread_is_refused_by_name() {
     for rust_type in [
         "List<Box<Text>>",
@@ -125,6 +131,8 @@ fn other_definitions_that_c_would_misread_are_refused() {
     for (source, cause) in [
         (&*order_with("class: Text"), "has taken that name"),
         (&*order_with("#[cfg(unix)] note: Text"), "cannot have a `cfg`"),
+        (&*order_with("/** cbindgen:ignore */ cache: String, note: Text"), "`note` must come before"),
+        ("#[repr(C)] pub struct Agent { id: u64, /** cbindgen:ignore */ cache: String }", "listed by value"),
         ("#[repr(C, packed)] pub struct Order { id: u64 }", "only a plain `#[repr(C)]`"),
         ("#[repr(C)] pub struct Order(u64);", "named members"),
         ("#[repr(C)] pub enum Kind { First, Second }", "a number of its own"),
