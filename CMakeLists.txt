@@ -8,14 +8,17 @@ project(lbstream VERSION ${lbstream_version} LANGUAGES C
   DESCRIPTION "An AI agent's event stream as typed events for C and C++")
 
 option(LBSTREAM_CLIENT "Build the HTTP client into the library" ON)
+option(LBSTREAM_OPTIMIZE "Optimise the library, whatever the build type" ON)
 option(LBSTREAM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LBSTREAM_BUILD_TESTS "Build the C and C++ tests" OFF)
 option(LBSTREAM_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(LBSTREAM_WERROR "Make warnings errors in the examples and tests" OFF)
 set(LBSTREAM_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-set(LBSTREAM_RUST_TARGET "" CACHE STRING "The Rust target triple, to cross-compile")
+set(LBSTREAM_RUST_TARGET "" CACHE STRING "The Rust target triple, where the toolchain does not tell it")
+set(LBSTREAM_CARGO_FLAGS "" CACHE STRING "More arguments for cargo when it builds the library, as a list")
 
 include(cmake/Platform.cmake)
+include(cmake/RustTarget.cmake)
 include(cmake/Cargo.cmake)
 include(cmake/lbstreamTargets.cmake)
 

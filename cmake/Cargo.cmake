@@ -1,24 +1,26 @@
 # Has cargo build the libraries into the build tree. Cargo runs on every build, since only it knows
 # what is stale. Its outputs are copied only when they changed, so nothing is linked again in vain.
 
-find_program(LBSTREAM_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
+find_program(LBSTREAM_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED
+  NO_CMAKE_FIND_ROOT_PATH)
 
 # Make announces a job server that it does not pass on, and cargo would warn of that.
-set(lbstream_cargo "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS "${LBSTREAM_CARGO}")
-set(lbstream_cargo_flags --locked --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml"
+set(lbstream_cargo "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS ${lbstream_target_env}
+  "${LBSTREAM_CARGO}" rustc --locked --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml"
   --target-dir "${LBSTREAM_CARGO_TARGET_DIR}")
-set(lbstream_cargo_out "${LBSTREAM_CARGO_TARGET_DIR}")
-if(LBSTREAM_RUST_TARGET)
-  list(APPEND lbstream_cargo_flags --target ${LBSTREAM_RUST_TARGET})
-  string(APPEND lbstream_cargo_out "/${LBSTREAM_RUST_TARGET}")
-endif()
+list(APPEND lbstream_target_flags ${LBSTREAM_CARGO_FLAGS})
+cmake_path(APPEND LBSTREAM_CARGO_TARGET_DIR ${lbstream_rust_target} OUTPUT_VARIABLE lbstream_cargo_out)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/bin")
 
 function(lbstream_add_library_target)
   set(lib "${PROJECT_BINARY_DIR}/lib")
-  set(built "${lbstream_cargo_out}/release")
-  file(MAKE_DIRECTORY "${lib}")
-
-  set(build rustc ${lbstream_cargo_flags} --release --lib --crate-type cdylib --crate-type staticlib)
+  set(build ${lbstream_target_flags} --lib --crate-type cdylib --crate-type staticlib)
+  if(LBSTREAM_OPTIMIZE)
+    list(APPEND build --release)
+    set(built "${lbstream_cargo_out}/release")
+  else()
+    set(built "${lbstream_cargo_out}/debug")
+  endif()
   if(LBSTREAM_CLIENT)
     list(APPEND build --features client)
   endif()
@@ -38,6 +40,11 @@ function(lbstream_add_library_target)
     list(APPEND copies COMMAND "${CMAKE_COMMAND}" -E create_symlink ${points_to} "${lib}/${link}")
     set(points_to ${link})
   endforeach()
+  # Windows looks for a DLL beside the program, which for the examples and tests is in bin.
+  if(WIN32)
+    list(APPEND copies COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${lib}/${lbstream_shared_file}"
+      "${PROJECT_BINARY_DIR}/bin")
+  endif()
 
   add_custom_target(lbstream_library ALL
     COMMAND ${lbstream_cargo} ${build} ${copies}
@@ -49,17 +56,25 @@ endfunction()
 
 lbstream_add_library_target()
 
-# Builds a helper in cargo's quick profile, and copies its one output into the build tree.
-function(lbstream_add_cargo_helper target output copy)
+# Runs cargo with ARGN, in its quick profile, and copies the file `built` to `copy`.
+function(lbstream_add_cargo_helper target built copy)
   add_custom_target(${target}
-    COMMAND ${lbstream_cargo} rustc ${lbstream_cargo_flags} ${ARGN}
-    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${lbstream_cargo_out}/debug/${output}" "${copy}"
+    COMMAND ${lbstream_cargo} ${ARGN}
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built}" "${copy}"
     BYPRODUCTS "${copy}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)
+  # Both may write the same files, so the library's must be copied first.
+  if(NOT LBSTREAM_OPTIMIZE)
+    add_dependencies(${target} lbstream_library)
+  endif()
 endfunction()
 
-set(lbstream_replay_server "${PROJECT_BINARY_DIR}/bin/lbstream-replay${CMAKE_EXECUTABLE_SUFFIX}")
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-lbstream_add_cargo_helper(lbstream_replay_server lbstream-replay${CMAKE_EXECUTABLE_SUFFIX} "${lbstream_replay_server}"
-  --bin lbstream-replay --features client,replay-server)
+# The server is a tool for this machine, also in a cross build, where it starts the emulator.
+set(lbstream_replay_file lbstream-replay)
+if(CMAKE_HOST_WIN32)
+  string(APPEND lbstream_replay_file .exe)
+endif()
+set(lbstream_replay_server "${PROJECT_BINARY_DIR}/bin/${lbstream_replay_file}")
+lbstream_add_cargo_helper(lbstream_replay_server "${LBSTREAM_CARGO_TARGET_DIR}/debug/${lbstream_replay_file}"
+  "${lbstream_replay_server}" --bin lbstream-replay --features client,replay-server)

@@ -1,4 +1,5 @@
 set(LBSTREAM_TEST_WRAPPER "" CACHE STRING "A command to run each test program under, such as valgrind;-q")
+list(APPEND LBSTREAM_TEST_WRAPPER ${CMAKE_CROSSCOMPILING_EMULATOR})
 find_package(Threads REQUIRED)
 
 function(lbstream_test_program name)
@@ -10,6 +11,13 @@ endfunction()
 function(lbstream_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES TIMEOUT 180 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+endfunction()
+
+# Runs the command in ARGN on the file `input`, and compares what it prints with the file `expected`.
+function(lbstream_test_output name input expected)
+  list(JOIN ARGN "$<SEMICOLON>" command)
+  lbstream_test(${name} "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DINPUT=${input}" "-DEXPECTED=${expected}"
+    -P tests/ExpectOutput.cmake)
 endfunction()
 
 # Runs a program under the replay server. Those of ARGN before `--` are the server's.
@@ -44,8 +52,8 @@ lbstream_test(cpp_beside_the_sdk ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:cpp_besi
 
 # The switch that forces a panic is in no feature, so no user's build can have it.
 set(panicking "${CMAKE_CURRENT_BINARY_DIR}/${lbstream_static_file}")
-lbstream_add_cargo_helper(panicking_library ${lbstream_static_file} "${panicking}"
-  --lib --crate-type staticlib -- --cfg lbstream_forced_panic)
+lbstream_add_cargo_helper(panicking_library "${lbstream_cargo_out}/debug/${lbstream_static_file}" "${panicking}"
+  ${lbstream_target_flags} --lib --crate-type staticlib -- --cfg lbstream_forced_panic)
 add_executable(c_forced_panic c/forced_panic.c)
 lbstream_configure_program(c_forced_panic)
 add_dependencies(c_forced_panic panicking_library)
@@ -66,14 +74,21 @@ lbstream_configure_program(abi_layout)
 set_target_properties(abi_layout PROPERTIES C_STANDARD 11)
 target_link_libraries(abi_layout PRIVATE lbstream::lbstream)
 
-if(UNIX)
+include(DocPrograms.cmake)
+
+if(CMAKE_HOST_UNIX)
   set(Python3_FIND_UNVERSIONED_NAMES FIRST) # A versioned name may be an inactive pyenv shim.
   find_package(Python3 3.10 REQUIRED)
-  if(CMAKE_SIZEOF_VOID_P EQUAL 8)
-    lbstream_test(abi_gate "${Python3_EXECUTABLE}" tests/abi/gate.py check $<TARGET_FILE:lbstream::shared>)
+  find_program(LBSTREAM_CLANG clang)
+  if(LBSTREAM_CLANG)
+    lbstream_test(abi_gate "${Python3_EXECUTABLE}" tests/abi/gate.py check $<TARGET_LINKER_FILE:lbstream::shared>)
+    set_property(TEST abi_gate APPEND PROPERTY ENVIRONMENT "NM=${CMAKE_NM}")
     lbstream_test(abi_gate_itself "${Python3_EXECUTABLE}" tests/abi/test_gate.py)
+  else()
+    message(STATUS "clang was not found, so the ABI records are not compared with the header")
   endif()
-  lbstream_test(examples "${Python3_EXECUTABLE}" tests/test_examples.py)
-  set_property(TEST examples APPEND PROPERTY ENVIRONMENT "EXAMPLES=${PROJECT_BINARY_DIR}/bin")
-  include(DocPrograms.cmake)
+  if(NOT CMAKE_CROSSCOMPILING)
+    lbstream_test(examples "${Python3_EXECUTABLE}" tests/test_examples.py)
+    set_property(TEST examples APPEND PROPERTY ENVIRONMENT "EXAMPLES=${PROJECT_BINARY_DIR}/bin")
+  endif()
 endif()

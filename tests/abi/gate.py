@@ -1,21 +1,22 @@
-"""Keeps record.inc, the committed record of the C ABI, and the library in step.
+"""Keeps the committed records of the C ABI, the header and the library in step.
 
-usage: gate.py check LIBRARY   fails on any difference between header, record and exported symbols
+usage: gate.py check LIBRARY   fails on any difference between header, records and exported symbols
        gate.py record          records additions, and refuses removals and changes
 
 Structs that are never array elements may grow, so their size is recorded as a least size.
+It needs clang, which can lay structs out for any target. NM names the tool that lists the library.
 """
 
 import os
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 HEADER = Path(__file__).parents[2] / "include/lbstream.h"
-RECORD = Path(__file__).with_name("record.inc")
-PREAMBLE = "// The C ABI on 64-bit targets. `make abi` adds to this; no line is ever removed or changed.\n"
+# Each record, with the target that it is taken on. layout.c has every other compiler confirm it.
+RECORDS = {"record.inc": "x86_64-linux-gnu", "record32.inc": "armv7-linux-gnueabihf"}
+PREAMBLE = "// The C ABI as on {}. `make abi` adds to this; no released line is ever removed or changed.\n"
 CLIENT_PREFIXES = ("lb_client_", "lb_call_", "lb_event_stream_", "lb_answers_")
 SDK_PREFIXES = ("lb_agent_context_", "lb_config_", "lb_error_", "lb_oauth_", "lb_http_")
 
@@ -30,7 +31,8 @@ def parameter_types(parameters: str) -> str:
 
 def questions(header: str) -> list[tuple[str, str]]:
     """Each fact in the header: its line in the record, and the C expression that fills in its number."""
-    code = " ".join(re.sub(r"//.*|#.*|extern \"C\" \{", "", header).split())
+    declarations = header.partition("static inline")[0]
+    code = " ".join(re.sub(r"//.*|#.*|extern \"C\" \{|LB_STREAM_ENUM_TYPE", "", declarations).split())
     facts = [(f"CONSTANT({name}, %zu)", name) for name in re.findall(r"(LB_\w+) =", code)]
     array_elements = set(re.findall(r"struct (\w+) \*(\w+); size_t num_\2;", code))
     for sort, name, body in re.findall(r"typedef (struct|enum) (\w+) \{(.*?)\}", code):
@@ -46,16 +48,14 @@ def questions(header: str) -> list[tuple[str, str]]:
     return [(re.sub(r"\b(struct|enum) ", "", line), expression) for line, expression in facts]
 
 
-def current_abi(header: Path) -> list[str]:
-    """Has the C compiler answer the questions."""
-    asked = questions(header.read_text(encoding="utf-8"))
-    prints = "".join(f'printf("%zu\\n", (size_t){expression});\n' for _, expression in asked)
-    with tempfile.TemporaryDirectory() as folder:
-        source, probe = Path(folder, "probe.c"), Path(folder, "probe")
-        source.write_text(f'#include "{header}"\n#include <stdio.h>\nint main(void) {{\n{prints}}}\n')
-        subprocess.run([os.environ.get("CC", "cc"), source, "-o", probe], check=True)
-        numbers = subprocess.check_output([probe], text=True).split()
-    return [line.replace("%zu", number) for (line, _), number in zip(asked, numbers)]
+def current_abi(header: str, target: str) -> list[str]:
+    """Has the C compiler answer the questions, in the text of its assembly, so that nothing need be run."""
+    asked = questions(header)
+    probes = "".join(f'__asm__("# answer %c0" : : "i"({expression}));\n' for _, expression in asked)
+    compiler = ["clang", f"--target={target}", "-ffreestanding", "-fno-integrated-as", "-S", "-o", "-", "-xc", "-"]
+    assembly = subprocess.check_output(compiler, input=f"{header}\nvoid probe(void) {{\n{probes}}}\n", encoding="utf-8")
+    numbers = re.findall(r"answer (\d+)", assembly)
+    return [line.replace("%zu", number) for (line, _), number in zip(asked, numbers, strict=True)]
 
 
 def broken(recorded: list[str], current: list[str]) -> list[str]:
@@ -69,10 +69,17 @@ def broken(recorded: list[str], current: list[str]) -> list[str]:
     return [f"removed or changed: {line}" for line in recorded if not holds(line)]
 
 
-def export_faults(library: str, recorded: list[str]) -> list[str]:
+def exported_by(library: str) -> set[str]:
+    nm = os.environ.get("NM", "nm")
+    if library.endswith(".dll.a"):
+        return set(re.findall(r" I __imp_(\w+)", subprocess.check_output([nm, library], text=True)))
     flags = ["-gU"] if sys.platform == "darwin" else ["-D", "--defined-only"]
-    listing = subprocess.check_output(["nm", *flags, library], text=True)
-    exported = {line.split()[-1].removeprefix("_") for line in listing.splitlines()}
+    listing = subprocess.check_output([nm, *flags, library], text=True)
+    return {line.split()[-1].removeprefix("_") for line in listing.splitlines()}
+
+
+def export_faults(library: str, recorded: list[str]) -> list[str]:
+    exported = exported_by(library)
     functions = {line.split(", ")[1] for line in recorded if line.startswith("FUNCTION")}
     if "lb_client_new" not in exported:
         functions = {name for name in functions if not name.startswith(CLIENT_PREFIXES)}
@@ -83,22 +90,37 @@ def export_faults(library: str, recorded: list[str]) -> list[str]:
     ]
 
 
-def recorded_abi() -> list[str]:
-    return RECORD.read_text(encoding="utf-8").splitlines()[1:]
+def recorded_abi(record: str) -> list[str]:
+    return Path(__file__).with_name(record).read_text(encoding="utf-8").splitlines()[1:]
+
+
+def check(library: str) -> list[str]:
+    faults = export_faults(library, recorded_abi("record.inc"))
+    for record, target in RECORDS.items():
+        recorded, current = recorded_abi(record), current_abi(HEADER.read_text(encoding="utf-8"), target)
+        faults += broken(recorded, current)
+        faults += [f"not in {record}; run `make abi`: {line}" for line in current if line not in recorded]
+    return faults
+
+
+def record_additions() -> list[str]:
+    for record, target in RECORDS.items():
+        current = current_abi(HEADER.read_text(encoding="utf-8"), target)
+        if faults := broken(recorded_abi(record), current):
+            return faults
+        text = PREAMBLE.format(target) + "".join(f"{line}\n" for line in current)
+        Path(__file__).with_name(record).write_text(text, encoding="utf-8")
+    return []
 
 
 def main(arguments: list[str]) -> str | None:
-    recorded, current = recorded_abi(), current_abi(HEADER)
-    faults = broken(recorded, current)
-    if arguments == ["record"]:
-        if not faults:
-            RECORD.write_text(PREAMBLE + "".join(f"{line}\n" for line in current), encoding="utf-8")
-    elif len(arguments) == 2 and arguments[0] == "check":
-        faults += [f"not recorded; run `make abi`: {line}" for line in current if line not in recorded]
-        faults += export_faults(arguments[1], recorded)
-    else:
-        return __doc__
-    return "\n".join(faults) or None
+    match arguments:
+        case ["record"]:
+            return "\n".join(record_additions()) or None
+        case ["check", library]:
+            return "\n".join(check(library)) or None
+        case _:
+            return __doc__
 
 
 if __name__ == "__main__":

@@ -1,19 +1,14 @@
 """The gate lets the ABI grow, and nothing else."""
 
-import tempfile
 import unittest
-from pathlib import Path
 
 import gate
 
 
-def faults_after(old, new):
+def faults_after(old, new, record="record.inc"):
     header = gate.HEADER.read_text(encoding="utf-8")
     assert old in header
-    with tempfile.TemporaryDirectory() as folder:
-        changed = Path(folder, "changed.h")
-        changed.write_text(header.replace(old, new, 1), encoding="utf-8")
-        return gate.broken(gate.recorded_abi(), gate.current_abi(changed))
+    return gate.broken(gate.recorded_abi(record), gate.current_abi(header.replace(old, new, 1), gate.RECORDS[record]))
 
 
 class GateTest(unittest.TestCase):
@@ -36,6 +31,11 @@ class GateTest(unittest.TestCase):
             ("(*lb_wake_callback_t)(", "(*lb_wake_callback_t)(int added, ", "lb_wake_callback_t"),
         ]:
             self.assertIn(named, "".join(faults_after(old, new)))
+
+    def test_a_member_that_hides_in_64_bit_padding_is_caught_on_32_bits(self):
+        change = ("enum lb_reasoning_block_kind_t kind;", "enum lb_reasoning_block_kind_t kind; int inserted;")
+        self.assertEqual(faults_after(*change), [])
+        self.assertIn("lb_reasoning_block_t", "".join(faults_after(*change, record="record32.inc")))
 
 
 if __name__ == "__main__":
