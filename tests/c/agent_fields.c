@@ -23,11 +23,13 @@ static void check_reasoning_complete(const lb_reasoning_complete_payload_t *it) 
 static void check_tool_call_started(const lb_tool_call_started_payload_t *it) {
     CHECK_TEXT(it->id, "t177");
     CHECK_TEXT(it->name, "t178");
+    CHECK(it->index == 228);
 }
 
 static void check_tool_call_delta(const lb_tool_call_delta_payload_t *it) {
     CHECK_TEXT(it->id, "t179");
     CHECK_TEXT(it->delta, "t180");
+    CHECK(it->index == 229);
 }
 
 static void check_tool_call(const lb_tool_call_payload_t *it) {
@@ -41,6 +43,7 @@ static void check_tool_call(const lb_tool_call_payload_t *it) {
     CHECK_TEXT(it->provenance->carrier, "t190");
     CHECK(it->num_summary_fields == 2);
     CHECK_TEXT(it->summary_fields[1], "t191");
+    CHECK(it->index == 230);
 }
 
 static void check_tool_executing(const lb_tool_executing_payload_t *it) {
@@ -72,6 +75,9 @@ static void check_turn_end(const lb_turn_end_payload_t *it) {
     CHECK(it->usage->cache_write_tokens == 9007199254741413);
     CHECK(it->usage->reasoning_tokens == 9007199254741415);
     CHECK_TEXT(it->message_json, "[212]");
+    CHECK(it->usage->total_input_tokens == 9007199254741461);
+    CHECK(it->usage->total_output_tokens == 9007199254741463);
+    CHECK_TEXT(it->dialect, "t233");
 }
 
 static void check_complete(const lb_complete_payload_t *it) {
@@ -89,11 +95,35 @@ static void check_complete(const lb_complete_payload_t *it) {
 static void check_error(const lb_agent_error_payload_t *it) {
     CHECK_TEXT(it->message, "t224");
     CHECK_TEXT(it->code, "t225");
+    CHECK_TEXT(it->error_type, "t234");
 }
 
 static void check_other(const lb_other_payload_t *it) {
     CHECK_TEXT(it->name, "t226");
     CHECK_TEXT(it->data_json, "[227]");
+}
+
+static void check_citation(const lb_citation_payload_t *it) {
+    CHECK_TEXT(it->url, "t235");
+    CHECK_TEXT(it->title, "t236");
+    CHECK_TEXT(it->quote, "t237");
+    CHECK(it->start == 9007199254741475);
+    CHECK(it->end == 9007199254741477);
+    CHECK_TEXT(it->data_json, "[240]");
+}
+
+static void check_media(const lb_media_payload_t *it) {
+    CHECK_TEXT(it->mime_type, "t241");
+    CHECK_TEXT(it->base64, "t242");
+    CHECK_TEXT(it->url, "t243");
+}
+
+static void check_input_required(const lb_input_required_payload_t *it) {
+    CHECK_TEXT(it->id, "t244");
+    CHECK_TEXT(it->message, "t245");
+    CHECK_TEXT(it->tool_name, "t246");
+    CHECK_TEXT(it->input_json, "[247]");
+    CHECK_TEXT(it->data_json, "[248]");
 }
 
 static void check_event(const lb_agent_event_t *event) {
@@ -110,7 +140,10 @@ static void check_event(const lb_agent_event_t *event) {
                              event->turn_end,
                              event->complete,
                              event->error,
-                             event->other};
+                             event->other,
+                             event->citation,
+                             event->media,
+                             event->input_required};
     int set = 0;
     for (size_t i = 0; i < sizeof members / sizeof *members; i++) set += members[i] != NULL;
     CHECK(set == 1);
@@ -130,14 +163,20 @@ static void check_event(const lb_agent_event_t *event) {
     case LB_AGENT_EVENT_COMPLETE: check_complete(event->complete); break;
     case LB_AGENT_EVENT_ERROR: check_error(event->error); break;
     case LB_AGENT_EVENT_OTHER: check_other(event->other); break;
+    case LB_AGENT_EVENT_CITATION: check_citation(event->citation); break;
+    case LB_AGENT_EVENT_MEDIA: check_media(event->media); break;
+    case LB_AGENT_EVENT_INPUT_REQUIRED: check_input_required(event->input_required); break;
     }
 }
 
 int main(void) {
-    lb_decoder_t *decoder = decoder_of(LB_DIALECT_TALOS, "tests/data/agent_fields.jsonl");
-    lb_agent_event_t *event, *again;
-    for (uint32_t kind = 0; kind <= LB_AGENT_EVENT_OTHER; kind++) {
-        CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_OK && (uint32_t)event->kind == kind);
+    FILE *file = fopen("tests/data/agent_fields.jsonl", "rb");
+    CHECK(file);
+    uint32_t kind = 0;
+    for (char line[1024]; fgets(line, sizeof line, file); kind++) {
+        lb_agent_event_t *event, *again;
+        CHECK(lb_agent_event_from_json(line, strlen(line), &event, NULL) == LB_STREAM_OK);
+        CHECK((uint32_t)event->kind == kind);
         check_event(event);
 
         char *json = lb_agent_event_to_json(event);
@@ -148,7 +187,8 @@ int main(void) {
         lb_agent_event_free(again);
         lb_agent_event_free(event);
     }
-    CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_END);
-    lb_decoder_free(decoder);
+    fclose(file);
+    // The file has every kind, since the next number has no name.
+    CHECK_TEXT(lb_agent_event_kind_name(kind), "");
     return 0;
 }

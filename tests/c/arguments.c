@@ -6,7 +6,7 @@
 static void decoders(void) {
     lb_conversation_stream_event_t *event = (void *)&event;
     lb_agent_event_t *agent_event = (void *)&agent_event;
-    CHECK(!lb_decoder_new(5) && !lb_decoder_new(UINT32_MAX) && !lb_decoder_error(NULL));
+    CHECK(!lb_decoder_new(254) && !lb_decoder_new(UINT32_MAX) && !lb_decoder_error(NULL));
     REFUSED(lb_decoder_feed(NULL, "x", 1));
     REFUSED(lb_decoder_finish(NULL));
     REFUSED(lb_decoder_set_frame_limit(NULL, 1));

@@ -25,11 +25,13 @@ static void check_reasoning_complete(const ReasoningCompletePayload &it) {
 static void check_tool_call_started(const ToolCallStartedPayload &it) {
     CHECK(it.id == "t177");
     CHECK(it.name == "t178");
+    CHECK(it.index == 228);
 }
 
 static void check_tool_call_delta(const ToolCallDeltaPayload &it) {
     CHECK(it.id == "t179");
     CHECK(it.delta == "t180");
+    CHECK(it.index == 229);
 }
 
 static void check_tool_call(const ToolCallPayload &it) {
@@ -43,6 +45,7 @@ static void check_tool_call(const ToolCallPayload &it) {
     CHECK(it.provenance.carrier == "t190");
     CHECK(it.summary_fields.size() == 2);
     CHECK(it.summary_fields[1] == "t191");
+    CHECK(it.index == 230);
 }
 
 static void check_tool_executing(const ToolExecutingPayload &it) {
@@ -74,6 +77,9 @@ static void check_turn_end(const TurnEndPayload &it) {
     CHECK(it.usage.cache_write_tokens == 9007199254741413);
     CHECK(it.usage.reasoning_tokens == 9007199254741415);
     CHECK(it.message_json == "[212]");
+    CHECK(it.usage.total_input_tokens == 9007199254741461);
+    CHECK(it.usage.total_output_tokens == 9007199254741463);
+    CHECK(it.dialect == "t233");
 }
 
 static void check_complete(const CompletePayload &it) {
@@ -91,11 +97,35 @@ static void check_complete(const CompletePayload &it) {
 static void check_error(const AgentErrorPayload &it) {
     CHECK(it.message == "t224");
     CHECK(it.code == "t225");
+    CHECK(it.error_type == "t234");
 }
 
 static void check_other(const OtherPayload &it) {
     CHECK(it.name == "t226");
     CHECK(it.data_json == "[227]");
+}
+
+static void check_citation(const CitationPayload &it) {
+    CHECK(it.url == "t235");
+    CHECK(it.title == "t236");
+    CHECK(it.quote == "t237");
+    CHECK(it.start == 9007199254741475);
+    CHECK(it.end == 9007199254741477);
+    CHECK(it.data_json == "[240]");
+}
+
+static void check_media(const MediaPayload &it) {
+    CHECK(it.mime_type == "t241");
+    CHECK(it.base64 == "t242");
+    CHECK(it.url == "t243");
+}
+
+static void check_input_required(const InputRequiredPayload &it) {
+    CHECK(it.id == "t244");
+    CHECK(it.message == "t245");
+    CHECK(it.tool_name == "t246");
+    CHECK(it.input_json == "[247]");
+    CHECK(it.data_json == "[248]");
 }
 
 static void check_event(const AgentEvent &event) {
@@ -113,7 +143,10 @@ static void check_event(const AgentEvent &event) {
                             event.turn_end.has_value(),
                             event.complete.has_value(),
                             event.error.has_value(),
-                            event.other.has_value()};
+                            event.other.has_value(),
+                            event.citation.has_value(),
+                            event.media.has_value(),
+                            event.input_required.has_value()};
     const auto set = std::count(std::begin(members), std::end(members), true);
     CHECK(set == 1);
 
@@ -132,15 +165,20 @@ static void check_event(const AgentEvent &event) {
     case Kind::Complete: check_complete(event.complete.value()); break;
     case Kind::Error: check_error(event.error.value()); break;
     case Kind::Other: check_other(event.other.value()); break;
+    case Kind::Citation: check_citation(event.citation.value()); break;
+    case Kind::Media: check_media(event.media.value()); break;
+    case Kind::InputRequired: check_input_required(event.input_required.value()); break;
     }
 }
 
 int main() {
-    AgentDecoder decoder(Dialect::Talos);
+    std::istringstream lines(contents_of("tests/data/agent_fields.jsonl"));
     int kind = 0;
-    for (const auto &item : decoder.feed(contents_of("tests/data/agent_fields.jsonl"))) {
-        CHECK(item && static_cast<int>(item->kind) == kind++);
+    for (std::string line; std::getline(lines, line); kind++) {
+        const auto item = Item<AgentEvent>::from_json(line);
+        CHECK(item && static_cast<int>(item->kind) == kind);
         check_event(*item);
     }
-    CHECK(kind == 14);
+    // The file has every kind, since the next number has no name.
+    CHECK_TEXT(kind_name(static_cast<AgentEventKind>(kind)), "");
 }

@@ -112,7 +112,9 @@ class Release:
         run("cmake", "-B", "build", *options, f"-DTODAY={self.today}", cwd=tree)
         run("cmake", "--build", "build", "--parallel", "2", cwd=tree)
         # That pair refuses additions too. The build has checked the record itself, in layout.c.
-        output = run("ctest", "--parallel", "2", "--output-on-failure", "--exclude-regex", "^abi_gate", cwd=tree / "build")
+        output = run(
+            "ctest", "--parallel", "2", "--output-on-failure", "--exclude-regex", "^abi_gate", cwd=tree / "build"
+        )
         return f"{output.count(' Passed ')} tests"
 
     def rust(self) -> str:
@@ -125,7 +127,12 @@ class Release:
             shutil.rmtree(tree / folder)
         manifest = (tree / "Cargo.toml").read_text(encoding="utf-8")
         manifest = manifest.replace('name = "lbstream"', 'name = "released-tests"')
-        manifest = re.sub(r'^(\[lib\]|\[\[bin\]\]|\[\[bench\]\]|\[\[test\]\]\nname = "header")\n(.+\n)+', "", manifest, flags=re.MULTILINE)
+        manifest = re.sub(
+            r'^(\[lib\]|\[\[bin\]\]|\[\[bench\]\]|\[\[test\]\]\nname = "header")\n(.+\n)+',
+            "",
+            manifest,
+            flags=re.MULTILINE,
+        )
         manifest += f"\n[dependencies.lbstream]\npath = '{ROOT}'\nfeatures = ['client', 'replay-server']\n[workspace]\n"
         (tree / "Cargo.toml").write_text(manifest, encoding="utf-8")
         shutil.copy(ROOT / "Cargo.lock", tree)
@@ -154,7 +161,10 @@ class Release:
         major_minor = "_".join(self.version.split(".")[:2])
         if f"LB_STREAM_VERSION_NAMESPACE lbstream_v{major_minor}\n" in (ROOT / "include/lbstream.h").read_text("utf-8"):
             return "today's headers are this release's"
-        for compiler, source in [(["cc", "-O2"], "main.c"), (["c++", "-std=c++17", f"-I{self.today / 'include'}"], "main.cpp")]:
+        for compiler, source in [
+            (["cc", "-O2"], "main.c"),
+            (["c++", "-std=c++17", f"-I{self.today / 'include'}"], "main.cpp"),
+        ]:
             program = self.compile(compiler, ROOT / "tests/consumers" / source, ROOT / "include")
             env = {"LD_LIBRARY_PATH": str(self.built)}
             done = subprocess.run([program], env=env, input="", capture_output=True, text=True, check=False)

@@ -42,7 +42,8 @@ static void print_view(const TranscriptView &view) {
               it.tool_args_json);
         for (const auto &option : it.options) print(option.label, option.description);
     }
-    for (const auto &it : view.reasoning_blocks) print("block", int(it.kind), it.text, it.signature.value_or("-"), it.data);
+    for (const auto &it : view.reasoning_blocks)
+        print("block", int(it.kind), it.text, it.signature.value_or("-"), it.data);
     if (view.error) print("error", view.error->code, view.error->message);
     std::cout << '\n';
 }

@@ -11,7 +11,15 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 # The dialect of a release's sample, by how its file's name starts.
-DIALECTS = {"longbridge": 0, "conversation_fields": 0, "talos": 1, "agent_fields": 1, "rskit": 2, "anthropic": 3, "openai": 4}
+DIALECTS = {
+    "longbridge": 0,
+    "conversation_fields": 0,
+    "talos": 1,
+    "agent_fields": 1,
+    "rskit": 2,
+    "anthropic": 3,
+    "openai": 4,
+}
 
 
 @dataclass
@@ -47,11 +55,15 @@ def faults_of_stream(stream: str, dialect: int, model: str, release: Program, to
     for event, again in zip(events, reopened, strict=True):
         if not keeps(json.loads(again), json.loads(event)):
             faults.append(f"the event\n  {event}\nopens as\n  {again}")
-    if folded_view != live_view:
-        faults.append(f"the events showed\n  {live_view}\nand now show\n  {folded_view}")
+    # The release lost some things in storing them. To show them again is no break.
+    release_view = release.run("open-events", model, given="\n".join(events))[-1]
+    if folded_view not in (release_view, live_view):
+        faults.append(f"the events showed\n  {release_view}\nand now show\n  {folded_view}")
 
     views = (program.run("open-transcripts", given=transcripts) for program in (release, today))
-    faults += [f"a transcript showed\n  {was}\nand now shows\n  {now}" for was, now in zip(*views, strict=True) if was != now]
+    faults += [
+        f"a transcript showed\n  {was}\nand now shows\n  {now}" for was, now in zip(*views, strict=True) if was != now
+    ]
     return faults
 
 
@@ -76,7 +88,9 @@ def faults_of_token_file(release: Program, today: Program) -> list[str]:
             form = parse_qs(self.rfile.read(int(self.headers["content-length"])).decode())
             seen.append(form["refresh_token"][0])
             lifetime = lifetimes.pop() if lifetimes else 3600
-            self.reply({"access_token": "access", "refresh_token": "refresh", "token_type": "Bearer", "expires_in": lifetime})
+            self.reply(
+                {"access_token": "access", "refresh_token": "refresh", "token_type": "Bearer", "expires_in": lifetime}
+            )
 
         def do_GET(self) -> None:
             seen.append(self.headers["authorization"])
