@@ -249,6 +249,51 @@ typedef enum lb_stream_error_kind_t LB_STREAM_ENUM_TYPE {
     LB_STREAM_ERROR_CANCELLED = 12,
 } lb_stream_error_kind_t;
 
+// What became of the last turn of a reply. More outcomes may be added.
+typedef enum lb_history_outcome_t LB_STREAM_ENUM_TYPE {
+    // It is whole, and was kept.
+    LB_HISTORY_OUTCOME_WHOLE = 0,
+    // The model stopped early, as when tokens run out. Its text and its whole calls were kept.
+    LB_HISTORY_OUTCOME_STOPPED = 1,
+    // The stream was empty, cut off or cancelled, or lost a frame. The turn was left out.
+    LB_HISTORY_OUTCOME_INCOMPLETE = 2,
+    // The provider reported an error, or refused. The turn was left out.
+    LB_HISTORY_OUTCOME_FAILED = 3,
+} lb_history_outcome_t;
+
+// What a look-up came to. In C it writes to its out-parameters only if the value is found or
+// growing, so they can hold a default; each of them may be NULL.
+typedef enum lb_lookup_t LB_STREAM_ENUM_TYPE {
+    // The value is there.
+    LB_LOOKUP_FOUND = 0,
+    // Nothing is at the pointer; in partial JSON, nothing yet.
+    LB_LOOKUP_ABSENT = 1,
+    // A value of another type is there, which may be null.
+    LB_LOOKUP_OTHER_TYPE = 2,
+    // The number is too large for the type that was asked for.
+    LB_LOOKUP_OUT_OF_RANGE = 3,
+    // The JSON or the pointer is NULL or malformed.
+    LB_LOOKUP_INVALID = 4,
+    // Only in partial JSON: this is the text or the length so far, and more may come.
+    LB_LOOKUP_GROWING = 5,
+} lb_lookup_t;
+
+// The type of a JSON value.
+typedef enum lb_json_type_t LB_STREAM_ENUM_TYPE {
+    // `null`.
+    LB_JSON_TYPE_NULL = 0,
+    // `true` or `false`.
+    LB_JSON_TYPE_BOOLEAN = 1,
+    // A number, with or without a fraction.
+    LB_JSON_TYPE_NUMBER = 2,
+    // A string.
+    LB_JSON_TYPE_STRING = 3,
+    // An array.
+    LB_JSON_TYPE_ARRAY = 4,
+    // An object.
+    LB_JSON_TYPE_OBJECT = 5,
+} lb_json_type_t;
+
 // Where a run stands.
 typedef enum lb_transcript_status_t LB_STREAM_ENUM_TYPE {
     // It has not ended.
@@ -372,11 +417,22 @@ typedef struct lb_stream_error_t lb_stream_error_t;
 // A streamed run whose events the program pulls. One thread at a time may pull; any may cancel.
 typedef struct lb_event_stream_t lb_event_stream_t;
 
+// Keeps a conversation, and writes it as the next request to any provider. NUL, and bytes that
+// are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
+typedef struct lb_history_t lb_history_t;
+
+// One whole JSON value, read once for look-ups by JSON Pointer. Any number of threads may read it.
+typedef struct lb_json_t lb_json_t;
+
 // A sign-in. Clones share its token, which is refreshed five minutes before it expires.
 typedef struct lb_client_oauth_t lb_client_oauth_t;
 
 // The settings of a sign-in. The service's URL comes from the environment, as for a `Config`.
 typedef struct lb_client_oauth_builder_t lb_client_oauth_builder_t;
+
+// A tool call's arguments while they stream, for display only: it never says that they are whole.
+// A text only grows, and a value that was given never changes. One thread at a time may use it.
+typedef struct lb_partial_json_t lb_partial_json_t;
 
 // Folds the events of a run into what a user interface shows. One thread at a time may use it.
 typedef struct lb_transcript_t lb_transcript_t;
@@ -1761,6 +1817,221 @@ const char *lb_stream_error_message_id(const struct lb_stream_error_t *error);
 
 // Frees an error that a function wrote to its `error` parameter. A `const` error is only lent.
 void lb_stream_error_free(struct lb_stream_error_t *error);
+
+// An empty history. Free it with `lb_history_free`.
+struct lb_history_t *lb_history_new(void);
+
+// Frees a history, and with it all that it lent.
+void lb_history_free(struct lb_history_t *history);
+
+// Why the last call that could change the history was refused; NULL if it was not. The history
+// owns it, until the next such call.
+const struct lb_stream_error_t *lb_history_error(const struct lb_history_t *history);
+
+// Sets the model that requests name; "" for none. Gemini, Bedrock and AG-UI take none in the body.
+enum lb_stream_status_t lb_history_set_model(struct lb_history_t *history, const char *name);
+
+// Sets the system prompt; "" for none.
+enum lb_stream_status_t lb_history_set_instructions(struct lb_history_t *history, const char *text);
+
+// Offers a tool to the model, in place of any of that name. `schema_json` is a JSON Schema of its
+// arguments, or NULL if it takes none. `description` may be NULL too.
+enum lb_stream_status_t lb_history_add_tool(struct lb_history_t *history,
+                                            const char *name,
+                                            const char *description,
+                                            const char *schema_json);
+
+// Offers a tool that only one `lb_dialect_t` has, such as a web search. `definition_json` goes into
+// that dialect's list of tools as it is, and to no other.
+enum lb_stream_status_t lb_history_add_provider_tool(struct lb_history_t *history,
+                                                     uint32_t dialect,
+                                                     const char *definition_json);
+
+// Withdraws all tools. Their earlier calls and results stay.
+enum lb_stream_status_t lb_history_clear_tools(struct lb_history_t *history);
+
+// Adds text to the user's next message. Blank text is refused, as providers refuse it.
+enum lb_stream_status_t lb_history_add_user_text(struct lb_history_t *history, const char *text);
+
+// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
+// "image/jpeg", "image/gif" or "image/webp".
+enum lb_stream_status_t lb_history_add_user_image(struct lb_history_t *history,
+                                                  const char *mime_type,
+                                                  const void *bytes,
+                                                  size_t len);
+
+// Takes note of an event of the reply. The event stays the caller's.
+enum lb_stream_status_t lb_history_push_agent_event(struct lb_history_t *history,
+                                                    const struct lb_agent_event_t *event);
+
+// Takes note of a skipped frame. Its turn may have a hole, and is left out.
+enum lb_stream_status_t lb_history_push_bad_frame(struct lb_history_t *history);
+
+// Says that the reply's stream ended. `lb_history_outcome` then tells whether its turn was kept.
+enum lb_stream_status_t lb_history_finish(struct lb_history_t *history);
+
+// What became of the last turn at the latest `lb_history_finish`; incomplete before the first.
+enum lb_history_outcome_t lb_history_outcome(const struct lb_history_t *history);
+
+// The last turn's first call without a result, at or after `*call_index`, which is set to its
+// index. NULL if there is none, as while the turn streams or if it was left out. The call is lent
+// until the history next changes, other than by a result or an answer.
+//
+// `for (size_t i = 0; (call = lb_history_next_call(history, &i)); i++)` visits all that wait.
+const struct lb_tool_call_t *lb_history_next_call(const struct lb_history_t *history, size_t *call_index);
+
+// Gives the result of the last turn's `tool_call` number `call_index`, from 0, in any order.
+enum lb_stream_status_t lb_history_add_tool_result(struct lb_history_t *history,
+                                                   size_t call_index,
+                                                   const char *content,
+                                                   bool is_error);
+
+// As `lb_history_add_tool_result`, for output that may hold NULs or lack one at its end.
+enum lb_stream_status_t lb_history_add_tool_result_bytes(struct lb_history_t *history,
+                                                         size_t call_index,
+                                                         const void *bytes,
+                                                         size_t len,
+                                                         bool is_error);
+
+// As `lb_history_next_call`, for the last turn's `input_required` events without an answer.
+const struct lb_input_required_payload_t *lb_history_next_question(const struct lb_history_t *history,
+                                                                   size_t *question_index);
+
+// Answers the last turn's `input_required` number `question_index`, from 0, with yes or no.
+enum lb_stream_status_t lb_history_add_approval(struct lb_history_t *history,
+                                                size_t question_index,
+                                                bool approved);
+
+// Answers it with any JSON, as an AG-UI interrupt may ask; NULL declines to answer.
+enum lb_stream_status_t lb_history_add_answer(struct lb_history_t *history,
+                                              size_t question_index,
+                                              const char *answer_json);
+
+// Writes the whole body of the next request in an `lb_dialect_t`. `settings_json` is an object
+// whose members win over the history's own, such as `{"temperature":0}`, or NULL.
+//
+// It gives `LB_STREAM_INVALID_ARGUMENT` while a turn is streaming, a call has no result or a
+// question has no answer. The caller frees `*out` with `lb_string_free`; or on failure `*error`,
+// unless `error` is NULL.
+enum lb_stream_status_t lb_history_request(const struct lb_history_t *history,
+                                           uint32_t dialect,
+                                           const char *settings_json,
+                                           char **out,
+                                           struct lb_stream_error_t **error);
+
+// Forgets the signatures and reasoning of all turns so far. Call it before going on with another
+// provider of the same dialect; a change of dialect needs no call.
+enum lb_stream_status_t lb_history_change_provider(struct lb_history_t *history);
+
+// How many exchanges there are. Each is a message of the user and all that follows until the next.
+size_t lb_history_num_exchanges(const struct lb_history_t *history);
+
+// Drops the `count` oldest exchanges, but never the newest, and says how many went.
+size_t lb_history_drop_oldest(struct lb_history_t *history, size_t count);
+
+// Takes back the newest exchange, as after a message that no provider will accept.
+enum lb_stream_status_t lb_history_drop_newest(struct lb_history_t *history);
+
+// The saved form, with a format version and without a turn that is still streaming. Free it with
+// `lb_string_free`. NULL if `history` is NULL or met an internal fault.
+char *lb_history_to_json(const struct lb_history_t *history);
+
+// Loads a saved history.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_history_from_json(const char *json,
+                                             size_t len,
+                                             struct lb_history_t **out,
+                                             struct lb_stream_error_t **error);
+
+// Reads JSON, such as any `_json` member of an event; NULL if it is not JSON. "" stands for no
+// value, so all is absent in it. Free it with `lb_json_free`.
+struct lb_json_t *lb_json_new(const char *json);
+
+// Frees the JSON, and with it every text that it lent.
+void lb_json_free(struct lb_json_t *json);
+
+// The type of the value at `pointer`, which is a JSON Pointer such as "/files/0/path", or "" for
+// the outermost value.
+enum lb_lookup_t lb_json_type(const struct lb_json_t *json, const char *pointer, enum lb_json_type_t *out);
+
+// A string, with its escapes undone, lent until `json` is freed.
+enum lb_lookup_t lb_json_text(const struct lb_json_t *json, const char *pointer, const char **out);
+
+// A number without a fraction, exactly. `3.0` and `1e3` are integers too.
+enum lb_lookup_t lb_json_integer(const struct lb_json_t *json, const char *pointer, int64_t *out);
+
+// Any number, rounded to the nearest double.
+enum lb_lookup_t lb_json_number(const struct lb_json_t *json, const char *pointer, double *out);
+
+// Any number as it was written, for one that must not be rounded. It is lent until `json` is freed.
+enum lb_lookup_t lb_json_digits(const struct lb_json_t *json, const char *pointer, const char **out);
+
+// `true` or `false`.
+enum lb_lookup_t lb_json_boolean(const struct lb_json_t *json, const char *pointer, bool *out);
+
+// How many items an array has, or how many keys an object has.
+enum lb_lookup_t lb_json_length(const struct lb_json_t *json, const char *pointer, size_t *out);
+
+// An object's key number `index`, from 0, in the order written. It is lent until `json` is freed.
+enum lb_lookup_t lb_json_key(const struct lb_json_t *json,
+                             const char *pointer,
+                             size_t index,
+                             const char **out);
+
+// Arguments of which nothing has come. Free them with `lb_partial_json_free`.
+struct lb_partial_json_t *lb_partial_json_new(void);
+
+// Frees the arguments, and with them every text that they lent.
+void lb_partial_json_free(struct lb_partial_json_t *json);
+
+// Reads the `delta` of the call's next `tool_call_delta`, in time that depends on it alone.
+// Once the fragments are no JSON, or repeat a key, every look-up gives `LB_LOOKUP_INVALID`.
+enum lb_stream_status_t lb_partial_json_push(struct lb_partial_json_t *json, const char *fragment);
+
+// A string as far as it has come, and its length in bytes, lent until the next push. It is never
+// cut inside a character, and is `LB_LOOKUP_GROWING` until its closing quote.
+enum lb_lookup_t lb_partial_json_text(const struct lb_partial_json_t *json,
+                                      const char *pointer,
+                                      const char **out,
+                                      size_t *len);
+
+// As `lb_json_type`.
+enum lb_lookup_t lb_partial_json_type(const struct lb_partial_json_t *json,
+                                      const char *pointer,
+                                      enum lb_json_type_t *out);
+
+// As `lb_json_integer`. A number is absent until its last digit is known.
+enum lb_lookup_t lb_partial_json_integer(const struct lb_partial_json_t *json,
+                                         const char *pointer,
+                                         int64_t *out);
+
+// As `lb_json_number`.
+enum lb_lookup_t lb_partial_json_number(const struct lb_partial_json_t *json,
+                                        const char *pointer,
+                                        double *out);
+
+// As `lb_json_digits`, lent until the next push.
+enum lb_lookup_t lb_partial_json_digits(const struct lb_partial_json_t *json,
+                                        const char *pointer,
+                                        const char **out);
+
+// As `lb_json_boolean`.
+enum lb_lookup_t lb_partial_json_boolean(const struct lb_partial_json_t *json,
+                                         const char *pointer,
+                                         bool *out);
+
+// How many items or members have begun: `LB_LOOKUP_GROWING` until the closing bracket, and always
+// for the outermost value.
+enum lb_lookup_t lb_partial_json_length(const struct lb_partial_json_t *json,
+                                        const char *pointer,
+                                        size_t *out);
+
+// As `lb_json_key`, lent until the next push. A key is absent until its value is there.
+enum lb_lookup_t lb_partial_json_key(const struct lb_partial_json_t *json,
+                                     const char *pointer,
+                                     size_t index,
+                                     const char **out);
 
 // An empty transcript. Free it with `lb_transcript_free`.
 struct lb_transcript_t *lb_transcript_new(void);

@@ -40,6 +40,7 @@ mod event;
 mod ffi;
 mod field;
 mod frame;
+mod history;
 mod json;
 mod transcript;
 
@@ -48,4 +49,6 @@ pub use dialect::Dialect;
 pub use error::{Error, ErrorKind};
 pub use event::*;
 pub use field::{Json, List, Text};
+pub use history::{History, HistoryOutcome};
+pub use json::pointer::{JsonDocument, JsonType, LookupError, PartialJson, SoFar};
 pub use transcript::*;

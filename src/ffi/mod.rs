@@ -14,6 +14,9 @@ mod conversation_event;
 mod decoder;
 mod error;
 mod event_box;
+mod history;
+mod json;
+mod json_partial;
 mod transcript;
 
 use std::ffi::c_char;

@@ -2,6 +2,8 @@
 #include <lbstream/agent_context.hpp>
 #include <lbstream/agent_event.hpp>
 #include <lbstream/decoder.hpp>
+#include <lbstream/history.hpp>
+#include <lbstream/json_lookup.hpp>
 #include <lbstream/transcript.hpp>
 #include <lbstream/types.hpp>
 #include <lbstream_sdk_names.h>

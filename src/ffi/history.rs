@@ -1,0 +1,408 @@
+//! `lb_history_t` and its functions.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr;
+
+use super::StreamStatus;
+use super::agent_event::AgentEventView;
+use super::boundary::{
+    Guarded, free_handle, guard_new, guard_out, items, json_argument, new_handle, new_string, null_argument, put,
+    status_of,
+};
+use super::event_box::decoded;
+use crate::dialect::Dialect;
+use crate::error::{Error, ErrorKind};
+use crate::event::{InputRequiredPayload, ToolCall};
+use crate::history::{History, HistoryOutcome};
+
+/// Keeps a conversation, and writes it as the next request to any provider. NUL, and bytes that
+/// are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
+pub struct HistoryHandle {
+    history: Guarded<History>,
+    outcome: HistoryOutcome,
+    error: Option<Error>,
+}
+
+fn export(history: History) -> *mut HistoryHandle {
+    new_handle(HistoryHandle { history: Guarded::new(history), outcome: HistoryOutcome::default(), error: None })
+}
+
+/// Not generic, so that all functions share one copy of it.
+///
+/// # Safety
+/// `handle` is NULL or a live history that no other thread uses.
+unsafe fn change(handle: *mut HistoryHandle, body: &mut dyn FnMut(&mut History) -> Result<(), Error>) -> StreamStatus {
+    // SAFETY: by this function's contract.
+    let Some(handle) = (unsafe { handle.as_mut() }) else { return StreamStatus::InvalidArgument };
+    handle.error = handle.history.with(body).err();
+    handle.error.as_ref().map_or(StreamStatus::Ok, status_of)
+}
+
+/// # Safety
+/// As for `change`.
+unsafe fn read<'a>(handle: *const HistoryHandle) -> Option<&'a History> {
+    // SAFETY: by this function's contract.
+    unsafe { handle.as_ref() }?.history.get()
+}
+
+/// # Safety
+/// `text` is NULL or a C string that outlives the result.
+unsafe fn optional<'a>(text: *const c_char) -> Cow<'a, str> {
+    // SAFETY: by this function's contract.
+    if text.is_null() { Cow::Borrowed("") } else { unsafe { CStr::from_ptr(text) }.to_string_lossy() }
+}
+
+/// # Safety
+/// As for `optional`.
+unsafe fn required<'a>(text: *const c_char, name: &str) -> Result<Cow<'a, str>, Error> {
+    // SAFETY: by this function's contract.
+    if text.is_null() { Err(null_argument(name)) } else { Ok(unsafe { optional(text) }) }
+}
+
+/// Gives the item that `next` finds from `*index` on, and sets `*index` to its place.
+///
+/// # Safety
+/// As for `change`, and `index` is NULL or readable and writable.
+unsafe fn next<T>(
+    handle: *const HistoryHandle,
+    index: *mut usize,
+    next: fn(&History, usize) -> Option<(usize, &T)>,
+) -> *const T {
+    // SAFETY: by this function's contract.
+    let (Some(history), Some(&start)) = (unsafe { (read(handle), index.as_ref()) }) else { return ptr::null() };
+    let Some((place, item)) = next(history, start) else { return ptr::null() };
+    // SAFETY: by this function's contract.
+    unsafe { put(index, place) };
+    item
+}
+
+fn dialect_of(number: u32) -> Result<Dialect, Error> {
+    Dialect::from_number(number).ok_or_else(|| Error::invalid_argument(format!("there is no dialect {number}")))
+}
+
+/// An empty history. Free it with `lb_history_free`.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_history_new() -> *mut HistoryHandle {
+    guard_new(|| Some(export(History::new())))
+}
+
+/// Frees a history, and with it all that it lent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_free(history: *mut HistoryHandle) {
+    // SAFETY: by the contract of the C API.
+    unsafe { free_handle(history) }
+}
+
+/// Why the last call that could change the history was refused; NULL if it was not. The history
+/// owns it, until the next such call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_error(history: *const HistoryHandle) -> *const Error {
+    // SAFETY: by the contract of the C API.
+    unsafe { history.as_ref() }.and_then(|handle| handle.error.as_ref()).map_or(ptr::null(), ptr::from_ref)
+}
+
+/// Sets the model that requests name; "" for none. Gemini, Bedrock and AG-UI take none in the body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_set_model(history: *mut HistoryHandle, name: *const c_char) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.set_model(&required(name, "name")?);
+            Ok(())
+        })
+    }
+}
+
+/// Sets the system prompt; "" for none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_set_instructions(history: *mut HistoryHandle, text: *const c_char) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.set_instructions(required(text, "text")?.as_bytes());
+            Ok(())
+        })
+    }
+}
+
+/// Offers a tool to the model, in place of any of that name. `schema_json` is a JSON Schema of its
+/// arguments, or NULL if it takes none. `description` may be NULL too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_tool(
+    history: *mut HistoryHandle,
+    name: *const c_char,
+    description: *const c_char,
+    schema_json: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.add_tool(&required(name, "name")?, &optional(description), &optional(schema_json))
+        })
+    }
+}
+
+/// Offers a tool that only one `lb_dialect_t` has, such as a web search. `definition_json` goes into
+/// that dialect's list of tools as it is, and to no other.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_provider_tool(
+    history: *mut HistoryHandle,
+    dialect: u32,
+    definition_json: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.add_provider_tool(dialect_of(dialect)?, &required(definition_json, "definition_json")?)
+        })
+    }
+}
+
+/// Withdraws all tools. Their earlier calls and results stay.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_clear_tools(history: *mut HistoryHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.clear_tools();
+            Ok(())
+        })
+    }
+}
+
+/// Adds text to the user's next message. Blank text is refused, as providers refuse it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_user_text(history: *mut HistoryHandle, text: *const c_char) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(history, &mut |history| history.add_user_text(required(text, "text")?.as_bytes())) }
+}
+
+/// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
+/// "image/jpeg", "image/gif" or "image/webp".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_user_image(
+    history: *mut HistoryHandle,
+    mime_type: *const c_char,
+    bytes: *const c_void,
+    len: usize,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.add_user_image(&required(mime_type, "mime_type")?, items(bytes.cast(), len, "bytes")?)
+        })
+    }
+}
+
+/// Takes note of an event of the reply. The event stays the caller's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_push_agent_event(
+    history: *mut HistoryHandle,
+    event: *const AgentEventView,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.push_agent_event(decoded(event).ok_or_else(|| null_argument("event"))?);
+            Ok(())
+        })
+    }
+}
+
+/// Takes note of a skipped frame. Its turn may have a hole, and is left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_push_bad_frame(history: *mut HistoryHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.push_bad_frame();
+            Ok(())
+        })
+    }
+}
+
+/// Says that the reply's stream ended. `lb_history_outcome` then tells whether its turn was kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_finish(history: *mut HistoryHandle) -> StreamStatus {
+    let mut outcome = HistoryOutcome::default();
+    let mut finish = |history: &mut History| {
+        outcome = history.finish();
+        Ok(())
+    };
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        let status = change(history, &mut finish);
+        if let Some(handle) = history.as_mut() {
+            handle.outcome = outcome;
+        }
+        status
+    }
+}
+
+/// What became of the last turn at the latest `lb_history_finish`; incomplete before the first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_outcome(history: *const HistoryHandle) -> HistoryOutcome {
+    // SAFETY: by the contract of the C API.
+    unsafe { history.as_ref() }.map(|handle| handle.outcome).unwrap_or_default()
+}
+
+/// The last turn's first call without a result, at or after `*call_index`, which is set to its
+/// index. NULL if there is none, as while the turn streams or if it was left out. The call is lent
+/// until the history next changes, other than by a result or an answer.
+///
+/// `for (size_t i = 0; (call = lb_history_next_call(history, &i)); i++)` visits all that wait.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_next_call(
+    history: *const HistoryHandle,
+    call_index: *mut usize,
+) -> *const ToolCall {
+    // SAFETY: by the contract of the C API.
+    unsafe { next(history, call_index, History::next_call) }
+}
+
+/// Gives the result of the last turn's `tool_call` number `call_index`, from 0, in any order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_tool_result(
+    history: *mut HistoryHandle,
+    call_index: usize,
+    content: *const c_char,
+    is_error: bool,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.add_tool_result(call_index, required(content, "content")?.as_bytes(), is_error)
+        })
+    }
+}
+
+/// As `lb_history_add_tool_result`, for output that may hold NULs or lack one at its end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_tool_result_bytes(
+    history: *mut HistoryHandle,
+    call_index: usize,
+    bytes: *const c_void,
+    len: usize,
+    is_error: bool,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        change(history, &mut |history| {
+            history.add_tool_result(call_index, items(bytes.cast::<u8>(), len, "bytes")?, is_error)
+        })
+    }
+}
+
+/// As `lb_history_next_call`, for the last turn's `input_required` events without an answer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_next_question(
+    history: *const HistoryHandle,
+    question_index: *mut usize,
+) -> *const InputRequiredPayload {
+    // SAFETY: by the contract of the C API.
+    unsafe { next(history, question_index, History::next_question) }
+}
+
+/// Answers the last turn's `input_required` number `question_index`, from 0, with yes or no.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_approval(
+    history: *mut HistoryHandle,
+    question_index: usize,
+    approved: bool,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(history, &mut |history| history.add_approval(question_index, approved)) }
+}
+
+/// Answers it with any JSON, as an AG-UI interrupt may ask; NULL declines to answer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_add_answer(
+    history: *mut HistoryHandle,
+    question_index: usize,
+    answer_json: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(history, &mut |history| history.add_answer(question_index, &optional(answer_json))) }
+}
+
+/// Writes the whole body of the next request in an `lb_dialect_t`. `settings_json` is an object
+/// whose members win over the history's own, such as `{"temperature":0}`, or NULL.
+///
+/// It gives `LB_STREAM_INVALID_ARGUMENT` while a turn is streaming, a call has no result or a
+/// question has no answer. The caller frees `*out` with `lb_string_free`; or on failure `*error`,
+/// unless `error` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_request(
+    history: *const HistoryHandle,
+    dialect: u32,
+    settings_json: *const c_char,
+    out: *mut *mut c_char,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    let fault = || Error::new(ErrorKind::Internal, "the history met a fault inside lbstream");
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        guard_out(out, error, || {
+            let history = history.as_ref().ok_or_else(|| null_argument("history"))?.history.get().ok_or_else(fault)?;
+            new_string(&history.request(dialect_of(dialect)?, &optional(settings_json))?).ok_or_else(fault)
+        })
+    }
+}
+
+/// Forgets the signatures and reasoning of all turns so far. Call it before going on with another
+/// provider of the same dialect; a change of dialect needs no call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_change_provider(history: *mut HistoryHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(history, &mut History::change_provider) }
+}
+
+/// How many exchanges there are. Each is a message of the user and all that follows until the next.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_num_exchanges(history: *const HistoryHandle) -> usize {
+    // SAFETY: by the contract of the C API.
+    unsafe { read(history) }.map_or(0, History::num_exchanges)
+}
+
+/// Drops the `count` oldest exchanges, but never the newest, and says how many went.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_drop_oldest(history: *mut HistoryHandle, count: usize) -> usize {
+    let mut dropped = 0;
+    let mut drop_oldest = |history: &mut History| {
+        dropped = history.drop_oldest(count);
+        Ok(())
+    };
+    // SAFETY: by the contract of the C API.
+    unsafe { change(history, &mut drop_oldest) };
+    dropped
+}
+
+/// Takes back the newest exchange, as after a message that no provider will accept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_drop_newest(history: *mut HistoryHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(history, &mut History::drop_newest) }
+}
+
+/// The saved form, with a format version and without a turn that is still streaming. Free it with
+/// `lb_string_free`. NULL if `history` is NULL or met an internal fault.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_to_json(history: *const HistoryHandle) -> *mut c_char {
+    // SAFETY: by the contract of the C API.
+    guard_new(|| new_string(&unsafe { read(history) }?.to_json()))
+}
+
+/// Loads a saved history.
+///
+/// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_from_json(
+    json: *const c_char,
+    len: usize,
+    out: *mut *mut HistoryHandle,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_out(out, error, || History::from_json(&json_argument(json, len)?).map(export)) }
+}

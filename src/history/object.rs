@@ -1,0 +1,172 @@
+//! JSON objects whose values stay as they were written, so no number is rounded and no key moves.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::field::Text;
+use crate::json::lenient;
+
+/// The members of an object in their order, each value as JSON text.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Object(Vec<(String, String)>);
+
+impl Object {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An object whose first member is `type`.
+    pub fn of_type(name: &str) -> Self {
+        Self::new().with_text("type", name)
+    }
+
+    /// An object whose first member is `role`.
+    pub fn of_role(role: &str) -> Self {
+        Self::new().with_text("role", role)
+    }
+
+    pub fn parse(json: &str) -> Result<Self, serde_json::Error> {
+        serde_json::from_str(json)
+    }
+
+    /// The value of `key` as JSON; `None` where it is missing or null.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        let member = self.0.iter().rfind(|member| member.0 == key)?;
+        (member.1 != "null").then_some(&member.1)
+    }
+
+    /// The string under `key`; "" where there is none.
+    pub fn text(&self, key: &str) -> Text {
+        self.get(key).and_then(unquote).unwrap_or_default()
+    }
+
+    pub fn object(&self, key: &str) -> Option<Self> {
+        Self::parse(self.get(key)?).ok()
+    }
+
+    pub fn objects(&self, key: &str) -> Option<Vec<Self>> {
+        objects(self.get(key)?)
+    }
+
+    /// Sets `key` to a JSON value. A key that is there keeps its place.
+    pub fn set(&mut self, key: &str, json: &str) {
+        match self.0.iter_mut().rfind(|member| member.0 == key) {
+            Some(member) => json.clone_into(&mut member.1),
+            None => self.0.push((key.to_owned(), json.to_owned())),
+        }
+    }
+
+    pub fn set_text(&mut self, key: &str, text: &str) {
+        self.set(key, &quote(text));
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.0.retain(|member| member.0 != key);
+    }
+
+    pub fn with_json(mut self, key: &str, json: &str) -> Self {
+        self.set(key, json);
+        self
+    }
+
+    pub fn with_text(self, key: &str, text: &str) -> Self {
+        self.with_json(key, &quote(text))
+    }
+
+    pub fn with_object(self, key: &str, object: Self) -> Self {
+        self.with_json(key, &object.to_json())
+    }
+
+    pub fn with_list(self, key: &str, items: &[Self]) -> Self {
+        self.with_json(key, &list(items))
+    }
+
+    /// As `with_text`, but leaves an empty text out.
+    pub fn with_any_text(self, key: &str, text: &str) -> Self {
+        if text.is_empty() { self } else { self.with_text(key, text) }
+    }
+
+    /// As `with_list`, but leaves an empty list out.
+    pub fn with_any(self, key: &str, items: &[Self]) -> Self {
+        if items.is_empty() { self } else { self.with_list(key, items) }
+    }
+
+    /// These members, and then those of `defaults` that are not among them. A null removes a default.
+    pub fn or_defaults(mut self, defaults: Self) -> Self {
+        for (key, json) in defaults.0 {
+            if !self.0.iter().any(|member| member.0 == key) {
+                self.0.push((key, json));
+            } else if self.get(&key).is_none() {
+                self.remove(&key);
+            }
+        }
+        self
+    }
+
+    fn write(&self, json: &mut String) {
+        json.push('{');
+        for (place, (key, value)) in self.0.iter().enumerate() {
+            if place > 0 {
+                json.push(',');
+            }
+            json.push_str(&quote(key));
+            json.push(':');
+            json.push_str(value);
+        }
+        json.push('}');
+    }
+
+    pub fn to_json(&self) -> String {
+        let mut json = String::new();
+        self.write(&mut json);
+        json
+    }
+}
+
+pub(super) fn list(items: &[Object]) -> String {
+    let mut json = String::from("[");
+    for (place, item) in items.iter().enumerate() {
+        if place > 0 {
+            json.push(',');
+        }
+        item.write(&mut json);
+    }
+    json + "]"
+}
+
+/// `None` unless `json` is an array of objects.
+pub(super) fn objects(json: &str) -> Option<Vec<Object>> {
+    serde_json::from_str(json).ok()
+}
+
+pub(super) fn quote(text: &str) -> String {
+    serde_json::to_string(text).expect("any text has a JSON form")
+}
+
+/// `None` unless `json` is a string.
+pub(super) fn unquote(json: &str) -> Option<Text> {
+    if json.starts_with('"') { lenient::read(json).ok() } else { None }
+}
+
+impl<'de> Deserialize<'de> for Object {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::new())
+    }
+}
+
+impl<'de> Visitor<'de> for Object {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
+            self.0.push((key, value.get().to_owned()));
+        }
+        Ok(self)
+    }
+}

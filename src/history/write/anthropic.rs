@@ -1,0 +1,76 @@
+//! Anthropic Messages.
+
+use super::messages::Messages;
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, definition, is_blank};
+use crate::error::Error;
+use crate::history::conversation::Part;
+use crate::history::object::Object;
+
+/// The API demands a limit, and every model allows this one.
+const DEFAULT_MAX_TOKENS: &str = "4096";
+
+pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
+    let mut messages = Messages::default();
+    for (_, message) in &source.messages {
+        match message {
+            Message::User(parts) => messages.add("user", parts.iter().map(user_block).collect()),
+            Message::Model(turn) => {
+                messages.add("assistant", native_blocks(turn).unwrap_or_else(|| neutral_blocks(turn)));
+                messages.add("user", turn.calls.iter().map(result_block).collect());
+            }
+        }
+    }
+    Ok(Object::new()
+        .with_any_text("model", source.model)
+        .with_json("max_tokens", DEFAULT_MAX_TOKENS)
+        .with_json("stream", "true")
+        .with_any_text("system", source.instructions)
+        .with_any("tools", &source.all_tools(|tool| definition(Object::new(), tool, "input_schema")))
+        .with_list("messages", &messages.into_objects("content")))
+}
+
+fn text_block(text: &str) -> Object {
+    Object::of_type("text").with_text("text", text)
+}
+
+fn user_block(part: &Part) -> Object {
+    match part {
+        Part::Text(text) => text_block(text),
+        Part::Image { mime_type, base64 } => {
+            let source = Object::of_type("base64").with_text("media_type", mime_type).with_text("data", base64);
+            Object::of_type("image").with_object("source", source)
+        }
+    }
+}
+
+fn native_blocks(turn: &AnsweredTurn) -> Option<Vec<Object>> {
+    let mut blocks = turn.native_object()?.objects("content")?;
+    for (block, call) in turn.pair(&mut blocks, &|block| block.text("type") == "tool_use")? {
+        block.set_text("id", &call.id);
+    }
+    // The API refuses blank text, and a message that ends in thinking, as one that ran out of tokens may.
+    blocks.retain(|block| block.text("type") != "text" || !is_blank(&block.text("text")));
+    while blocks.pop_if(|block| block.text("type").ends_with("thinking")).is_some() {}
+    Some(blocks)
+}
+
+fn neutral_blocks(turn: &AnsweredTurn) -> Vec<Object> {
+    let mut blocks = Vec::new();
+    if !is_blank(turn.text) {
+        blocks.push(text_block(turn.text));
+    }
+    for call in &turn.calls {
+        let block = Object::of_type("tool_use").with_text("id", &call.id).with_text("name", call.name);
+        blocks.push(block.with_json("input", &call.arguments()));
+    }
+    blocks
+}
+
+fn result_block(call: &AnsweredCall) -> Object {
+    let block = Object::of_type("tool_result").with_text("tool_use_id", &call.id);
+    if call.result.is_error {
+        block.with_text("content", call.visible_result()).with_json("is_error", "true")
+    } else {
+        block.with_text("content", &call.result.content)
+    }
+}

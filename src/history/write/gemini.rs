@@ -1,0 +1,85 @@
+//! Google Gemini. The URL names the model, and asks for a stream.
+
+use super::messages::Messages;
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, definition};
+use crate::error::Error;
+use crate::history::conversation::Part;
+use crate::history::object::Object;
+
+/// Gemini 3 refuses a turn whose first call is unsigned. This is Google's stand-in for a call
+/// that another model made.
+const STAND_IN_SIGNATURE: &str = "skip_thought_signature_validator";
+
+pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
+    let mut contents = Messages::default();
+    for (_, message) in &source.messages {
+        match message {
+            // Apart, since the results' content must have just one part for each call.
+            Message::User(parts) => contents.add_apart("user", parts.iter().map(user_part).collect()),
+            Message::Model(turn) => {
+                contents.add("model", native_parts(turn).unwrap_or_else(|| neutral_parts(turn)));
+                contents.add("user", turn.calls.iter().map(result_part).collect());
+            }
+        }
+    }
+    let mut request = Object::new();
+    if !source.instructions.is_empty() {
+        let instruction = Object::new().with_list("parts", &[text_part(source.instructions)]);
+        request = request.with_object("systemInstruction", instruction);
+    }
+    Ok(request.with_any("tools", &tools(source)).with_list("contents", &contents.into_objects("parts")))
+}
+
+fn tools(source: &Source) -> Vec<Object> {
+    let mut tools = Vec::new();
+    if !source.tools.is_empty() {
+        // `parameters` would take only a subset of JSON Schema.
+        let declare = |tool| definition(Object::new(), tool, "parametersJsonSchema");
+        let functions: Vec<_> = source.tools.iter().map(declare).collect();
+        tools.push(Object::new().with_list("functionDeclarations", &functions));
+    }
+    tools.extend_from_slice(&source.provider_tools);
+    tools
+}
+
+fn text_part(text: &str) -> Object {
+    Object::new().with_text("text", text)
+}
+
+fn user_part(part: &Part) -> Object {
+    match part {
+        Part::Text(text) => text_part(text),
+        Part::Image { mime_type, base64 } => {
+            let image = Object::new().with_text("mimeType", mime_type).with_text("data", base64);
+            Object::new().with_object("inlineData", image)
+        }
+    }
+}
+
+fn native_parts(turn: &AnsweredTurn) -> Option<Vec<Object>> {
+    let mut parts = turn.native_object()?.objects("parts")?;
+    turn.pair(&mut parts, &|part| part.get("functionCall").is_some())?;
+    Some(parts)
+}
+
+fn neutral_parts(turn: &AnsweredTurn) -> Vec<Object> {
+    let mut parts = Vec::new();
+    if !turn.text.is_empty() {
+        parts.push(text_part(turn.text));
+    }
+    for (index, call) in turn.calls.iter().enumerate() {
+        let part = Object::new().with_object("functionCall", named(call).with_json("args", &call.arguments()));
+        parts.push(if index == 0 { part.with_text("thoughtSignature", STAND_IN_SIGNATURE) } else { part });
+    }
+    parts
+}
+
+fn named(call: &AnsweredCall) -> Object {
+    Object::new().with_any_text("id", &call.id).with_text("name", call.name)
+}
+
+fn result_part(call: &AnsweredCall) -> Object {
+    let key = if call.result.is_error { "error" } else { "output" };
+    let response = Object::new().with_text(key, &call.result.content);
+    Object::new().with_object("functionResponse", named(call).with_object("response", response))
+}

@@ -1,0 +1,49 @@
+//! The ids that calls have in one request.
+
+use std::collections::HashSet;
+
+use crate::dialect::Dialect;
+use crate::field::Text;
+
+/// OpenAI's Chat Completions has the lowest limit.
+const MAX_LEN: usize = 40;
+
+/// Gives ids in the order of the calls, so that a longer conversation changes no earlier one.
+#[derive(Default)]
+pub(super) struct CallIds {
+    used: HashSet<Text>,
+    made_up: usize,
+}
+
+impl CallIds {
+    /// The id in `target` of a call that came with `id`; "" for none.
+    pub fn assign(&mut self, id: &Text, target: Dialect, is_native: bool) -> Text {
+        match target {
+            // Both pair a result with its call by name and order, and need no id.
+            Dialect::Gemini | Dialect::Ollama if is_native => id.clone(),
+            Dialect::Ollama => Text::default(),
+            // The server knows the call by this id, so it stays even if it is repeated.
+            Dialect::AgUi if is_native && !id.is_empty() => {
+                self.used.insert(id.clone());
+                id.clone()
+            }
+            _ if !id.is_empty() && (is_native || suits_everyone(id)) && self.used.insert(id.clone()) => id.clone(),
+            _ => self.make_up(),
+        }
+    }
+
+    fn make_up(&mut self) -> Text {
+        loop {
+            self.made_up += 1;
+            // Nine letters and digits, which is the only form that Mistral takes.
+            let id = Text::from(format!("lb{:07}", self.made_up));
+            if self.used.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
+}
+
+fn suits_everyone(id: &str) -> bool {
+    id.len() <= MAX_LEN && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
+}

@@ -1,0 +1,62 @@
+//! Ollama's `/api/chat`.
+
+use super::openai::function_tool;
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, joined_text};
+use crate::error::Error;
+use crate::history::conversation::Part;
+use crate::history::object::{Object, quote};
+
+pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
+    let mut messages = Vec::new();
+    if !source.instructions.is_empty() {
+        messages.push(Object::of_role("system").with_text("content", source.instructions));
+    }
+    for (_, message) in &source.messages {
+        match message {
+            Message::User(parts) => messages.push(user_message(parts)),
+            Message::Model(turn) if turn.text.is_empty() && turn.calls.is_empty() => {}
+            Message::Model(turn) => {
+                messages.push(native_message(turn).unwrap_or_else(|| neutral_message(turn)));
+                messages.extend(turn.calls.iter().map(result_message));
+            }
+        }
+    }
+    Ok(Object::new()
+        .with_any_text("model", source.model)
+        .with_json("stream", "true")
+        .with_any("tools", &source.all_tools(function_tool))
+        .with_list("messages", &messages))
+}
+
+fn user_message(parts: &[Part]) -> Object {
+    let mut images = Vec::new();
+    for part in parts {
+        if let Part::Image { base64, .. } = part {
+            images.push(quote(base64));
+        }
+    }
+    let message = Object::of_role("user").with_text("content", &joined_text(parts));
+    if images.is_empty() { message } else { message.with_json("images", &format!("[{}]", images.join(","))) }
+}
+
+fn native_message(turn: &AnsweredTurn) -> Option<Object> {
+    let message = turn.native_object()?;
+    turn.pair(&mut message.objects("tool_calls").unwrap_or_default(), &|_| true)?;
+    Some(message)
+}
+
+fn neutral_message(turn: &AnsweredTurn) -> Object {
+    let mut calls = Vec::new();
+    for call in &turn.calls {
+        let function = Object::new().with_text("name", call.name).with_json("arguments", &call.arguments());
+        calls.push(Object::new().with_any_text("id", &call.id).with_object("function", function));
+    }
+    Object::of_role("assistant").with_text("content", turn.text).with_any("tool_calls", &calls)
+}
+
+fn result_message(call: &AnsweredCall) -> Object {
+    Object::of_role("tool")
+        .with_text("content", &call.marked_result())
+        .with_text("tool_name", call.name)
+        .with_any_text("tool_call_id", &call.id)
+}

@@ -1,0 +1,126 @@
+// The history through the C API: a whole loop, its refusals, and NULL everywhere.
+#include "check.h"
+
+#define OK(call) CHECK((call) == LB_STREAM_OK)
+#define REFUSED(call) CHECK((call) == LB_STREAM_INVALID_ARGUMENT)
+
+static void push(lb_history_t *history, const char *json) {
+    lb_agent_event_t *event;
+    OK(lb_agent_event_from_json(json, strlen(json), &event, NULL));
+    OK(lb_history_push_agent_event(history, event));
+    lb_agent_event_free(event);
+}
+
+static bool request_has(const lb_history_t *history, uint32_t dialect, const char *part) {
+    char *body;
+    OK(lb_history_request(history, dialect, "{\"seed\":7}", &body, NULL));
+    const bool has = strstr(body, part) != NULL;
+    lb_string_free(body);
+    return has;
+}
+
+static lb_history_t *saved_and_loaded(lb_history_t *history) {
+    char *saved = lb_history_to_json(history);
+    lb_history_free(history);
+    OK(lb_history_from_json(saved, strlen(saved), &history, NULL));
+    lb_string_free(saved);
+    return history;
+}
+
+static void a_whole_loop(void) {
+    lb_history_t *history = lb_history_new();
+    OK(lb_history_set_model(history, "example"));
+    OK(lb_history_set_instructions(history, "Be brief."));
+    OK(lb_history_add_tool(history, "now", NULL, NULL));
+    OK(lb_history_add_provider_tool(history, LB_DIALECT_GEMINI, "{\"googleSearch\":{}}"));
+    OK(lb_history_add_user_text(history, "caf\xE9"));
+    OK(lb_history_add_user_image(history, "image/png", "p\0g", 3));
+    push(history, "{\"type\":\"tool_call\",\"call\":{\"id\":\"a\",\"name\":\"now\"}}");
+    push(history, "{\"type\":\"tool_call\",\"call\":{\"id\":\"b\",\"name\":\"read\"}}");
+    push(history, "{\"type\":\"turn_end\",\"stop_reason\":\"tool_use\"}");
+    OK(lb_history_finish(history));
+    CHECK(lb_history_outcome(history) == LB_HISTORY_OUTCOME_WHOLE);
+
+    size_t index = 0;
+    const lb_tool_call_t *call = lb_history_next_call(history, &index);
+    OK(lb_history_add_tool_result(history, index, call->name, false));
+    CHECK_TEXT(call->id, "a");
+    char *body;
+    lb_stream_error_t *error;
+    REFUSED(lb_history_request(history, LB_DIALECT_OLLAMA, NULL, &body, &error));
+    CHECK(!body && strstr(lb_stream_error_message(error), "`read`"));
+    lb_stream_error_free(error);
+
+    history = saved_and_loaded(history);
+    call = lb_history_next_call(history, &index);
+    CHECK(index == 1 && same_text(call->input_json, "{}"));
+    OK(lb_history_add_tool_result_bytes(history, index, "a\0bc", 3, true));
+    CHECK(!lb_history_error(history) && !lb_history_next_call(history, &index));
+    REFUSED(lb_history_add_tool_result(history, 1, "again", false));
+    CHECK(strstr(lb_stream_error_message(lb_history_error(history)), "already has a result"));
+
+    const char *parts[] = {"\"seed\":7", "example", "Be brief.", "caf\xEF\xBF\xBD", "cABn", "a\xEF\xBF\xBD\x62\""};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) CHECK(request_has(history, LB_DIALECT_OLLAMA, parts[i]));
+    CHECK(request_has(history, LB_DIALECT_GEMINI, "googleSearch"));
+    OK(lb_history_clear_tools(history));
+    CHECK(!request_has(history, LB_DIALECT_GEMINI, "googleSearch"));
+
+    OK(lb_history_push_bad_frame(history));
+    push(history, "{\"type\":\"turn_end\",\"stop_reason\":\"end_turn\"}");
+    OK(lb_history_finish(history));
+    CHECK(lb_history_outcome(history) == LB_HISTORY_OUTCOME_INCOMPLETE);
+
+    OK(lb_history_add_user_text(history, "Next."));
+    CHECK(lb_history_num_exchanges(history) == 2 && lb_history_drop_oldest(history, 5) == 1);
+    OK(lb_history_drop_newest(history));
+    CHECK(lb_history_num_exchanges(history) == 0);
+    lb_history_free(history);
+}
+
+static void questions(void) {
+    lb_history_t *history = lb_history_new();
+    push(history, "{\"type\":\"input_required\",\"id\":\"q0\"}");
+    push(history, "{\"type\":\"input_required\",\"id\":\"q1\"}");
+    push(history, "{\"type\":\"turn_end\",\"stop_reason\":\"interrupted\",\"dialect\":\"ag-ui\",\"message\":{}}");
+    OK(lb_history_add_approval(history, 0, true));
+    size_t index = 0;
+    CHECK_TEXT(lb_history_next_question(history, &index)->id, "q1");
+    OK(lb_history_add_answer(history, index, NULL));
+    CHECK(request_has(history, LB_DIALECT_AG_UI, "{\"approved\":true}"));
+    CHECK(request_has(history, LB_DIALECT_AG_UI, "cancelled"));
+    OK(lb_history_change_provider(history));
+    CHECK(!request_has(history, LB_DIALECT_AG_UI, "resume"));
+    lb_history_free(history);
+}
+
+static void nulls(lb_history_t *history) {
+    char *body;
+    size_t index = 0;
+    REFUSED(lb_history_set_model(history, NULL));
+    REFUSED(lb_history_set_instructions(history, NULL));
+    REFUSED(lb_history_add_tool(history, NULL, NULL, NULL));
+    REFUSED(lb_history_add_provider_tool(history, LB_DIALECT_GEMINI, NULL));
+    REFUSED(lb_history_add_user_text(history, NULL));
+    REFUSED(lb_history_add_user_image(history, "image/png", NULL, 1));
+    REFUSED(lb_history_push_agent_event(history, NULL));
+    REFUSED(lb_history_add_tool_result(history, 0, NULL, false));
+    REFUSED(lb_history_add_tool_result_bytes(history, 0, "", (size_t)-1, false));
+    REFUSED(lb_history_request(history, 77, NULL, &body, NULL));
+    REFUSED(lb_history_request(history, LB_DIALECT_GEMINI, NULL, NULL, NULL));
+    CHECK(!lb_history_next_call(history, NULL) && !lb_history_next_question(history, &index));
+    CHECK(lb_history_num_exchanges(history) == 0 && lb_history_drop_oldest(history, 1) == 0);
+    CHECK(lb_history_outcome(history) == LB_HISTORY_OUTCOME_INCOMPLETE);
+    lb_history_free(history);
+}
+
+int main(void) {
+    a_whole_loop();
+    questions();
+    nulls(lb_history_new());
+    nulls(NULL);
+    REFUSED(lb_history_finish(NULL));
+    CHECK(!lb_history_to_json(NULL) && !lb_history_error(NULL));
+    lb_history_t *loaded;
+    CHECK(lb_history_from_json("{}", 2, &loaded, NULL) == LB_STREAM_FAILED && !loaded);
+    return 0;
+}
