@@ -1,7 +1,11 @@
 """The Conan 2 recipe. It drives the CMake build, which needs cargo on PATH."""
 
+# Conan has no type annotations.
+# mypy: disable-error-code="import-not-found,import-untyped", allow-subclassing-any
+
 import re
 from pathlib import Path
+from typing import Any, ClassVar
 
 from conan import ConanFile
 from conan.tools.cmake import CMake, CMakeToolchain, cmake_layout
@@ -13,9 +17,10 @@ class Lbstream(ConanFile):
     description = "An AI agent's event stream as typed events for C and C++"
     license = "MIT OR Apache-2.0"
     package_type = "library"
-    settings = ("os", "arch", "compiler", "build_type")
-    options = {"shared": [True, False], "client": [True, False], "namespaced": [True, False]}
-    default_options = {"shared": False, "client": True, "namespaced": False}
+    # Conan puts objects of its own in the place of these two.
+    settings: Any = ("os", "arch", "compiler", "build_type")
+    options: ClassVar[Any] = {"shared": [True, False], "client": [True, False], "namespaced": [True, False]}
+    default_options: ClassVar[dict[str, bool]] = {"shared": False, "client": True, "namespaced": False}
     exports_sources = (
         *("CMakeLists.txt", "cmake/*", "include/*", "LICENSE-*", "README.md"),
         *("Cargo.toml", "Cargo.lock", "build.rs", "cbindgen.toml", "codegen/*", "src/*"),
