@@ -128,7 +128,7 @@ impl History {
     }
 
     fn add_part(&mut self, part: Part) -> Result<(), Error> {
-        self.close_reply()?;
+        self.refuse_open_turn()?;
         match self.conversation.entries.last_mut() {
             Some(Entry { content: Content::User(parts), .. }) => parts.push(part),
             _ => self.conversation.push(Content::User(vec![part])),
@@ -231,7 +231,7 @@ impl History {
     /// Forgets the signatures and reasoning of all turns so far. Call it before going on with
     /// another provider of the same dialect; a change of dialect needs no call.
     pub fn change_provider(&mut self) -> Result<(), Error> {
-        self.close_reply()?;
+        self.refuse_open_turn()?;
         for turn in self.conversation.entries.iter_mut().filter_map(Entry::turn_mut) {
             turn.native = None;
         }
@@ -253,7 +253,9 @@ impl History {
 
     /// Takes back the newest exchange, as after a message that no provider will accept.
     pub fn drop_newest(&mut self) -> Result<(), Error> {
-        self.close_reply()?;
+        self.refuse_open_turn()?;
+        // No later event may take the turn before it for the one that just ended.
+        self.reply = Reply::default();
         let start = self.conversation.exchange_starts().next_back();
         self.conversation.entries.truncate(start.ok_or_else(|| Error::invalid_argument("the history is empty"))?);
         Ok(())
@@ -283,13 +285,6 @@ impl History {
             Some(_) => Err(Error::invalid_argument("a turn is still streaming: finish the reply first")),
             None => Ok(()),
         }
-    }
-
-    /// The program has moved on, so no later event may touch the turns that ended.
-    fn close_reply(&mut self) -> Result<(), Error> {
-        self.refuse_open_turn()?;
-        self.reply = Reply::default();
-        Ok(())
     }
 }
 

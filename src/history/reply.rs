@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::conversation::{Call, Content, Conversation, Native, Output, Question, Turn};
+use super::conversation::{Call, Content, Conversation, Entry, Native, Output, Question, Turn};
 use crate::dialect::Dialect;
 use crate::event::{AgentEvent, StopReason, ToolResult, TurnEndPayload};
 use crate::field::Text;
@@ -30,7 +30,7 @@ pub(super) struct Reply {
     pub open: Option<Turn>,
     /// The open turn, or else the next, has a hole.
     lost_frame: bool,
-    /// The conversation's last entry is the turn that ended last in this stream.
+    /// The conversation's last turn is the one that ended last in this stream.
     kept_last_turn: bool,
     /// The places of the latest turn's calls by their ids, until a framework's results come.
     unanswered: HashMap<Text, VecDeque<usize>>,
@@ -117,7 +117,8 @@ impl Reply {
         // AG-UI fails a run after its end. Elsewhere the error belongs to a turn that never began,
         // and the one before it stays, unless the failed run now owes it results.
         let is_failed_too = |turn: &Turn| turn.native_in(Dialect::AgUi).is_some() || turn.waits();
-        if std::mem::take(&mut self.kept_last_turn) && conversation.last_turn().is_some_and(is_failed_too) {
+        let last_turn = conversation.entries.last().and_then(Entry::turn);
+        if std::mem::take(&mut self.kept_last_turn) && last_turn.is_some_and(is_failed_too) {
             conversation.entries.pop();
         }
         self.open = None;

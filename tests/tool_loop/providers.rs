@@ -107,7 +107,7 @@ fn each_type_of_responses_call_gets_its_own_output() {
     let screenshot = json!({"type": "computer_screenshot", "image_url": url});
     for (call_type, content, expected) in [
         ("custom_tool_call", "ok", json!({"type": "custom_tool_call_output", "call_id": "a", "output": "ok"})),
-        ("local_shell_call", "ok", json!({"type": "local_shell_call_output", "id": "a", "output": "ok"})),
+        ("local_shell_call", "ok", json!({"type": "local_shell_call_output", "call_id": "a", "output": "ok"})),
         ("shell_call", "ok", json!({"type": "shell_call_output", "call_id": "a", "output": shell})),
         ("computer_call", url, json!({"type": "computer_call_output", "call_id": "a", "output": screenshot})),
         (

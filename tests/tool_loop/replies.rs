@@ -66,6 +66,15 @@ fn a_bad_frame_costs_its_own_turn_only() {
 }
 
 #[test]
+fn the_user_may_type_between_the_turns_end_and_the_streams() {
+    let mut history = asked("Go.");
+    push(&mut history, &[start(), text("Hi"), end("end_turn")]);
+    history.add_user_text("More.").unwrap();
+    assert_eq!(history.finish(), HistoryOutcome::Whole);
+    assert_eq!(strings_under(&request(&history, Dialect::OpenaiChat), "content"), ["Go.", "Hi", "More."]);
+}
+
+#[test]
 fn an_empty_stream_is_incomplete() {
     assert_eq!(in_mid_loop().finish(), HistoryOutcome::Incomplete);
 }

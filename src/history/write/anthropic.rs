@@ -1,7 +1,7 @@
 //! Anthropic Messages.
 
 use super::messages::Messages;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, definition, is_blank};
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, is_blank, named};
 use crate::error::Error;
 use crate::history::conversation::Part;
 use crate::history::object::Object;
@@ -25,7 +25,7 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         .with_json("max_tokens", DEFAULT_MAX_TOKENS)
         .with_json("stream", "true")
         .with_any_text("system", source.instructions)
-        .with_any("tools", &source.all_tools(|tool| definition(Object::new(), tool, "input_schema")))
+        .with_any("tools", &source.all_tools(|tool| named(Object::new(), tool).with_json("input_schema", &tool.schema)))
         .with_list("messages", &messages.into_objects("content")))
 }
 

@@ -1,7 +1,7 @@
 //! Amazon Bedrock ConverseStream. The model is named in the URL.
 
 use super::messages::Messages;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, definition, is_blank};
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, is_blank, named};
 use crate::error::Error;
 use crate::history::conversation::{Part, Tool};
 use crate::history::object::Object;
@@ -34,9 +34,8 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
 }
 
 fn tool_spec(tool: &Tool) -> Object {
-    let schema = Object::new().with_json("json", &tool.schema);
-    Object::new()
-        .with_object("toolSpec", definition(Object::new(), tool, "inputSchema").with_object("inputSchema", schema))
+    let spec = named(Object::new(), tool).with_object("inputSchema", Object::new().with_json("json", &tool.schema));
+    Object::new().with_object("toolSpec", spec)
 }
 
 fn text_block(text: &str) -> Object {

@@ -1,9 +1,9 @@
 //! Google Gemini. The URL names the model, and asks for a stream.
 
 use super::messages::Messages;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, definition};
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, named};
 use crate::error::Error;
-use crate::history::conversation::Part;
+use crate::history::conversation::{Part, Tool};
 use crate::history::object::Object;
 
 /// Gemini 3 refuses a turn whose first call is unsigned. This is Google's stand-in for a call
@@ -34,7 +34,7 @@ fn tools(source: &Source) -> Vec<Object> {
     let mut tools = Vec::new();
     if !source.tools.is_empty() {
         // `parameters` would take only a subset of JSON Schema.
-        let declare = |tool| definition(Object::new(), tool, "parametersJsonSchema");
+        let declare = |tool: &Tool| named(Object::new(), tool).with_json("parametersJsonSchema", &tool.schema);
         let functions: Vec<_> = source.tools.iter().map(declare).collect();
         tools.push(Object::new().with_list("functionDeclarations", &functions));
     }
@@ -68,18 +68,18 @@ fn neutral_parts(turn: &AnsweredTurn) -> Vec<Object> {
         parts.push(text_part(turn.text));
     }
     for (index, call) in turn.calls.iter().enumerate() {
-        let part = Object::new().with_object("functionCall", named(call).with_json("args", &call.arguments()));
+        let part = Object::new().with_object("functionCall", identify(call).with_json("args", &call.arguments()));
         parts.push(if index == 0 { part.with_text("thoughtSignature", STAND_IN_SIGNATURE) } else { part });
     }
     parts
 }
 
-fn named(call: &AnsweredCall) -> Object {
+fn identify(call: &AnsweredCall) -> Object {
     Object::new().with_any_text("id", &call.id).with_text("name", call.name)
 }
 
 fn result_part(call: &AnsweredCall) -> Object {
     let key = if call.result.is_error { "error" } else { "output" };
     let response = Object::new().with_text(key, &call.result.content);
-    Object::new().with_object("functionResponse", named(call).with_object("response", response))
+    Object::new().with_object("functionResponse", identify(call).with_object("response", response))
 }

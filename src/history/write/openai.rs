@@ -1,6 +1,6 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, data_url, definition, user_message};
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, data_url, named, user_message};
 use crate::error::Error;
 use crate::history::conversation::{Part, Tool};
 use crate::history::object::Object;
@@ -31,7 +31,8 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
 
 /// Ollama defines a tool in this way too.
 pub(super) fn function_tool(tool: &Tool) -> Object {
-    Object::of_type("function").with_object("function", definition(Object::new(), tool, "parameters"))
+    Object::of_type("function")
+        .with_object("function", named(Object::new(), tool).with_json("parameters", &tool.schema))
 }
 
 /// AG-UI writes a call in this way too.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, data_url, definition, user_message};
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source, data_url, named, user_message};
 use crate::error::Error;
 use crate::field::{Json, Text};
 use crate::history::conversation::{Output, Part, Tool};
@@ -42,7 +42,7 @@ pub(in crate::history) fn approval_in(answer: &Json) -> Option<bool> {
 
 fn function_tool(tool: &Tool) -> Object {
     // Strict is the default here, and would make every optional argument a required one.
-    definition(Object::of_type("function"), tool, "parameters").with_json("strict", "false")
+    named(Object::of_type("function"), tool).with_json("parameters", &tool.schema).with_json("strict", "false")
 }
 
 fn message_of(role: &str) -> Object {
@@ -128,9 +128,6 @@ fn output_item(call: &AnsweredCall, call_type: &str) -> Result<Object, Error> {
         "computer_call" => {
             item.with_object("output", Object::of_type("computer_screenshot").with_text("image_url", content))
         }
-        "local_shell_call" => Object::of_type("local_shell_call_output")
-            .with_text("id", &call.id)
-            .with_text("output", &call.marked_result()),
         "shell_call" => {
             let (stdout, stderr, exit_code) = if is_error { ("", content, "1") } else { (content, "", "0") };
             let outcome = Object::of_type("exit").with_json("exit_code", exit_code);
@@ -141,6 +138,7 @@ fn output_item(call: &AnsweredCall, call_type: &str) -> Result<Object, Error> {
             .with_text("type", "tool_search_output")
             .with_text("execution", "client")
             .with_list("tools", &objects(content).unwrap_or_default()),
+        // `local_shell_call` too: OpenAI's types say `id` for its output, but its clients send `call_id`.
         _ => item.with_text("output", &call.marked_result()),
     })
 }

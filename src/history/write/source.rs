@@ -145,12 +145,9 @@ pub(super) fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }
 
-/// A tool's name and description, and its schema under `schema_key`.
-pub(super) fn definition(start: Object, tool: &Tool, schema_key: &str) -> Object {
-    start
-        .with_text("name", &tool.name)
-        .with_any_text("description", &tool.description)
-        .with_json(schema_key, &tool.schema)
+/// `start`, and then a tool's name and description.
+pub(super) fn named(start: Object, tool: &Tool) -> Object {
+    start.with_text("name", &tool.name).with_any_text("description", &tool.description)
 }
 
 /// The texts among `parts`, as paragraphs.
