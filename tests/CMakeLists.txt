@@ -74,6 +74,7 @@ lbstream_configure_program(abi_layout)
 set_target_properties(abi_layout PROPERTIES C_STANDARD 11)
 target_link_libraries(abi_layout PRIVATE lbstream::lbstream)
 
+include(Examples.cmake)
 include(DocPrograms.cmake)
 
 if(CMAKE_HOST_UNIX)

@@ -49,6 +49,22 @@ fn the_committed_headers_are_fresh() {
 }
 
 #[test]
+fn each_generated_header_can_be_reached() {
+    let mut includers = String::new();
+    for folder in ["include", "include/lb", "include/lb/generated"] {
+        let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+        for text in files.map(|path| fs::read_to_string(path).unwrap()) {
+            // Generated headers include each other by the bare name.
+            includers += &if folder.ends_with("generated") { text.replace("#include \"", "generated/") } else { text };
+        }
+    }
+    for entry in fs::read_dir(Path::new(GENERATED).join("lb/generated")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        assert!(includers.contains(&format!("generated/{name}\"")), "no header includes lb/generated/{name}");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn c_and_cpp_find_each_member_where_rust_puts_it() {
     assert!(rust_layout::FACTS.len() > 400);

@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.21...4.0)
 project(consumer LANGUAGES C CXX)
 
 if(ROUTE STREQUAL "find_package")
+  # What a project that was written for the first release asks for.
   find_package(lbstream 0.1 REQUIRED)
   message(STATUS "lbstream ${lbstream_VERSION}, client: ${lbstream_HAS_CLIENT}")
 elseif(ROUTE STREQUAL "add_subdirectory")
@@ -17,3 +18,12 @@ add_executable(in_c main.c)
 add_executable(in_cpp main.cpp)
 target_link_libraries(in_c PRIVATE lbstream::lbstream)
 target_link_libraries(in_cpp PRIVATE lbstream::lbstream)
+
+add_executable(in_namespace ../conan/decode.cpp)
+target_link_libraries(in_namespace PRIVATE lbstream::namespaced)
+
+find_package(CURL REQUIRED)
+add_executable(replay ../../c-examples/replay.c)
+add_executable(agent ../../c-examples/agent.c)
+target_link_libraries(replay PRIVATE lbstream::lbstream)
+target_link_libraries(agent PRIVATE lbstream::lbstream CURL::libcurl)
