@@ -50,6 +50,12 @@ target_link_libraries(cpp_beside_the_sdk PRIVATE lbstream::namespaced)
 target_include_directories(cpp_beside_the_sdk PRIVATE cpp/official_sdk)
 lbstream_test(cpp_beside_the_sdk ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:cpp_beside_the_sdk>)
 
+# Whatever the other tests link, this one shows that the static library names all that it needs.
+add_executable(cpp_static conan/decode.cpp)
+lbstream_configure_program(cpp_static)
+target_link_libraries(cpp_static PRIVATE lbstream::static)
+lbstream_test(cpp_static ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:cpp_static>)
+
 # The switch that forces a panic is in no feature, so no user's build can have it.
 set(panicking "${CMAKE_CURRENT_BINARY_DIR}/${lbstream_static_file}")
 lbstream_add_cargo_helper(panicking_library "${lbstream_cargo_out}/debug/${lbstream_static_file}" "${panicking}"
