@@ -169,6 +169,44 @@ typedef enum lb_conversation_status_t LB_STREAM_ENUM_TYPE {
     LB_CONVERSATION_STATUS_STOPPED = 3,
 } lb_conversation_status_t;
 
+// Who wrote a message. More may be added.
+typedef enum lb_chat_sender_t LB_STREAM_ENUM_TYPE {
+    // The message is a question.
+    LB_CHAT_SENDER_USER = 0,
+    // The message is a run, and its text the answer.
+    LB_CHAT_SENDER_ASSISTANT = 1,
+    // The service named someone else.
+    LB_CHAT_SENDER_UNKNOWN = 2,
+} lb_chat_sender_t;
+
+// Where a run stands.
+typedef enum lb_transcript_status_t LB_STREAM_ENUM_TYPE {
+    // It has not ended.
+    LB_TRANSCRIPT_STATUS_RUNNING = 0,
+    // The answer is whole.
+    LB_TRANSCRIPT_STATUS_SUCCEEDED = 1,
+    // It waits for answers to the open questions.
+    LB_TRANSCRIPT_STATUS_INTERRUPTED = 2,
+    // It failed; any answer is partial.
+    LB_TRANSCRIPT_STATUS_FAILED = 3,
+    // It was stopped early; any answer is partial.
+    LB_TRANSCRIPT_STATUS_STOPPED = 4,
+    // The stream ended before the run did; any answer is partial.
+    LB_TRANSCRIPT_STATUS_INCOMPLETE = 5,
+} lb_transcript_status_t;
+
+// What a call is doing, for a user interface to say. More may be added.
+typedef enum lb_call_activity_t LB_STREAM_ENUM_TYPE {
+    // Nothing out of the ordinary. A call that has ended says this too.
+    LB_CALL_ACTIVITY_NORMAL = 0,
+    // The stream broke, and the client is getting back to it.
+    LB_CALL_ACTIVITY_RECONNECTING = 1,
+    // There is no stream, and the client reads the chat until the run has ended.
+    LB_CALL_ACTIVITY_POLLING = 2,
+    // The service asked the client to slow down, and it waits.
+    LB_CALL_ACTIVITY_RATE_LIMITED = 3,
+} lb_call_activity_t;
+
 // Which payload a conversation event has. More kinds may be added.
 typedef enum lb_conversation_stream_event_type_t LB_STREAM_ENUM_TYPE {
     // A round of the chat opened.
@@ -294,22 +332,6 @@ typedef enum lb_json_type_t LB_STREAM_ENUM_TYPE {
     LB_JSON_TYPE_OBJECT = 5,
 } lb_json_type_t;
 
-// Where a run stands.
-typedef enum lb_transcript_status_t LB_STREAM_ENUM_TYPE {
-    // It has not ended.
-    LB_TRANSCRIPT_STATUS_RUNNING = 0,
-    // The answer is whole.
-    LB_TRANSCRIPT_STATUS_SUCCEEDED = 1,
-    // It waits for answers to the open questions.
-    LB_TRANSCRIPT_STATUS_INTERRUPTED = 2,
-    // It failed; any answer is partial.
-    LB_TRANSCRIPT_STATUS_FAILED = 3,
-    // It was stopped early; any answer is partial.
-    LB_TRANSCRIPT_STATUS_STOPPED = 4,
-    // The stream ended before the run did; any answer is partial.
-    LB_TRANSCRIPT_STATUS_INCOMPLETE = 5,
-} lb_transcript_status_t;
-
 // What a step is. More kinds may be added.
 typedef enum lb_step_kind_t LB_STREAM_ENUM_TYPE {
     // A tool call.
@@ -342,7 +364,8 @@ typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
     LB_CLIENT_LANGUAGE_EN = 2,
 } lb_client_language_t;
 
-// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
+// The times that a client keeps to. Only the delays, the total and the time after the outcome may be 0.
+// More may be added.
 typedef enum lb_client_timeout_t LB_STREAM_ENUM_TYPE {
     // To connect, TLS included: 10 s.
     LB_CLIENT_TIMEOUT_CONNECT = 0,
@@ -356,12 +379,15 @@ typedef enum lb_client_timeout_t LB_STREAM_ENUM_TYPE {
     LB_CLIENT_TIMEOUT_RETRY_DELAY = 4,
     // The longest wait before a retry. If the service asks for more, the call fails: 60 s.
     LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY = 5,
-    // Before the second try to reconnect, and twice that before the third: 1 s.
+    // Before the second try to reconnect, and twice that before the third: 1 s. Any two tries are
+    // at least half of it apart.
     LB_CLIENT_TIMEOUT_RECONNECT_DELAY = 6,
     // Between two readings of the chat, once reconnecting has failed: 5 s.
     LB_CLIENT_TIMEOUT_POLL_INTERVAL = 7,
     // For how long the chat is read: 10 min.
     LB_CLIENT_TIMEOUT_POLL_TOTAL = 8,
+    // For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
+    LB_CLIENT_TIMEOUT_AFTER_OUTCOME = 9,
 } lb_client_timeout_t;
 
 // The kinds of stream that a decoder reads. More may be added.
@@ -405,7 +431,8 @@ typedef struct lb_client_t lb_client_t;
 // The settings of an [`AgentContext`](super::AgentContext).
 //
 // Every constructor reads `LONGBRIDGE_HTTP_URL`, `LONGBRIDGE_REGION` and `LONGBRIDGE_LANGUAGE`,
-// or the same with the prefix `LONGPORT_`. The setters override them.
+// or the same with the prefix `LONGPORT_`, from the environment or else from a `.env` file.
+// The setters override them.
 typedef struct lb_client_config_t lb_client_config_t;
 
 // Turns the bytes of one stream into events. One thread at a time may use it.
@@ -424,7 +451,8 @@ typedef struct lb_history_t lb_history_t;
 // One whole JSON value, read once for look-ups by JSON Pointer. Any number of threads may read it.
 typedef struct lb_json_t lb_json_t;
 
-// A sign-in. Clones share its token, which is refreshed five minutes before it expires.
+// A sign-in. Clones share its token, which is refreshed five minutes before it expires, and when
+// the service refuses it.
 typedef struct lb_client_oauth_t lb_client_oauth_t;
 
 // The settings of a sign-in. The service's URL comes from the environment, as for a `Config`.
@@ -897,7 +925,114 @@ typedef struct lb_conversation_response_t {
     const struct lb_agent_error_t *error;
 } lb_conversation_response_t;
 
-// What a call came to. Exactly one member is not NULL.
+// A chat, as the list shows it.
+typedef struct lb_chat_summary_t {
+    // Addresses the chat: the `chat_uid` of other calls.
+    const char *uid;
+    // The chat's number.
+    const char *id;
+    // Its title.
+    const char *name;
+    // The agent that it is held with: the `agent_id` of other calls.
+    const char *agent_uid;
+    // That agent's name.
+    const char *agent_name;
+    // Whether it has a message that the user has not seen.
+    bool has_unread;
+    // When it began, in Unix seconds.
+    int64_t created_at;
+    // When it last changed, in Unix seconds.
+    int64_t updated_at;
+} lb_chat_summary_t;
+
+// One page of chats.
+typedef struct lb_chats_response_t {
+    // The chats on this page.
+    const struct lb_chat_summary_t *const *chats;
+    size_t num_chats;
+    // Whether the page is full. The service gives no total, so the next one may yet be empty.
+    bool has_more;
+} lb_chats_response_t;
+
+// A reference, with what was missing filled in from its content.
+typedef struct lb_source_t {
+    // The number by which the answer cites it.
+    int32_t index;
+    // The class of source, such as "NewsArticle".
+    const char *ref_type;
+    // Identifies it within that class.
+    const char *id;
+    // Its title. News flashes have none, so show `description` then.
+    const char *title;
+    // Its address.
+    const char *url;
+    // Its summary.
+    const char *description;
+    // Who published it.
+    const char *publisher;
+} lb_source_t;
+
+// A question, or the run that answers it.
+typedef struct lb_chat_message_t {
+    // Identifies it: the `message_id` with which to attach or continue.
+    const char *id;
+    // Who wrote it.
+    enum lb_chat_sender_t sender;
+    // Where the run stands. Unless it succeeded, the text may be partial.
+    enum lb_transcript_status_t status;
+    // The question, or the answer with its markup.
+    const char *text;
+    // The sources that the answer cites.
+    const struct lb_source_t *const *sources;
+    size_t num_sources;
+    // Questions that the user might ask next.
+    const char *const *further_questions;
+    size_t num_further_questions;
+    // What the run waits for; set only if it can still be answered, as the chat's last message can.
+    const struct lb_interrupt_t *interrupt;
+    // The same as a list of things to ask.
+    const struct lb_open_question_t *const *open_questions;
+    size_t num_open_questions;
+    // The message that it follows; "" for the first.
+    const char *parent_message_id;
+    // The agent that was asked.
+    const char *agent_uid;
+    // The run's `workflow_run_id`.
+    const char *run_id;
+    // The service's code for a failure, or 0.
+    int32_t error_code;
+    // How long the agent reasoned, in seconds.
+    double thinking_seconds;
+    // When it was written, in Unix seconds.
+    int64_t created_at;
+} lb_chat_message_t;
+
+// A chat with its messages.
+typedef struct lb_chat_t {
+    // Addresses the chat.
+    const char *uid;
+    // The chat's number.
+    const char *id;
+    // Its title.
+    const char *name;
+    // Its messages, in the service's order.
+    const struct lb_chat_message_t *const *messages;
+    size_t num_messages;
+    // What a follow-up question passes under this name: the last run that succeeded; "" if none did.
+    const char *parent_message_id;
+} lb_chat_t;
+
+// A newly registered OAuth client. Keep it, rather than register on each start.
+typedef struct lb_client_registration_t {
+    // The id with which to sign in.
+    const char *client_id;
+    // The secret with which the registration can be changed or deleted.
+    const char *registration_access_token;
+    // Where that is done.
+    const char *registration_client_uri;
+} lb_client_registration_t;
+
+// What a call came to. Exactly one member is not NULL, but none after a sign-out that worked.
 typedef struct lb_reply_t {
     // Why the call failed. A run that failed on the server is in `conversation` instead.
     const struct lb_stream_error_t *error;
@@ -909,10 +1044,24 @@ typedef struct lb_reply_t {
     const struct lb_conversation_response_t *conversation;
     // The sign-in that `lb_client_oauth_builder_build` made.
     const struct lb_client_oauth_t *oauth;
+    // The reply of `lb_client_chats`.
+    const struct lb_chats_response_t *chats;
+    // The reply of `lb_client_chat`.
+    const struct lb_chat_t *chat;
+    // The reply of `lb_client_oauth_builder_register`.
+    const struct lb_client_registration_t *registration;
 } lb_reply_t;
 
-// Runs exactly once for each call, on a library thread, after every other callback of that call.
-// `reply` is lent until it returns, and for as long as the call's handle is not freed.
+// Says what a call is doing now, and how many milliseconds it waits before its next try. It runs on
+// a library thread, in turn with the call's other callbacks, and never after `done`.
+typedef void (*lb_activity_callback_t)(enum lb_call_activity_t activity, uint64_t wait_ms, void *user_data);
+
+// Runs exactly once for each call, after every other callback of that call. `reply` is lent until
+// it returns, and for as long as the call's handle is not freed.
+//
+// It runs on a library thread. Where there is none, the call fails at once, and this runs on the
+// calling thread before the call's function returns: if the system gives no thread, in the child
+// of a `fork`, and after `lb_client_shutdown`. Once the process is exiting, it does not run.
 typedef void (*lb_done_callback_t)(const struct lb_reply_t *reply, void *user_data);
 
 // A round of the chat opened.
@@ -1335,12 +1484,31 @@ typedef void (*lb_event_callback_t)(struct lb_conversation_stream_event_t *event
                                     void *user_data);
 
 // Says that a stream has something new. It runs on a library thread and must not block: post a
-// message to your loop, or write to a pipe.
+// message to your loop. Where there is no library thread (see `lb_done_callback_t`), it runs once,
+// inside `lb_event_stream_set_waker`.
 typedef void (*lb_wake_callback_t)(void *user_data);
 
 // Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.
 // `call` is lent too, so that it can cancel.
 typedef void (*lb_open_url_callback_t)(const char *url, const struct lb_call_t *call, void *user_data);
+
+// What to show a user who signs in on another machine.
+typedef struct lb_device_code_t {
+    // The page to visit.
+    const char *verification_uri;
+    // The code to enter there.
+    const char *user_code;
+    // The page with the code filled in, as for a QR code; "" if the service has none.
+    const char *verification_uri_complete;
+    // For how many seconds the code works.
+    uint64_t expires_in;
+} lb_device_code_t;
+
+// Shows the user the page and the code for a sign-in on another machine. It runs on a library thread.
+// `code` is lent until it returns, and so is `call`, so that it can cancel.
+typedef void (*lb_device_code_callback_t)(const struct lb_device_code_t *code,
+                                          const struct lb_call_t *call,
+                                          void *user_data);
 
 // A tool call, a subagent or a delegated agent.
 typedef struct lb_step_t {
@@ -1366,24 +1534,6 @@ typedef struct lb_step_t {
     const struct lb_step_t *const *children;
     size_t num_children;
 } lb_step_t;
-
-// A reference, with what was missing filled in from its content.
-typedef struct lb_source_t {
-    // The number by which the answer cites it.
-    int32_t index;
-    // The class of source, such as "NewsArticle".
-    const char *ref_type;
-    // Identifies it within that class.
-    const char *id;
-    // Its title. News flashes have none, so show `description` then.
-    const char *title;
-    // Its address.
-    const char *url;
-    // Its summary.
-    const char *description;
-    // Who published it.
-    const char *publisher;
-} lb_source_t;
 
 // All that there is to draw of a run.
 typedef struct lb_transcript_view_t {
@@ -1521,27 +1671,78 @@ enum lb_stream_status_t lb_call_wait(const struct lb_call_t *call,
                                      int64_t timeout_ms,
                                      const struct lb_reply_t **reply);
 
+// What the call is doing. `*wait_ms` is the time until its next try; `wait_ms` may be NULL.
+enum lb_call_activity_t lb_call_activity(const struct lb_call_t *call, uint64_t *wait_ms);
+
+// Has `on_activity` told of each change of the call's activity, and of the present one unless that
+// is normal. A call takes one such callback, and a second is refused.
+enum lb_stream_status_t lb_call_on_activity(const struct lb_call_t *call,
+                                            lb_activity_callback_t on_activity,
+                                            void *user_data);
+
 // Frees the handle, at any time. The call goes on, and its callbacks still run.
 void lb_call_free(struct lb_call_t *call);
 
+// Cancels every call of every client, and waits until their `done` callbacks have returned. Call it
+// before the program exits, while all that the callbacks use is still there. A negative time has no limit.
+//
+// After `LB_STREAM_OK`, no callback of those calls runs, and every new call fails at once. Handles
+// are still yours to free. After `LB_STREAM_TIMED_OUT` a callback may yet run, and you may call it
+// again. From inside a callback it is refused.
+enum lb_stream_status_t lb_client_shutdown(int64_t timeout_ms);
+
+// Lists the account's chats. A `page` of 0 means the first, and a `limit` of 0 means 20.
+// `exclude_agent_uids` is sent as it is, and may be NULL. The route is undocumented.
+struct lb_call_t *lb_client_chats(const struct lb_client_t *client,
+                                  int32_t page,
+                                  int32_t limit,
+                                  const char *exclude_agent_uids,
+                                  lb_done_callback_t done,
+                                  void *user_data);
+
+// Reads a chat's messages. The route is undocumented.
+struct lb_call_t *lb_client_chat(const struct lb_client_t *client,
+                                 const char *chat_uid,
+                                 lb_done_callback_t done,
+                                 void *user_data);
+
+// Follows a run that another call started, whether it is going, paused or over. `on_event` gets it
+// from its beginning, and nothing is asked or billed again. The routes are undocumented.
+struct lb_call_t *lb_client_attach_streamed(const struct lb_client_t *client,
+                                            const char *agent_id,
+                                            const char *chat_uid,
+                                            const char *message_id,
+                                            lb_event_callback_t on_event,
+                                            lb_done_callback_t done,
+                                            void *user_data);
+
+// As `lb_client_attach_streamed`, for a program that pulls the events.
+struct lb_event_stream_t *lb_client_attach_events(const struct lb_client_t *client,
+                                                  const char *agent_id,
+                                                  const char *chat_uid,
+                                                  const char *message_id);
+
 // Settings that sign each request with an API key. Free them with `lb_client_config_free`.
+// A token that starts with "Bearer " is an OAuth token instead, and is sent unsigned.
 // NULL if an argument is NULL or not UTF-8.
 struct lb_client_config_t *lb_client_config_from_apikey(const char *app_key,
                                                         const char *app_secret,
                                                         const char *access_token);
 
-// The same from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`.
+// The same from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`,
+// in the environment or else in a `.env` file.
 //
 // The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
 enum lb_stream_status_t lb_client_config_from_apikey_env(struct lb_client_config_t **out,
                                                          struct lb_stream_error_t **error);
 
-// Settings that use an OAuth token which the program got, and renews, by itself.
+// Settings that use an OAuth token which the program gets by itself, and renews with
+// `lb_client_set_bearer_token`.
 // NULL if an argument is NULL or not UTF-8.
 struct lb_client_config_t *lb_client_config_from_bearer_token(const char *client_id, const char *token);
 
 // Settings that use a sign-in, whose token is refreshed as needed. They keep a share of it, and
-// take over its URL and CA file. NULL if `oauth` is NULL.
+// take over its URL, CA file and proxy. NULL if `oauth` is NULL.
 struct lb_client_config_t *lb_client_config_from_oauth(const struct lb_client_oauth_t *oauth);
 
 // Frees settings. A client that was made from them has its own copy.
@@ -1555,6 +1756,11 @@ enum lb_stream_status_t lb_client_config_set_language(struct lb_client_config_t 
 
 // Trusts the certificates in a PEM file, beside the system's.
 enum lb_stream_status_t lb_client_config_set_ca_file(struct lb_client_config_t *config, const char *path);
+
+// Sends every request through a proxy, in place of those that the environment names; "" means none.
+// The scheme is `http`, `https`, `socks5`, `socks5h`, `socks4` or `socks4a`, and `user:password@` may
+// stand before the host.
+enum lb_stream_status_t lb_client_config_set_proxy(struct lb_client_config_t *config, const char *url);
 
 // Sets one `lb_client_timeout_t`.
 enum lb_stream_status_t lb_client_config_set_timeout(struct lb_client_config_t *config,
@@ -1580,6 +1786,10 @@ const struct lb_stream_error_t *lb_client_error(const struct lb_client_t *client
 
 // Frees a client. Its calls go on.
 void lb_client_free(struct lb_client_t *client);
+
+// Replaces the token of a client that was made with a bearer token; any other refuses. Calls under
+// way use it from their next request on.
+enum lb_stream_status_t lb_client_set_bearer_token(const struct lb_client_t *client, const char *token);
 
 // Lists the account's workspaces.
 struct lb_call_t *lb_client_workspaces(const struct lb_client_t *client,
@@ -1670,8 +1880,18 @@ enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
 // The stream owns it, until the next `next`.
 const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stream_t *stream);
 
-// Has `wake` called whenever the stream has something new, also if it has already. Then pull
-// with a timeout of 0 until there is nothing more.
+// A descriptor for `poll`, `epoll`, libuv, Qt or GLib. It is readable for as long as
+// `lb_event_stream_next` has anything but `LB_STREAM_NEED_INPUT`, and so for good once the stream
+// has ended. On Windows it is a socket, for `WSAPoll` or `select`. -1 if the system gives none.
+//
+// The stream owns it: never read, write or close it, and stop watching before `lb_event_stream_free`.
+int lb_event_stream_fd(struct lb_event_stream_t *stream);
+
+// As `lb_call_activity`. A change calls the waker, but does not make the descriptor readable.
+enum lb_call_activity_t lb_event_stream_activity(const struct lb_event_stream_t *stream, uint64_t *wait_ms);
+
+// Has `wake` called whenever the stream has something new, also if it has already, and when its
+// activity changes. Then pull with a timeout of 0 until there is nothing more.
 enum lb_stream_status_t lb_event_stream_set_waker(struct lb_event_stream_t *stream,
                                                   lb_wake_callback_t wake,
                                                   void *user_data);
@@ -1698,6 +1918,10 @@ enum lb_stream_status_t lb_client_oauth_builder_set_http_url(struct lb_client_oa
 enum lb_stream_status_t lb_client_oauth_builder_set_ca_file(struct lb_client_oauth_builder_t *builder,
                                                             const char *path);
 
+// Sets a proxy, as `lb_client_config_set_proxy` does.
+enum lb_stream_status_t lb_client_oauth_builder_set_proxy(struct lb_client_oauth_builder_t *builder,
+                                                          const char *url);
+
 // Sets where the token file is kept. The default is `~/.longbridge/openapi/tokens`.
 enum lb_stream_status_t lb_client_oauth_builder_set_token_folder(struct lb_client_oauth_builder_t *builder,
                                                                  const char *path);
@@ -1713,6 +1937,31 @@ struct lb_call_t *lb_client_oauth_builder_build(const struct lb_client_oauth_bui
                                                 lb_open_url_callback_t open_url,
                                                 lb_done_callback_t done,
                                                 void *user_data);
+
+// As `lb_client_oauth_builder_build`, for a machine without a browser: `show_code` gets a page and a
+// code, which the user enters on any other machine. The routes are undocumented.
+struct lb_call_t *lb_client_oauth_builder_build_with_device_code(const struct lb_client_oauth_builder_t *builder,
+                                                                 lb_device_code_callback_t show_code,
+                                                                 lb_done_callback_t done,
+                                                                 void *user_data);
+
+// Registers a new OAuth client that redirects to the builder's port, as a call whose reply has
+// `registration`. The builder's own client id is not used, and may be "".
+struct lb_call_t *lb_client_oauth_builder_register(const struct lb_client_oauth_builder_t *builder,
+                                                   const char *client_name,
+                                                   lb_done_callback_t done,
+                                                   void *user_data);
+
+// As `lb_client_oauth_sign_out`, for the stored token. With none, it succeeds.
+struct lb_call_t *lb_client_oauth_builder_sign_out(const struct lb_client_oauth_builder_t *builder,
+                                                   lb_done_callback_t done,
+                                                   void *user_data);
+
+// Removes the token file and revokes the token. Calls of every client that shares this sign-in then
+// fail. If revoking fails, the reply says so, and the file is gone all the same. The route is undocumented.
+struct lb_call_t *lb_client_oauth_sign_out(const struct lb_client_oauth_t *oauth,
+                                           lb_done_callback_t done,
+                                           void *user_data);
 
 // A share of a sign-in that outlives the reply. Free it with `lb_client_oauth_free`. NULL for NULL.
 struct lb_client_oauth_t *lb_client_oauth_clone(const struct lb_client_oauth_t *oauth);
@@ -1814,6 +2063,9 @@ const char *lb_stream_error_chat_uid(const struct lb_stream_error_t *error);
 
 // The message of that run; else "". The error owns it.
 const char *lb_stream_error_message_id(const struct lb_stream_error_t *error);
+
+// How many milliseconds the reply's `Retry-After` asks the client to wait; else 0.
+uint64_t lb_stream_error_retry_after_ms(const struct lb_stream_error_t *error);
 
 // Frees an error that a function wrote to its `error` parameter. A `const` error is only lent.
 void lb_stream_error_free(struct lb_stream_error_t *error);

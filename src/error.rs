@@ -1,5 +1,7 @@
 //! The one error type of the library.
 
+use std::time::Duration;
+
 use crate::field::Text;
 
 /// What went wrong. More kinds may be added.
@@ -53,6 +55,7 @@ pub(crate) struct ErrorDetails {
     pub trace_id: Text,
     pub chat_uid: Text,
     pub message_id: Text,
+    pub retry_after: Option<Duration>,
 }
 
 /// How many bytes of its input an error quotes.
@@ -87,6 +90,11 @@ impl Error {
 
     pub(crate) fn invalid_argument(message: impl AsRef<str>) -> Self {
         Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn sign_in(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::SignIn, message)
     }
 
     #[cold]
@@ -160,5 +168,25 @@ impl Error {
     /// The message of a run that could not be followed to its end.
     pub fn message_id(&self) -> &str {
         &self.0.message_id
+    }
+
+    /// How long the reply's `Retry-After` asks the client to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_has_at_most_a_thousand_characters_after_escaping() {
+        for (character, expected) in [("x", 1000), ("é", 1000), ("\n", 1000), ("\u{1b}", 996)] {
+            let error = Error::invalid_argument(character.repeat(5000));
+            assert_eq!(error.message().chars().count(), expected);
+            assert!(!error.message().contains(char::is_control));
+            assert_eq!(error.within("in a longer context").message().chars().count(), 1000);
+        }
     }
 }

@@ -4,9 +4,66 @@
 
 #include <map>
 
+#include "item.hpp"
 #include "transcript_view.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+namespace detail {
+
+inline std::string json_of(const std::string &text) {
+    std::string json = "\"";
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (byte < ' ' || c == '"' || c == '\\') {
+            const char *const digits = "0123456789abcdef";
+            json += {'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]};
+        } else {
+            json += c;
+        }
+    }
+    return json + '"';
+}
+
+template <class T, class Write>
+std::string json_list(const std::vector<T> &items, Write write) {
+    std::string json;
+    for (const T &item : items) json += (json.empty() ? "" : ",") + write(item);
+    return '[' + json + ']';
+}
+
+inline std::string option_json(const QuestionOption &it) {
+    return "{\"label\":" + json_of(it.label) + ",\"description\":" + json_of(it.description) + '}';
+}
+
+inline std::string question_json(const Question &it) {
+    return "{\"question\":" + json_of(it.question) + ",\"options\":" + json_list(it.options, option_json) +
+           ",\"multi_select\":" + (it.multi_select ? "true}" : "false}");
+}
+
+inline std::string interaction_json(const HumanInteraction &it) {
+    std::string json =
+        "{\"tool_call_id\":" + json_of(it.tool_call_id) + ",\"interrupt_id\":" + json_of(it.interrupt_id);
+    json += ",\"type\":" + json_of(it.interaction_type) + ",\"tool_name\":" + json_of(it.tool_name);
+    if (!it.tool_args_json.empty()) json += ",\"tool_args\":" + it.tool_args_json;
+    return json + ",\"questions\":" + json_list(it.questions, question_json) + '}';
+}
+
+/// Only the library knows what an interrupt asks. It takes no struct from outside, so this goes in as JSON.
+inline std::vector<OpenQuestion> open_questions(const Interrupt &interrupt) {
+    std::string json = R"({"event":"human_interaction_required","data":{"tool_call_id":)";
+    json += json_of(interrupt.tool_call_id) + ",\"questions\":" + json_list(interrupt.questions, question_json);
+    json += ",\"interactions\":" + json_list(interrupt.interactions, interaction_json) + "}}";
+    const auto event = Item<ConversationStreamEvent>::from_json(json);
+    if (!event || !event.get()->human_interaction_required) return {};
+    const Owner<lb_answers_t, lb_answers_free> blank(
+        lb_answers_new(event.get()->human_interaction_required->interrupt));
+    std::size_t count = 0;
+    const lb_open_question_t *const *open = lb_answers_questions(blank.get(), &count);
+    return list<OpenQuestion>(open, count);
+}
+
+}
 
 /// For each key, each question's answer.
 using AnswersByToolCall = std::map<std::string, std::map<std::string, std::string>>;
@@ -18,12 +75,7 @@ public:
     explicit Answers(std::vector<OpenQuestion> questions) : questions_(std::move(questions)) {}
 
     /// No answers yet to what `interrupt` asks.
-    explicit Answers(const Interrupt &interrupt) {
-        for (const HumanInteraction &interaction : interrupt.interactions) add(interaction);
-        if (interrupt.interactions.empty() && !interrupt.questions.empty()) {
-            add({interrupt.tool_call_id, "", "", "", interrupt.questions, ""});
-        }
-    }
+    explicit Answers(const Interrupt &interrupt) : questions_(detail::open_questions(interrupt)) {}
 
     /// What to ask the user. The other methods take an index into this.
     const std::vector<OpenQuestion> &questions() const noexcept { return questions_; }
@@ -57,24 +109,6 @@ public:
 private:
     bool is(std::size_t index, OpenQuestionKind kind) const {
         return index < questions_.size() && questions_[index].kind == kind;
-    }
-
-    // The library has this rule too, but can apply it only to an interrupt that it holds itself.
-    void add(const HumanInteraction &it) {
-        const std::string &type = it.interaction_type,
-                          &key = it.interrupt_id.empty() ? it.tool_call_id : it.interrupt_id;
-        const std::size_t repeated = (key.size() + type.size() + it.tool_name.size()) * it.questions.size();
-        const bool needs_app = it.questions.empty() || repeated > 65536 || type == "trade_password" ||
-                               type == "connector_reauth" || type == "openapi_reauth" || type == "data_authorization";
-        if (needs_app || type == "authorization") {
-            const auto kind = type == "authorization" ? OpenQuestionKind::Authorization : OpenQuestionKind::OfficialApp;
-            questions_.push_back({kind, key, "", {}, false, type, it.tool_name, it.tool_args_json});
-            return;
-        }
-        for (const Question &asked : it.questions) {
-            questions_.push_back({OpenQuestionKind::Question, key, asked.question, asked.options, asked.multi_select,
-                                  type, it.tool_name, ""});
-        }
     }
 
     std::vector<OpenQuestion> questions_;

@@ -3,10 +3,12 @@
 #define LB_STREAM_CALL_HPP
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <functional>
 
+#include "generated/client.hpp"
 #include "item.hpp"
 
 LB_STREAM_BEGIN_NAMESPACE
@@ -108,7 +110,8 @@ private:
     const lb_call_t *call_;
 };
 
-/// Runs exactly once for each call, on a library thread, after the last event.
+/// Runs exactly once for each call, after the last event, on a library thread. `lb_done_callback_t`
+/// says what happens where there is none, and once the process is exiting.
 template <class Ctx, class T>
 using AsyncCallback = std::function<void(AsyncResult<Ctx, T>)>;
 
@@ -116,29 +119,18 @@ using AsyncCallback = std::function<void(AsyncResult<Ctx, T>)>;
 template <class Ctx, class T>
 using PushCallback = std::function<void(PushEvent<Ctx, T>)>;
 
-/// A call under way. Copies share it, and dropping them all leaves it running.
-class Call {
-public:
-    Call() = default;
-    /// Takes over a C handle.
-    explicit Call(lb_call_t *handle) : handle_(handle, lb_call_free) {}
+/// What a call is doing, for a user interface to say.
+struct CallProgress {
+    /// Whether it is reconnecting, polling, or waiting out a rate limit.
+    agent::CallActivity activity{};
+    /// How long it is until its next try.
+    std::chrono::milliseconds wait{};
 
-    /// Stops the call, from any thread or callback, even while the server is silent.
-    void cancel() const noexcept { lb_call_cancel(get()); }
-
-    /// Waits until `done` has returned. False from one of the call's own callbacks.
-    bool wait() const noexcept { return lb_call_wait(get(), -1, nullptr) == LB_STREAM_OK; }
-
-    /// As `wait`; false too if the time runs out first. A negative time is 0.
-    bool wait_timeout(std::chrono::milliseconds timeout) const noexcept {
-        return lb_call_wait(get(), std::max<std::int64_t>(timeout.count(), 0), nullptr) == LB_STREAM_OK;
+    /// From what the C API gives.
+    static CallProgress from_c(lb_call_activity_t activity, std::uint64_t wait_ms) noexcept {
+        return {static_cast<agent::CallActivity>(activity),
+                std::chrono::milliseconds(static_cast<std::int64_t>(wait_ms))};
     }
-
-    /// The C handle, which this object keeps.
-    lb_call_t *get() const noexcept { return handle_.get(); }
-
-private:
-    std::shared_ptr<lb_call_t> handle_;
 };
 
 namespace agent::detail {
@@ -160,32 +152,106 @@ std::optional<StreamError> catching(Body &&body) noexcept {
     return std::nullopt;
 }
 
-/// The callbacks of one call. It is the call's `user_data`, and `on_done` deletes it.
+/// Shared by a call's handles and its callbacks, since either may outlive the other.
+struct ActivityListener {
+    std::atomic<bool> is_set{false};
+    std::function<void(CallProgress)> tell;
+
+    static void on_activity(lb_call_activity_t activity, std::uint64_t wait_ms, void *user_data) noexcept {
+        catching([&] { static_cast<ActivityListener *>(user_data)->tell(CallProgress::from_c(activity, wait_ms)); });
+    }
+};
+
+}
+
+/// A call under way. Copies share it, and dropping them all leaves it running.
+class Call {
+public:
+    Call() = default;
+    /// Takes over a C handle.
+    explicit Call(lb_call_t *handle, std::shared_ptr<agent::detail::ActivityListener> listener = nullptr)
+        : handle_(handle, lb_call_free), listener_(std::move(listener)) {}
+
+    /// Stops the call, from any thread or callback, even while the server is silent.
+    void cancel() const noexcept { lb_call_cancel(get()); }
+
+    /// Waits until `done` has returned. False from one of the call's own callbacks.
+    bool wait() const noexcept { return lb_call_wait(get(), -1, nullptr) == LB_STREAM_OK; }
+
+    /// As `wait`; false too if the time runs out first. A negative time is 0.
+    bool wait_timeout(std::chrono::milliseconds timeout) const noexcept {
+        return lb_call_wait(get(), std::max<std::int64_t>(timeout.count(), 0), nullptr) == LB_STREAM_OK;
+    }
+
+    /// What the call is doing.
+    CallProgress activity() const noexcept {
+        std::uint64_t wait_ms = 0;
+        const lb_call_activity_t now = lb_call_activity(get(), &wait_ms);
+        return CallProgress::from_c(now, wait_ms);
+    }
+
+    /// Has `tell` told of each change of `activity`, and of the present one unless that is normal. It runs
+    /// in turn with the call's other callbacks, and an exception from it is dropped. False if the call has
+    /// one already, or was started in C.
+    bool on_activity(std::function<void(CallProgress)> tell) const {
+        if (!tell || !listener_ || listener_->is_set.exchange(true)) return false;
+        listener_->tell = std::move(tell);
+        return lb_call_on_activity(get(), agent::detail::ActivityListener::on_activity, listener_.get()) ==
+               LB_STREAM_OK;
+    }
+
+    /// The C handle, which this object keeps.
+    lb_call_t *get() const noexcept { return handle_.get(); }
+
+private:
+    std::shared_ptr<lb_call_t> handle_;
+    std::shared_ptr<agent::detail::ActivityListener> listener_;
+};
+
+/// The value of a call that gives nothing but its status.
+struct NoValue {};
+
+namespace agent::detail {
+
+/// The callbacks of one call, whose value is the reply's `Member`. It is the call's `user_data`, and
+/// `on_done` deletes it.
 template <class Ctx, class T, auto Member>
 struct Callbacks {
     Ctx context;
     AsyncCallback<Ctx, T> done;
     PushCallback<Ctx, ConversationStreamEvent> push{};
     std::function<void(const std::string &)> open_url{};
+    std::function<void(const DeviceCode &)> show_code{};
+    std::shared_ptr<ActivityListener> listener = std::make_shared<ActivityListener>();
     std::optional<StreamError> thrown{};
+
+    /// Calls a C function that starts a call, with `arguments`, then `done` and `user_data`.
+    template <class Function, class... Arguments>
+    Call start(Function function, const Arguments &...arguments) && {
+        auto shared = listener;
+        lb_call_t *handle = function(arguments..., on_done, new Callbacks(std::move(*this)));
+        return Call(handle, std::move(shared));
+    }
 
     static void on_event(lb_conversation_stream_event_t *event, const lb_stream_error_t *bad_frame,
                          const lb_call_t *call, void *user_data) noexcept {
-        auto &self = *static_cast<Callbacks *>(user_data);
-        self.thrown = catching([&] {
+        cancel_if_throws(call, user_data, [&](Callbacks &self) {
             using EventItem = Item<ConversationStreamEvent>;
             const EventItem item = event ? EventItem(event) : EventItem(StreamError::from_c(bad_frame));
             if (self.push) self.push({self.context, item, call});
         });
-        if (self.thrown) lb_call_cancel(call);
     }
 
     static void on_open_url(const char *url, const lb_call_t *call, void *user_data) noexcept {
-        auto &self = *static_cast<Callbacks *>(user_data);
-        self.thrown = catching([&] {
+        cancel_if_throws(call, user_data, [&](Callbacks &self) {
             if (self.open_url) self.open_url(url);
         });
-        if (self.thrown) lb_call_cancel(call);
+    }
+
+    static void on_device_code(const lb_device_code_t *code, const lb_call_t *call, void *user_data) noexcept {
+        cancel_if_throws(call, user_data, [&](Callbacks &self) {
+            if (self.show_code) self.show_code(DeviceCode::from_c(*code));
+        });
     }
 
     /// An exception from `done` has nowhere to go, and is dropped.
@@ -196,9 +262,19 @@ struct Callbacks {
             Status status;
             if (reply->error) status = Status(StreamError::from_c(reply->error));
             if (self->thrown) status = Status(*self->thrown);
-            T value = status ? T::from_c(*(reply->*Member)) : T();
+            T value{};
+            if constexpr (!std::is_same_v<T, NoValue>) {
+                if (status) value = T::from_c(*(reply->*Member));
+            }
             self->done({self->context, std::move(status), std::move(value)});
         });
+    }
+
+    template <class Body>
+    static void cancel_if_throws(const lb_call_t *call, void *user_data, Body body) noexcept {
+        auto &self = *static_cast<Callbacks *>(user_data);
+        self.thrown = catching([&] { body(self); });
+        if (self.thrown) lb_call_cancel(call);
     }
 };
 

@@ -9,6 +9,8 @@ LB_STREAM_BEGIN_NAMESPACE
 
 namespace agent::detail {
 
+using SignOutCallbacks = Callbacks<NoContext, NoValue, nullptr>;
+
 inline std::uint64_t to_milliseconds(std::chrono::milliseconds time) {
     return static_cast<std::uint64_t>(std::max<std::int64_t>(time.count(), 0));
 }
@@ -25,6 +27,12 @@ public:
         return oauth;
     }
 
+    /// Removes the token file and revokes the token. Calls of every client that shares this sign-in then
+    /// fail. If revoking fails, `done` says so, and the file is gone all the same.
+    Call sign_out(AsyncCallback<NoContext, NoValue> done) const {
+        return agent::detail::SignOutCallbacks{{}, std::move(done)}.start(lb_client_oauth_sign_out, get());
+    }
+
     /// The C sign-in, which this object keeps.
     const lb_client_oauth_t *get() const noexcept { return handle_.get(); }
 
@@ -34,6 +42,8 @@ private:
 
 /// The settings of a sign-in.
 class OAuthBuilder {
+    using SignIn = agent::detail::Callbacks<NoContext, OAuth, &lb_reply_t::oauth>;
+
 public:
     /// `port` is that of the registered redirect, `http://localhost:PORT/callback`; 0 means 60355.
     explicit OAuthBuilder(const std::string &client_id, std::uint16_t port = 0)
@@ -47,6 +57,11 @@ public:
     /// Trusts the certificates in a PEM file, beside the system's.
     OAuthBuilder &set_ca_file(const std::string &path) {
         return checked(lb_client_oauth_builder_set_ca_file(handle_.get(), path.c_str()));
+    }
+
+    /// Sets a proxy, as `Config::set_proxy` does.
+    OAuthBuilder &set_proxy(const std::string &url) {
+        return checked(lb_client_oauth_builder_set_proxy(handle_.get(), url.c_str()));
     }
 
     /// Sets where the token file is kept. The default is `~/.longbridge/openapi/tokens`.
@@ -63,10 +78,31 @@ public:
 
     /// Signs in. `open_url` runs only if no stored token can be used or refreshed.
     Call build(std::function<void(const std::string &)> open_url, AsyncCallback<NoContext, OAuth> done) const {
-        using Callbacks = agent::detail::Callbacks<NoContext, OAuth, &lb_reply_t::oauth>;
-        auto *callbacks = new Callbacks{{}, std::move(done), {}, std::move(open_url)};
-        return Call(
-            lb_client_oauth_builder_build(handle_.get(), Callbacks::on_open_url, Callbacks::on_done, callbacks));
+        return SignIn{{}, std::move(done), {}, std::move(open_url)}.start(lb_client_oauth_builder_build, handle_.get(),
+                                                                          &SignIn::on_open_url);
+    }
+
+    /// As `build`, for a machine without a browser: `show_code` gets a page and a code, which the user
+    /// enters on any other machine.
+    Call build_with_device_code(std::function<void(const agent::DeviceCode &)> show_code,
+                                AsyncCallback<NoContext, OAuth> done) const {
+        return SignIn{{}, std::move(done), {}, {}, std::move(show_code)}.start(
+            lb_client_oauth_builder_build_with_device_code, handle_.get(), &SignIn::on_device_code);
+    }
+
+    /// Registers a new OAuth client that redirects to this builder's port. The builder's own client id is
+    /// not used, and may be "".
+    Call register_client(const std::string &client_name,
+                         AsyncCallback<NoContext, agent::ClientRegistration> done) const {
+        using Callbacks = agent::detail::Callbacks<NoContext, agent::ClientRegistration, &lb_reply_t::registration>;
+        return Callbacks{{}, std::move(done)}.start(lb_client_oauth_builder_register, handle_.get(),
+                                                    agent::detail::without_nul(client_name).c_str());
+    }
+
+    /// As `OAuth::sign_out`, for the stored token. With none, it succeeds.
+    Call sign_out(AsyncCallback<NoContext, NoValue> done) const {
+        return agent::detail::SignOutCallbacks{{}, std::move(done)}.start(lb_client_oauth_builder_sign_out,
+                                                                          handle_.get());
     }
 
 private:
@@ -82,12 +118,13 @@ private:
 /// The settings of a client; move-only. If a setting is refused, as text that is not UTF-8 is,
 /// every call of the client fails.
 ///
-/// All constructors read `LONGBRIDGE_HTTP_URL`, `LONGBRIDGE_REGION` and `LONGBRIDGE_LANGUAGE`.
+/// All constructors read `LONGBRIDGE_HTTP_URL`, `LONGBRIDGE_REGION` and `LONGBRIDGE_LANGUAGE`, from the
+/// environment or else from a `.env` file.
 class Config {
 public:
     Config() = default;
 
-    /// Signs each request with an API key.
+    /// Signs each request with an API key. A token that starts with "Bearer " is sent unsigned instead.
     static Config from_apikey(const std::string &app_key, const std::string &app_secret,
                               const std::string &access_token) {
         return Config(lb_client_config_from_apikey(app_key.c_str(), app_secret.c_str(), access_token.c_str()));
@@ -102,12 +139,12 @@ public:
         return Config(handle);
     }
 
-    /// Uses an OAuth token that the program got, and renews, by itself.
+    /// Uses an OAuth token that the program gets by itself, and renews with `AgentContext::set_bearer_token`.
     static Config from_bearer_token(const std::string &client_id, const std::string &token) {
         return Config(lb_client_config_from_bearer_token(client_id.c_str(), token.c_str()));
     }
 
-    /// Uses a sign-in. Its URL and CA file carry over.
+    /// Uses a sign-in. Its URL, CA file and proxy carry over.
     static Config from_oauth(const OAuth &oauth) { return Config(lb_client_config_from_oauth(oauth.get())); }
 
     /// Sets the service's base URL.
@@ -120,6 +157,10 @@ public:
 
     /// Trusts the certificates in a PEM file, beside the system's.
     Config &set_ca_file(const std::string &path) { return checked(lb_client_config_set_ca_file(get(), path.c_str())); }
+
+    /// Sends every request through an HTTP or SOCKS proxy, in place of those that the environment names; ""
+    /// means none.
+    Config &set_proxy(const std::string &url) { return checked(lb_client_config_set_proxy(get(), url.c_str())); }
 
     /// Sets one of the times that the client keeps to.
     Config &set_timeout(Timeout which, std::chrono::milliseconds time) {

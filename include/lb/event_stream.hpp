@@ -38,13 +38,25 @@ public:
     StreamError error() const { return StreamError::from_c(lb_event_stream_error(get())); }
 
     /// Has `wake` called on a library thread whenever there is something new, also if there is
-    /// already. It must not block, set a waker, or destroy this stream. An empty one removes the last.
+    /// already, and when the activity changes. It must not block, set a waker, or destroy this stream.
+    /// An empty one removes the last.
     void set_waker(Waker wake) {
         auto waker = std::make_shared<Waker>(wake ? std::move(wake) : Waker([] {}));
         const auto call = [](void *user_data) { detail::catching(*static_cast<Waker *>(user_data)); };
         if (lb_event_stream_set_waker(get(), call, waker.get()) == LB_STREAM_OK) {
             handle_.get_deleter().waker = std::move(waker);
         }
+    }
+
+    /// A descriptor that is readable for as long as there is an item, or the stream has ended; on Windows a
+    /// socket. Only watch it, and stop before the stream is destroyed. -1 if the system gives none.
+    int fd() noexcept { return lb_event_stream_fd(get()); }
+
+    /// What the call is doing.
+    CallProgress activity() const noexcept {
+        std::uint64_t wait_ms = 0;
+        const lb_call_activity_t now = lb_event_stream_activity(get(), &wait_ms);
+        return CallProgress::from_c(now, wait_ms);
     }
 
     /// Stops the call. Events that were not pulled yet are dropped.

@@ -1,4 +1,4 @@
-// Workspaces and agents, as the service lists them.
+// Which agents or chats to list.
 #ifndef LB_STREAM_LISTINGS_HPP
 #define LB_STREAM_LISTINGS_HPP
 
@@ -14,6 +14,16 @@ struct GetAgentsOptions {
     std::optional<std::int32_t> limit;
     /// Only agents whose name matches this.
     std::optional<std::string> name;
+};
+
+/// Which chats to list.
+struct GetChatsOptions {
+    /// The page, from 1.
+    std::int32_t page = 1;
+    /// How many a page has.
+    std::int32_t limit = 20;
+    /// Leaves out the chats of these agents. The text is sent as it is.
+    std::string exclude_agent_uids{};
 };
 
 LB_STREAM_END_AGENT_NAMESPACE

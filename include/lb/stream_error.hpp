@@ -2,6 +2,8 @@
 #ifndef LB_STREAM_STREAM_ERROR_HPP
 #define LB_STREAM_STREAM_ERROR_HPP
 
+#include <chrono>
+
 #include "generated/error.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
@@ -28,6 +30,8 @@ struct StreamError {
     std::string chat_uid;
     /// The message of that run.
     std::string message_id;
+    /// How long the reply's `Retry-After` asks the client to wait.
+    std::chrono::milliseconds retry_after{};
 
     /// Copies a C error.
     static StreamError from_c(const lb_stream_error_t *c) {
@@ -42,6 +46,7 @@ struct StreamError {
             lb_stream_error_trace_id(c),
             lb_stream_error_chat_uid(c),
             lb_stream_error_message_id(c),
+            std::chrono::milliseconds(static_cast<std::int64_t>(lb_stream_error_retry_after_ms(c))),
         };
     }
 

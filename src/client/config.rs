@@ -1,13 +1,13 @@
 //! Where the service is, who is asking, and how long to wait.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use reqwest::{Certificate, Url, redirect};
-
-use super::credentials::Credentials;
-use super::oauth::OAuth;
+use super::credentials::oauth::OAuth;
+use super::credentials::{BEARER_PREFIX, Credentials, Proof};
+use super::environment::Environment;
+use super::http::endpoint::Endpoint;
+use super::waiting::FOR_EVER;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::Error;
 
@@ -32,7 +32,8 @@ impl Language {
     }
 }
 
-/// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
+/// The times that a client keeps to. Only the delays, the total and the time after the outcome may be 0.
+/// More may be added.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -49,17 +50,20 @@ pub enum Timeout {
     RetryDelay = 4,
     /// The longest wait before a retry. If the service asks for more, the call fails: 60 s.
     LongestRetryDelay = 5,
-    /// Before the second try to reconnect, and twice that before the third: 1 s.
+    /// Before the second try to reconnect, and twice that before the third: 1 s. Any two tries are
+    /// at least half of it apart.
     ReconnectDelay = 6,
     /// Between two readings of the chat, once reconnecting has failed: 5 s.
     PollInterval = 7,
     /// For how long the chat is read: 10 min.
     PollTotal = 8,
+    /// For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
+    AfterOutcome = 9,
 }
 
 impl Timeout {
     /// Each with its default in milliseconds, in the order of their numbers.
-    pub(crate) const DEFAULTS: [(Self, u64); 9] = [
+    pub(crate) const DEFAULTS: [(Self, u64); 10] = [
         (Self::Connect, 10_000),
         (Self::Request, 30_000),
         (Self::Run, 900_000),
@@ -69,74 +73,15 @@ impl Timeout {
         (Self::ReconnectDelay, 1_000),
         (Self::PollInterval, 5_000),
         (Self::PollTotal, 600_000),
+        (Self::AfterOutcome, 4_000),
     ];
-}
-
-/// Longer than anyone waits, and short enough that no sum of times overflows.
-pub(super) const FOR_EVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
-
-/// Reads `LONGBRIDGE_NAME`, or the older `LONGPORT_NAME`.
-fn setting(name: &str) -> Option<String> {
-    let values = ["LONGBRIDGE", "LONGPORT"].map(|prefix| env::var(format!("{prefix}_{name}")).unwrap_or_default());
-    values.iter().map(|value| value.trim()).find(|value| !value.is_empty()).map(str::to_owned)
-}
-
-/// The service's address, and what to trust on the way there.
-#[derive(Clone, Debug)]
-pub(super) struct Endpoint {
-    pub url: String,
-    pub ca_file: Option<PathBuf>,
-}
-
-impl Endpoint {
-    pub fn from_env() -> Self {
-        let in_china = setting("REGION").is_some_and(|region| region.eq_ignore_ascii_case("cn"));
-        let usual = if in_china { "https://openapi.longbridge.cn" } else { "https://openapi.longbridge.com" };
-        Self { url: setting("HTTP_URL").unwrap_or_else(|| usual.into()), ca_file: None }
-    }
-
-    /// The URL of `path`, which is already percent-encoded.
-    pub fn url_of(&self, path: &str) -> Result<Url, Error> {
-        // The URL is never quoted, since a password may have been put into it.
-        let refusal = |cause: &str| Error::invalid_argument(format!("the service's URL cannot be used: {cause}"));
-        let mut url = Url::parse(&self.url).map_err(|cause| refusal(&cause.to_string()))?;
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(refusal("it must start with https:// or http://"));
-        }
-        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
-            return Err(refusal("it must have no user, query or fragment"));
-        }
-        url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
-        Ok(url)
-    }
-
-    pub fn http_client(&self, connect_timeout: Duration) -> Result<reqwest::Client, Error> {
-        // A redirect would carry credentials to an address that the user never chose.
-        let mut builder = reqwest::Client::builder()
-            .redirect(redirect::Policy::none())
-            .connect_timeout(connect_timeout)
-            .user_agent(concat!("lbstream/", env!("CARGO_PKG_VERSION")));
-        for certificate in self.ca_file.as_deref().map(read_certificates).transpose()?.unwrap_or_default() {
-            builder = builder.add_root_certificate(certificate);
-        }
-        builder
-            .build()
-            .map_err(|cause| Error::invalid_argument(format!("cannot set up HTTP: {}", super::reply::causes(&cause))))
-    }
-}
-
-fn read_certificates(path: &Path) -> Result<Vec<Certificate>, Error> {
-    let refusal =
-        |cause: String| Error::invalid_argument(format!("cannot use the CA file {}: {cause}", path.display()));
-    let pem = std::fs::read(path).map_err(|cause| refusal(cause.to_string()))?;
-    let certificates = Certificate::from_pem_bundle(&pem).map_err(|cause| refusal(super::reply::causes(&cause)))?;
-    if certificates.is_empty() { Err(refusal("it holds no PEM certificate".into())) } else { Ok(certificates) }
 }
 
 /// The settings of an [`AgentContext`](super::AgentContext).
 ///
 /// Every constructor reads `LONGBRIDGE_HTTP_URL`, `LONGBRIDGE_REGION` and `LONGBRIDGE_LANGUAGE`,
-/// or the same with the prefix `LONGPORT_`. The setters override them.
+/// or the same with the prefix `LONGPORT_`, from the environment or else from a `.env` file.
+/// The setters override them.
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(super) credentials: Credentials,
@@ -149,39 +94,50 @@ pub struct Config {
 }
 
 impl Config {
-    /// Signs each request with an API key.
+    /// Signs each request with an API key. A token that starts with "Bearer " is an OAuth token
+    /// instead, and is sent unsigned.
     pub fn from_apikey(app_key: &str, app_secret: &str, access_token: &str) -> Self {
-        let (key, secret, token) = (app_key.into(), app_secret.into(), access_token.into());
-        Self::new(Credentials::ApiKey { key, secret, token }, Endpoint::from_env())
+        if access_token.starts_with(BEARER_PREFIX) {
+            return Self::from_bearer_token(app_key, access_token);
+        }
+        Self::from_proof(Proof { key: app_key.into(), token: access_token.into(), secret: Some(app_secret.into()) })
     }
 
     /// Takes the API key from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`.
+    /// With a token that starts with "Bearer ", no secret is needed.
     pub fn from_apikey_env() -> Result<Self, Error> {
-        let required =
-            |name| setting(name).ok_or_else(|| Error::invalid_argument(format!("LONGBRIDGE_{name} is not set")));
-        Ok(Self::from_apikey(&required("APP_KEY")?, &required("APP_SECRET")?, &required("ACCESS_TOKEN")?))
+        let environment = Environment::read();
+        let key = environment.required("APP_KEY")?;
+        let token = environment.required("ACCESS_TOKEN")?;
+        if token.starts_with(BEARER_PREFIX) {
+            return Ok(Self::from_bearer_token(&key, &token));
+        }
+        Ok(Self::from_apikey(&key, &environment.required("APP_SECRET")?, &token))
     }
 
-    /// Uses an OAuth token that the program got, and renews, by itself.
+    /// Uses an OAuth token that the program gets by itself, and renews with
+    /// [`set_bearer_token`](super::AgentContext::set_bearer_token).
     pub fn from_bearer_token(client_id: &str, token: &str) -> Self {
-        let token = token.strip_prefix("Bearer ").unwrap_or(token).into();
-        Self::new(Credentials::Bearer { client_id: client_id.into(), token }, Endpoint::from_env())
+        Self::from_proof(Proof::bearer(client_id, token))
     }
 
-    /// Uses a sign-in, whose token is refreshed as needed. Its URL and CA file carry over.
+    /// Uses a sign-in, whose token is refreshed as needed. Its URL, CA file and proxy carry over.
     pub fn from_oauth(oauth: &OAuth) -> Self {
-        Self::new(Credentials::SignedIn(oauth.clone()), oauth.endpoint().clone())
+        Self::new(Credentials::SignedIn(oauth.clone()), oauth.endpoint().clone(), &Environment::read())
     }
 
-    fn new(credentials: Credentials, endpoint: Endpoint) -> Self {
-        let wanted = setting("LANGUAGE").unwrap_or_default().replace('_', "-");
+    fn from_proof(proof: Proof) -> Self {
+        let environment = Environment::read();
+        Self::new(Credentials::Fixed(proof), Endpoint::new(&environment), &environment)
+    }
+
+    fn new(credentials: Credentials, endpoint: Endpoint, environment: &Environment) -> Self {
+        let wanted = environment.optional("LANGUAGE").unwrap_or_default().unwrap_or_default().replace('_', "-");
+        let language = Language::ALL.into_iter().find(|it| it.tag().eq_ignore_ascii_case(&wanted));
         Self {
             credentials,
             endpoint,
-            language: Language::ALL
-                .into_iter()
-                .find(|it| it.tag().eq_ignore_ascii_case(&wanted))
-                .unwrap_or(Language::En),
+            language: language.unwrap_or(Language::En),
             retries: 5,
             recovery: true,
             reply_limit: DEFAULT_LIMIT,
@@ -191,7 +147,7 @@ impl Config {
 
     /// Sets the service's base URL.
     pub fn set_http_url(&mut self, url: &str) -> &mut Self {
-        self.endpoint.url = url.into();
+        self.endpoint.set_url(url);
         self
     }
 
@@ -204,6 +160,14 @@ impl Config {
     /// Trusts the certificates in a PEM file, beside the system's.
     pub fn set_ca_file(&mut self, path: impl Into<PathBuf>) -> &mut Self {
         self.endpoint.ca_file = Some(path.into());
+        self
+    }
+
+    /// Sends every request through a proxy, in place of those that the environment names; "" means
+    /// none. The scheme is `http`, `https`, `socks5`, `socks5h`, `socks4` or `socks4a`, and
+    /// `user:password@` may stand before the host.
+    pub fn set_proxy(&mut self, url: &str) -> &mut Self {
+        self.endpoint.proxy = Some(url.into());
         self
     }
 
@@ -235,11 +199,13 @@ impl Config {
     pub(super) fn check(&self) -> Result<(), Error> {
         // Some read 0 as "no limit", and it would instead fail every call or flood the service.
         let needed = [Timeout::Connect, Timeout::Request, Timeout::Run, Timeout::Silence, Timeout::PollInterval];
-        match needed.into_iter().find(|&which| self.timeout(which).is_zero()) {
-            Some(which) => Err(Error::invalid_argument(format!("the timeout {which:?} cannot be 0"))),
-            None if self.reply_limit == 0 => Err(Error::invalid_argument("the reply limit cannot be 0")),
-            None => self.endpoint.url_of("").map(drop),
+        if let Some(which) = needed.into_iter().find(|&which| self.timeout(which).is_zero()) {
+            return Err(Error::invalid_argument(format!("the timeout {which:?} cannot be 0")));
         }
+        if self.reply_limit == 0 {
+            return Err(Error::invalid_argument("the reply limit cannot be 0"));
+        }
+        Ok(())
     }
 
     pub(super) fn timeout(&self, which: Timeout) -> Duration {

@@ -90,6 +90,15 @@ pub unsafe extern "C" fn lb_stream_error_message_id(error: *const Error) -> *con
     unsafe { text(error, |details| &details.message_id) }
 }
 
+/// How many milliseconds the reply's `Retry-After` asks the client to wait; else 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_stream_error_retry_after_ms(error: *const Error) -> u64 {
+    // SAFETY: by the contract of the C API.
+    let wait = unsafe { detail(error, |details| details.retry_after) };
+    // Kept to what a signed count holds, as C++ has it.
+    wait.unwrap_or_default().as_millis().min(i64::MAX as u128) as u64
+}
+
 /// Frees an error that a function wrote to its `error` parameter. A `const` error is only lent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_stream_error_free(error: *mut Error) {

@@ -1,5 +1,5 @@
 // The client from C. It runs under lbstream-replay, which plays the interrupt and its continuation.
-#include "check.h"
+#include "client_check.h"
 
 #define REFUSED(call) CHECK((call) == LB_STREAM_INVALID_ARGUMENT)
 
@@ -21,16 +21,6 @@ static void on_event(lb_conversation_stream_event_t *event, const lb_stream_erro
 static void on_done(const lb_reply_t *reply, void *user_data) {
     CHECK(!!reply->error + !!reply->workspaces + !!reply->agents + !!reply->conversation + !!reply->oauth == 1);
     ((seen_t *)user_data)->dones++;
-}
-
-// The reply lives until the next use of this function.
-static const lb_reply_t *reply_of(lb_call_t *call) {
-    static lb_call_t *last;
-    const lb_reply_t *reply = NULL;
-    lb_call_free(last);
-    last = call;
-    CHECK(!call || lb_call_wait(call, -1, &reply) == LB_STREAM_OK);
-    return reply;
 }
 
 static void listings(const lb_client_t *client) {
@@ -99,6 +89,15 @@ static void nulls(const lb_client_t *client) {
                      &seen));
     CHECK(fails_once(lb_client_oauth_builder_build(NULL, NULL, on_done, &seen), &seen));
 
+    CHECK(fails_once(lb_client_oauth_builder_build_with_device_code(NULL, NULL, on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_oauth_builder_register(NULL, "name", on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_oauth_builder_sign_out(NULL, on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_oauth_sign_out(NULL, on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_chats(NULL, 0, 0, NULL, on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_chat(client, NULL, on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_attach_streamed(client, "a", "c", NULL, on_event, on_done, &seen), &seen));
+    CHECK(fails_once(lb_client_attach_streamed(client, "a", "c", "", on_event, on_done, &seen), &seen));
+
     lb_conversation_stream_event_t *event;
     lb_event_stream_t *stream = lb_client_conversation_events(NULL, "a", "q", NULL, NULL);
     REFUSED(lb_event_stream_next(stream, 0, NULL));
@@ -118,6 +117,11 @@ static void nulls(const lb_client_t *client) {
     REFUSED(lb_client_config_set_recovery(NULL, true));
     REFUSED(lb_client_oauth_builder_set_timeouts(NULL, 1, 1));
     REFUSED(lb_answers_set(NULL, "k", "q", "a"));
+    REFUSED(lb_client_config_set_proxy(NULL, ""));
+    REFUSED(lb_client_set_bearer_token(client, "for a client that signs"));
+    REFUSED(lb_call_on_activity(NULL, NULL, NULL));
+    CHECK(lb_call_activity(NULL, NULL) == LB_CALL_ACTIVITY_NORMAL && lb_event_stream_fd(NULL) == -1);
+    CHECK(lb_event_stream_activity(NULL, NULL) == LB_CALL_ACTIVITY_NORMAL && lb_stream_error_retry_after_ms(NULL) == 0);
     REFUSED(lb_call_cancel(NULL));
     REFUSED(lb_call_wait(NULL, 0, NULL));
     REFUSED(lb_event_stream_next(NULL, 0, &event));
@@ -131,7 +135,7 @@ static void nulls(const lb_client_t *client) {
 }
 
 int main(void) {
-    lb_client_config_t *config;
+    lb_client_config_t *config = NULL;
     CHECK(getenv("LONGBRIDGE_HTTP_URL") && lb_client_config_from_apikey_env(&config, NULL) == LB_STREAM_OK);
     REFUSED(lb_client_config_set_language(config, 3));
     REFUSED(lb_client_config_set_timeout(config, 99, 1));

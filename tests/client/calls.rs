@@ -141,3 +141,27 @@ fn a_cancelled_stream_is_truncated() {
     stream.cancel();
     assert_eq!((stream.next_event(PATIENCE), stream.error().unwrap().kind()), (Next::Truncated, ErrorKind::Cancelled));
 }
+
+#[test]
+fn a_stream_is_an_iterator_whose_last_item_says_why_it_failed() {
+    let words = |body: String| {
+        let mock = Mock::new([Reply::stream(body)]);
+        let stream =
+            AgentContext::new(config(&mock.url).set_recovery(false)).unwrap().conversation_events("a", "q", None, None);
+        stream
+            .map(|item| item.map_or_else(|error| format!("{:?}", error.kind()), |it| it.event.name().into()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(words(start() + "data: {\n\n" + &done("")), ["chat_started", "NotJson", "workflow_finished"]);
+    assert_eq!(words(start()), ["chat_started", "Truncated"]);
+}
+
+#[test]
+fn a_change_of_activity_wakes_a_loop() {
+    let mock = Mock::new([Reply::new(429, "retry-after: 50\r\n", "")]);
+    let stream = mock.client().conversation_events("a", "q", None, None);
+    let (sender, wakes) = mpsc::channel();
+    stream.set_waker(move || sender.send(()).unwrap());
+    wakes.recv_timeout(PATIENCE).unwrap();
+    assert_eq!((stream.activity().0, stream.next_event(Duration::ZERO)), (CallActivity::RateLimited, Next::NeedInput));
+}

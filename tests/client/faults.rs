@@ -50,12 +50,16 @@ fn a_rate_limit_is_retried_as_often_as_allowed() {
 fn retry_after_is_obeyed_unless_it_is_too_long() {
     let mock = Mock::new([Reply::new(429, "retry-after: 50\r\n", "")]);
     let waiting = mock.client().workspaces();
-    assert!(waiting.wait_timeout(SHORT).is_none() && mock.requests().len() <= 1);
+    wait_until(|| waiting.activity().0 == CallActivity::RateLimited);
+    assert!(waiting.wait_timeout(SHORT).is_none() && waiting.activity().1 > Duration::from_secs(10));
+    assert_eq!(mock.requests().len(), 1);
     waiting.cancel();
 
     for after in ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"] {
         let mock = Mock::new([Reply::new(429, &format!("retry-after: {after}\r\n"), "")]);
-        assert_eq!((mock.client().workspaces().wait().unwrap_err().http_status(), mock.requests().len()), (429, 1));
+        let error = mock.client().workspaces().wait().unwrap_err();
+        assert_eq!((error.http_status(), mock.requests().len()), (429, 1));
+        assert!(error.retry_after().unwrap() >= Duration::from_secs(3600));
     }
 }
 
@@ -70,10 +74,11 @@ fn a_question_that_may_have_arrived_is_never_sent_again() {
         let mock = Mock::new([reply]);
         let mut config = config(&mock.url);
         if kind == ErrorKind::Timeout {
-            config.set_timeout(Timeout::Silence, SHORT);
+            config.set_timeout(Timeout::Silence, Duration::from_secs(1));
         }
         assert_eq!(ask(&config).result.unwrap_err().kind(), kind);
-        assert!(mock.requests().len() <= 1);
+        mock.wait_for(1);
+        assert_eq!(mock.requests().len(), 1);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
@@ -57,6 +58,24 @@ impl Setup {
             }
         };
         self.builder().build(browse).wait().cloned()
+    }
+
+    fn client(&self) -> AgentContext {
+        AgentContext::new(&Config::from_oauth(&self.without_browser().unwrap())).unwrap()
+    }
+
+    /// Writes the file, as another program would.
+    fn store(&self, access_token: &str, refresh_token: &str) {
+        let token = json!({"access_token": access_token, "refresh_token": refresh_token, "expires_at": u32::MAX});
+        fs::write(self.folder.path().join("app"), token.to_string()).unwrap();
+    }
+
+    fn has_file(&self) -> bool {
+        self.folder.path().join("app").exists()
+    }
+
+    fn headers(&self, name: &str) -> Vec<String> {
+        self.mock.requests().iter().map(|request| request.headers.get(name).cloned().unwrap_or_default()).collect()
     }
 
     fn stored(&self) -> Value {
@@ -145,4 +164,146 @@ fn a_sign_in_can_be_refused_cancelled_or_given_up() {
     assert_eq!(call.wait().unwrap_err().kind(), ErrorKind::Cancelled);
     let escaping = OAuthBuilder::new("../app", setup.port).set_http_url(&setup.mock.url).build(|_| {});
     assert_eq!(escaping.wait().unwrap_err().kind(), ErrorKind::InvalidArgument);
+}
+
+#[test]
+fn token_requests_name_their_region() {
+    let setup = Setup::new(None, [token(Some("refresh-new")), refused_token(), token(None), Reply::data(json!({}))]);
+    setup.with_browser("code=us_right").unwrap();
+    setup.client().workspaces().wait().unwrap();
+    assert_eq!(setup.headers("x-dc-region"), ["us", "ap", "ap", "ap"]);
+
+    let setup = Setup::new(None, [refused_token(), token(None), Reply::data(json!({}))]);
+    setup.store("old", "us_refresh");
+    setup.client().workspaces().wait().unwrap();
+    assert_eq!(setup.headers("x-dc-region")[1], "us");
+}
+
+#[test]
+fn a_refused_token_is_replaced_once() {
+    let setup = Setup::new(Some(4000), [refused_token(), Reply::stream(start() + &done(""))]);
+    let client = setup.client();
+    setup.store("from-file", "refresh-2");
+    client.conversation_streamed("a", "q", None, None, |_, _| {}).wait().unwrap();
+    assert_eq!(setup.headers("authorization"), ["Bearer old", "Bearer from-file"]);
+
+    let setup = Setup::new(Some(4000), [refused_token(), token(None), refused_token()]);
+    assert_eq!(setup.client().workspaces().wait().unwrap_err().code(), 401004);
+    assert_eq!(setup.headers("authorization"), ["Bearer old", "", "Bearer new"]);
+
+    let setup = Setup::new(Some(4000), [refused_token(), Reply::json(400, json!({"error": "invalid_grant"}))]);
+    let error = setup.client().workspaces().wait().unwrap_err();
+    assert!(error.kind() == ErrorKind::SignIn && error.code() == 401004 && error.message().contains("invalid_grant"));
+}
+
+#[test]
+fn a_slow_refresh_holds_up_no_call_whose_token_is_good() {
+    let gate = Arc::default();
+    let setup = Setup::new(Some(200), [token(None).behind(&gate), Reply::data(json!({}))]);
+    let oauth =
+        setup.builder().set_timeouts(PATIENCE, PATIENCE * 10).build(|_| {}).wait_timeout(PATIENCE).unwrap().cloned();
+    let client = AgentContext::new(&Config::from_oauth(&oauth.unwrap())).unwrap();
+    setup.mock.wait_for(1);
+    let calls = [(); 4].map(|()| client.workspaces());
+    assert!(calls.iter().all(|call| call.wait_timeout(PATIENCE).unwrap().is_ok()));
+    gate.set(()).unwrap();
+    wait_until(|| setup.stored()["access_token"] == "new");
+    client.workspaces().wait().unwrap();
+    assert_eq!(
+        setup.headers("authorization"),
+        ["", "Bearer old", "Bearer old", "Bearer old", "Bearer old", "Bearer new"]
+    );
+}
+
+#[test]
+fn a_refresh_that_ends_after_a_sign_out_brings_no_file_back() {
+    for in_this_client in [true, false] {
+        let gate = Arc::default();
+        let setup = Setup::new(Some(200), [token(Some("refresh-new")).behind(&gate), Reply::new(200, "", "")]);
+        let oauth = setup.without_browser().unwrap();
+        setup.mock.wait_for(1);
+        if in_this_client { oauth.sign_out() } else { setup.builder().sign_out() }.wait().unwrap();
+        gate.set(()).unwrap();
+        setup.mock.wait_for(5);
+        let revoked: Vec<_> = setup.mock.requests()[1..].iter().map(|request| request.body.clone()).collect();
+        assert_eq!(
+            revoked,
+            ["refresh-old", "old", "refresh-new", "new"].map(|token| format!("token={token}&client_id=app"))
+        );
+        assert!(!setup.has_file() && setup.headers("x-dc-region") == ["ap"; 5]);
+    }
+}
+
+#[test]
+fn a_sign_out_that_cannot_revoke_says_so_and_still_forgets() {
+    let setup = Setup::new(Some(4000), [Reply::json(400, json!({"error": "unknown refresh-old"}))]);
+    let oauth = setup.without_browser().unwrap();
+    let error = oauth.sign_out().wait().unwrap_err();
+    assert!(error.message().contains("not revoked") && !error.message().contains("refresh-old") && !setup.has_file());
+    let client = AgentContext::new(&Config::from_oauth(&oauth)).unwrap();
+    assert_eq!(client.workspaces().wait().unwrap_err().kind(), ErrorKind::SignIn);
+}
+
+fn device_code() -> Reply {
+    Reply::json(200, json!({"device_code": "device-1", "user_code": "AB", "verification_uri": "page", "interval": 0}))
+}
+
+fn oauth_error(error: &str) -> Reply {
+    Reply::json(400, json!({"error": error}))
+}
+
+#[test]
+fn the_device_flow_asks_each_region_until_one_has_the_token() {
+    let unknown = || oauth_error("invalid_grant");
+    let setup =
+        Setup::new(None, [device_code(), unknown(), oauth_error("authorization_pending"), unknown(), token(None)]);
+    let show = |code: &DeviceCode| {
+        assert_eq!((&*code.user_code, &*code.verification_uri, code.expires_in), ("AB", "page", 300))
+    };
+    setup.builder().build_with_device_code(show).wait().unwrap();
+    assert_eq!(setup.headers("x-dc-region"), ["", "ap", "us", "ap", "us"]);
+    let requests = setup.mock.requests();
+    assert!(requests[3].arrived - requests[2].arrived >= Duration::from_secs(1));
+    assert!(requests[4].body.contains("device_code=device-1") && setup.stored()["access_token"] == "new");
+}
+
+#[test]
+fn the_device_flow_ends_on_a_refusal_and_slows_down_when_told() {
+    for (error, kind, requests) in [
+        ("access_denied", ErrorKind::SignIn, 2),
+        ("expired_token", ErrorKind::SignIn, 3),
+        ("slow_down", ErrorKind::Timeout, 3),
+    ] {
+        let setup = Setup::new(None, [device_code(), oauth_error(error)]);
+        let call = setup.builder().set_timeouts(Duration::from_secs(4), PATIENCE).build_with_device_code(|_| {});
+        assert_eq!((call.wait().unwrap_err().kind(), setup.mock.requests().len()), (kind, requests));
+    }
+}
+
+#[test]
+fn registers_a_client_for_the_builders_port() {
+    let registered = json!({"client_id": "new-client", "registration_access_token": "hunter2"});
+    let setup = Setup::new(None, [Reply::json(201, registered), oauth_error("invalid_client_metadata")]);
+    let client = setup.builder().register("My \"app\"").wait().unwrap().clone();
+    assert!(client.client_id == "new-client" && !format!("{client:?}").contains("hunter2"));
+    let redirect = format!("http://localhost:{}/callback", setup.port);
+    assert_eq!(setup.mock.requests()[0].json(), json!({"client_name": "My \"app\"", "redirect_uris": [redirect]}));
+    assert!(setup.builder().register("").wait().unwrap_err().message().contains("invalid_client_metadata"));
+}
+
+#[test]
+fn the_replay_server_signs_a_browser_in() {
+    /// Gives where the page redirects to.
+    fn visit(url: &str) -> Option<String> {
+        let (host, path) = url.strip_prefix("http://")?.split_once('/')?;
+        let mut connection = TcpStream::connect(host).unwrap();
+        write!(connection, "GET /{path} HTTP/1.1\r\nhost: {host}\r\nconnection: close\r\n\r\n").unwrap();
+        let page = std::io::read_to_string(connection).unwrap();
+        page.lines().find_map(|line| line.strip_prefix("location: ")).map(String::from)
+    }
+    let server = ReplayServer::new(&[]);
+    let setup = Setup::new(None, [Reply::nothing()]);
+    let call = setup.builder().set_http_url(&server.url).build(|url| _ = visit(&visit(url).unwrap()));
+    AgentContext::new(&Config::from_oauth(call.wait().unwrap())).unwrap().workspaces().wait().unwrap();
+    assert_eq!(server.visits(), ["authorize", "token", "workspaces"]);
 }

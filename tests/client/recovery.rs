@@ -20,10 +20,6 @@ fn stored(status: i32, answer: &str) -> Reply {
     )
 }
 
-fn no_route() -> Reply {
-    Reply::json(404, json!({"code": 404000, "message": "no route"}))
-}
-
 fn run(replies: impl Into<Vec<Reply>>) -> (Received, Vec<String>) {
     let mock = Mock::new(replies);
     (ask(&config(&mock.url)), mock.visits())
@@ -217,4 +213,66 @@ fn a_failed_recovery_names_the_run_and_leaves_its_text() {
         let error = received.result.unwrap_err();
         assert_eq!((error.kind(), error.chat_uid(), error.message_id()), (kind, "c", "7"));
     }
+}
+
+#[test]
+fn reconnects_keep_their_distance_though_each_gets_further() {
+    let mock = Mock::new(
+        ["a", "ab", "abc"]
+            .map(|text| Reply::stream(start() + &say(text) + &if text == "abc" { done("") } else { String::new() })),
+    );
+    assert!(ask(Config::from_bearer_token("client", TOKEN).set_http_url(&mock.url)).result.is_ok());
+    let [_, first, second] = mock.requests().try_into().unwrap();
+    assert!(second.arrived - first.arrived >= Duration::from_millis(500));
+}
+
+#[test]
+fn recovery_obeys_retry_after() {
+    let limited = |seconds| Reply::new(429, &format!("retry-after: {seconds}\r\n"), "");
+    let mock = Mock::new([Reply::stream(start()), limited(1), no_route(), limited(3600)]);
+    let error = ask(&config(&mock.url)).result.unwrap_err();
+    assert_eq!((error.retry_after(), error.message_id()), (Some(Duration::from_secs(3600)), "7"));
+    let [_, refused, next, _] = mock.requests().try_into().unwrap();
+    assert!(next.arrived - refused.arrived >= Duration::from_secs(1));
+}
+
+#[test]
+fn a_server_that_pings_on_after_the_end_is_left() {
+    let title = frame("chat_title_updated", json!({"title": "T"}));
+    for end in
+        [done("a"), frame("chat_finished", json!({"error": "no"})), frame("human_interaction_required", json!({}))]
+    {
+        let mock = Mock::new([Reply::stream(start() + &end + &title).then_repeat(frame("ping", Value::Null))]);
+        let received = ask(config(&mock.url).set_timeout(Timeout::AfterOutcome, Duration::from_millis(200)));
+        assert!(received.result.is_ok() && received.outline().contains("chat_title_updated"));
+        assert_eq!(mock.requests().len(), 1);
+    }
+}
+
+#[test]
+fn the_caller_is_told_what_the_call_is_doing() {
+    use CallActivity::*;
+    let gate = std::sync::Arc::default();
+    let mock = Mock::new([
+        Reply::new(429, "", "").behind(&gate),
+        Reply::stream(start()),
+        Reply::stream(start()),
+        no_route(),
+        stored(1, "a"),
+    ]);
+    let call = mock.client().conversation_streamed("a", "q", None, None, |_, _| {});
+    let (sender, told) = std::sync::mpsc::channel();
+    call.on_activity(move |activity, _| sender.send(activity).unwrap()).unwrap();
+    assert!(call.on_activity(|_, _| {}).is_err());
+    gate.set(()).unwrap();
+    // This ends once the call has dropped the listener.
+    let told: Vec<_> = told.iter().collect();
+    assert_eq!(told, [RateLimited, Normal, Reconnecting, Normal, Reconnecting, Polling, Normal]);
+}
+
+#[test]
+fn a_second_outcome_in_a_replay_brings_no_text_again() {
+    let (received, _) =
+        run([Reply::stream(start() + &say("ab")), Reply::stream(start() + &done("abc") + &done("abc"))]);
+    assert_eq!(received.outline(), "chat_started 'ab' 'c' workflow_finished workflow_finished");
 }

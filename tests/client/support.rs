@@ -2,9 +2,9 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lbstream::client::*;
 use lbstream::*;
@@ -21,6 +21,7 @@ pub struct Request {
     pub line: String,
     pub headers: HashMap<String, String>,
     pub body: String,
+    pub arrived: Instant,
 }
 
 impl Request {
@@ -30,15 +31,20 @@ impl Request {
 }
 
 /// The bytes that a mock sends. It then closes the connection, or with `hangs` falls silent.
+#[derive(Default)]
 pub struct Reply {
     bytes: String,
     hangs: bool,
+    /// Sent again and again after `bytes`, until the client hangs up.
+    repeats: String,
+    /// Nothing is sent until this is set.
+    gate: Option<Arc<OnceLock<()>>>,
 }
 
 impl Reply {
     pub fn new(status: u16, headers: &str, body: impl AsRef<str>) -> Self {
         let head = format!("HTTP/1.1 {status} X\r\nconnection: close\r\nx-trace-id: trace-1\r\n{headers}\r\n");
-        Self { bytes: head + body.as_ref(), hangs: false }
+        Self { bytes: head + body.as_ref(), ..Self::default() }
     }
 
     pub fn json(status: u16, body: Value) -> Self {
@@ -54,11 +60,19 @@ impl Reply {
     }
 
     pub fn nothing() -> Self {
-        Self { bytes: String::new(), hangs: false }
+        Self::default()
     }
 
     pub fn then_hang(self) -> Self {
         Self { hangs: true, ..self }
+    }
+
+    pub fn then_repeat(self, repeats: String) -> Self {
+        Self { repeats, ..self }
+    }
+
+    pub fn behind(self, gate: &Arc<OnceLock<()>>) -> Self {
+        Self { gate: Some(Arc::clone(gate)), ..self }
     }
 }
 
@@ -84,6 +98,11 @@ impl Mock {
 
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
+    }
+
+    /// Returns once so many requests have come.
+    pub fn wait_for(&self, count: usize) {
+        wait_until(|| self.requests().len() >= count);
     }
 
     /// The last path segment of each request.
@@ -112,9 +131,16 @@ fn serve(mut connection: TcpStream, replies: &[Reply], requests: &Mutex<Vec<Requ
 
     let mut requests = requests.lock().unwrap();
     let reply = &replies[requests.len().min(replies.len() - 1)];
-    requests.push(Request { line, headers, body });
+    requests.push(Request { line, headers, body, arrived: Instant::now() });
     drop(requests);
+    if let Some(gate) = &reply.gate {
+        gate.wait();
+    }
     connection.write_all(reply.bytes.as_bytes()).ok()?;
+    while !reply.repeats.is_empty() {
+        thread::sleep(Duration::from_millis(5));
+        connection.write_all(reply.repeats.as_bytes()).ok()?;
+    }
     reply.hangs.then(|| _ = reader.read(&mut [0]))
 }
 
@@ -146,6 +172,22 @@ impl Drop for ReplayServer {
         _ = self.process.kill();
         _ = self.process.wait();
     }
+}
+
+pub fn wait_until(holds: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < PATIENCE, "it never came to hold");
+        thread::sleep(Duration::from_millis(2));
+    }
+}
+
+pub fn no_route() -> Reply {
+    Reply::json(404, json!({"code": 404000, "message": "no route"}))
+}
+
+pub fn refused_token() -> Reply {
+    Reply::json(401, json!({"code": 401004, "message": "token invalid"}))
 }
 
 /// Settings with no real waiting between tries.

@@ -82,7 +82,6 @@ static void a_woken_loop_pulls_a_recovered_run() {
     }
     CHECK(stream.state() == StreamState::End && transcript.answer() == "I can set that up once you confirm.\n\n");
 
-    // The header's reading of an interrupt agrees with the library's.
     for (Answers answers : {Answers(interrupt), Answers(transcript.view().open_questions)}) {
         CHECK(answers.choose(0, {"Email", "Push"}) && answers.authorize(1, false) && !answers.choose(1, {"x"}) &&
               !answers.authorize(2, true));
@@ -107,10 +106,82 @@ static void signs_in_with_a_stored_token(const std::filesystem::path &folder) {
     CHECK(listed);
 }
 
+static void answers_follow_the_librarys_rule() {
+    const auto paused = Item<ConversationStreamEvent>::from_json(R"({"event":"human_interaction_required","data":{
+        "interactions":[{"tool_call_id":"a","questions":[{"question":"\"é\\\n?","options":[{"description":"Soon"}]}]},
+        {"tool_call_id":"b","type":"authorization","tool_display_name":"Sell","tool_args":{"n":1}},
+        {"tool_call_id":"c","type":"trade_password"}]}})");
+    Transcript transcript;
+    transcript.push(paused);
+    const std::vector<OpenQuestion> open = Answers(*paused->human_interaction_required->interrupt).questions();
+    CHECK(open.size() == 3 && open[0].question == "\"é\\\n?" && open[2].kind == OpenQuestionKind::OfficialApp);
+    CHECK(open[0].options[0].label == transcript.view().open_questions[0].options[0].label);
+    CHECK(open[1].tool_name == transcript.view().open_questions[1].tool_name && open[1].tool_args_json == R"({"n":1})");
+}
+
+static void comes_back_to_the_paused_run() {
+    const AgentContext context = AgentContext::create(settings().set_proxy(""));
+    CHECK(context.set_bearer_token("another"));
+    ChatsResponse page;
+    context.chats({1, 1}, [&](auto result) { page = *result; }).wait();
+    CHECK(page.chats.size() == 1 && page.has_more);
+    Chat chat;
+    context.chat(page.chats[0].uid, [&](auto result) { chat = *result; }).wait();
+    const ChatMessage &run = chat.messages.at(1);
+    CHECK(run.status == TranscriptStatus::Interrupted && Answers(run.open_questions).authorize(1, true));
+
+    Transcript pushed, pulled;
+    context
+        .attach_streamed(
+            run.agent_uid, chat.uid, run.id, [&](auto event) { pushed.push(event.item()); }, nullptr)
+        .wait();
+    EventStream stream = context.attach_events(run.agent_uid, chat.uid, run.id);
+    CHECK(stream.fd() >= 0);
+    while (stream.state() == StreamState::NeedInput) {
+        for (const auto &item : stream.poll(1s)) pulled.push(item);
+    }
+    CHECK(pushed.answer() == run.text && pulled.to_json() == pushed.to_json());
+}
+
+static void tells_of_a_reconnect() {
+    std::vector<CallActivity> told;
+    const Call call = AgentContext::create(settings().set_timeout(Timeout::Silence, 2s))
+                          .conversation_streamed("a", "q", {}, {}, nullptr, nullptr);
+    CHECK(call.on_activity([&](CallProgress now) { told.push_back(now.activity); }) && !call.on_activity([](auto) {}));
+    CHECK(call.wait() && call.activity().activity == CallActivity::Normal);
+    CHECK(told == std::vector({CallActivity::Reconnecting, CallActivity::Normal}));
+}
+
+static void registers_signs_in_and_signs_out(const std::filesystem::path &folder) {
+    std::string client_id, user_code;
+    OAuthBuilder("")
+        .set_http_url(getenv("LONGBRIDGE_HTTP_URL"))
+        .register_client("Test", [&](auto result) { client_id = result->client_id; })
+        .wait();
+    std::filesystem::remove(folder / client_id);
+    OAuthBuilder builder(client_id);
+    builder.set_http_url(getenv("LONGBRIDGE_HTTP_URL")).set_token_folder(folder.string()).set_proxy("");
+    OAuth oauth;
+    builder
+        .build_with_device_code([&](const DeviceCode &code) { user_code = code.user_code; },
+                                [&](auto result) { oauth = *result; })
+        .wait();
+    CHECK(user_code == "REPL-AY00" && std::filesystem::exists(folder / client_id));
+    int signed_out = 0;
+    oauth.sign_out([&](auto result) { signed_out += result.is_ok(); }).wait();
+    builder.sign_out([&](auto result) { signed_out += result.is_ok(); }).wait();
+    CHECK(signed_out == 2 && !std::filesystem::exists(folder / client_id));
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && getenv("LONGBRIDGE_HTTP_URL"));
     cancels_and_exceptions_end_the_call();
     errors_have_the_services_details();
     a_woken_loop_pulls_a_recovered_run();
+    answers_follow_the_librarys_rule();
+    comes_back_to_the_paused_run();
+    tells_of_a_reconnect();
     signs_in_with_a_stored_token(argv[1]);
+    registers_signs_in_and_signs_out(argv[1]);
+    CHECK(AgentContext::shutdown(60s));
 }

@@ -3,6 +3,8 @@
 #define LB_STREAM_GENERATED_CLIENT_HPP
 
 #include "../support.hpp"
+#include "conversation.hpp"
+#include "transcript.hpp"
 
 LB_STREAM_BEGIN_NAMESPACE
 
@@ -16,7 +18,8 @@ enum class Language {
     EN = LB_CLIENT_LANGUAGE_EN,
 };
 
-/// The times that a client keeps to. Only the delays and the total may be 0. More may be added.
+/// The times that a client keeps to. Only the delays, the total and the time after the outcome may be 0.
+/// More may be added.
 enum class Timeout {
     /// To connect, TLS included: 10 s.
     Connect = LB_CLIENT_TIMEOUT_CONNECT,
@@ -30,17 +33,210 @@ enum class Timeout {
     RetryDelay = LB_CLIENT_TIMEOUT_RETRY_DELAY,
     /// The longest wait before a retry. If the service asks for more, the call fails: 60 s.
     LongestRetryDelay = LB_CLIENT_TIMEOUT_LONGEST_RETRY_DELAY,
-    /// Before the second try to reconnect, and twice that before the third: 1 s.
+    /// Before the second try to reconnect, and twice that before the third: 1 s. Any two tries are
+    /// at least half of it apart.
     ReconnectDelay = LB_CLIENT_TIMEOUT_RECONNECT_DELAY,
     /// Between two readings of the chat, once reconnecting has failed: 5 s.
     PollInterval = LB_CLIENT_TIMEOUT_POLL_INTERVAL,
     /// For how long the chat is read: 10 min.
     PollTotal = LB_CLIENT_TIMEOUT_POLL_TOTAL,
+    /// For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
+    AfterOutcome = LB_CLIENT_TIMEOUT_AFTER_OUTCOME,
 };
 
 LB_STREAM_END_NAMESPACE
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+/// What a call is doing, for a user interface to say. More may be added.
+enum class CallActivity {
+    /// Nothing out of the ordinary. A call that has ended says this too.
+    Normal = LB_CALL_ACTIVITY_NORMAL,
+    /// The stream broke, and the client is getting back to it.
+    Reconnecting = LB_CALL_ACTIVITY_RECONNECTING,
+    /// There is no stream, and the client reads the chat until the run has ended.
+    Polling = LB_CALL_ACTIVITY_POLLING,
+    /// The service asked the client to slow down, and it waits.
+    RateLimited = LB_CALL_ACTIVITY_RATE_LIMITED,
+};
+
+/// What to show a user who signs in on another machine.
+struct DeviceCode {
+    /// The page to visit.
+    std::string verification_uri{};
+    /// The code to enter there.
+    std::string user_code{};
+    /// The page with the code filled in, as for a QR code; "" if the service has none.
+    std::string verification_uri_complete{};
+    /// For how many seconds the code works.
+    std::uint64_t expires_in{};
+
+    /// Copies the C struct.
+    static DeviceCode from_c(const lb_device_code_t &c) {
+        return {
+            c.verification_uri,
+            c.user_code,
+            c.verification_uri_complete,
+            c.expires_in,
+        };
+    }
+};
+
+/// A newly registered OAuth client. Keep it, rather than register on each start.
+struct ClientRegistration {
+    /// The id with which to sign in.
+    std::string client_id{};
+    /// The secret with which the registration can be changed or deleted.
+    std::string registration_access_token{};
+    /// Where that is done.
+    std::string registration_client_uri{};
+
+    /// Copies the C struct.
+    static ClientRegistration from_c(const lb_client_registration_t &c) {
+        return {
+            c.client_id,
+            c.registration_access_token,
+            c.registration_client_uri,
+        };
+    }
+};
+
+/// A chat, as the list shows it.
+struct ChatSummary {
+    /// Addresses the chat: the `chat_uid` of other calls.
+    std::string uid{};
+    /// The chat's number.
+    std::string id{};
+    /// Its title.
+    std::string name{};
+    /// The agent that it is held with: the `agent_id` of other calls.
+    std::string agent_uid{};
+    /// That agent's name.
+    std::string agent_name{};
+    /// Whether it has a message that the user has not seen.
+    bool has_unread{};
+    /// When it began, in Unix seconds.
+    std::int64_t created_at{};
+    /// When it last changed, in Unix seconds.
+    std::int64_t updated_at{};
+
+    /// Copies the C struct.
+    static ChatSummary from_c(const lb_chat_summary_t &c) {
+        return {
+            c.uid,
+            c.id,
+            c.name,
+            c.agent_uid,
+            c.agent_name,
+            c.has_unread,
+            c.created_at,
+            c.updated_at,
+        };
+    }
+};
+
+/// One page of chats.
+struct ChatsResponse {
+    /// The chats on this page.
+    std::vector<ChatSummary> chats{};
+    /// Whether the page is full. The service gives no total, so the next one may yet be empty.
+    bool has_more{};
+
+    /// Copies the C struct.
+    static ChatsResponse from_c(const lb_chats_response_t &c) {
+        return {
+            detail::list<ChatSummary>(c.chats, c.num_chats),
+            c.has_more,
+        };
+    }
+};
+
+/// Who wrote a message. More may be added.
+enum class ChatSender {
+    /// The message is a question.
+    User = LB_CHAT_SENDER_USER,
+    /// The message is a run, and its text the answer.
+    Assistant = LB_CHAT_SENDER_ASSISTANT,
+    /// The service named someone else.
+    Unknown = LB_CHAT_SENDER_UNKNOWN,
+};
+
+/// A question, or the run that answers it.
+struct ChatMessage {
+    /// Identifies it: the `message_id` with which to attach or continue.
+    std::string id{};
+    /// Who wrote it.
+    ChatSender sender{ChatSender::Assistant};
+    /// Where the run stands. Unless it succeeded, the text may be partial.
+    TranscriptStatus status{TranscriptStatus::Running};
+    /// The question, or the answer with its markup.
+    std::string text{};
+    /// The sources that the answer cites.
+    std::vector<Source> sources{};
+    /// Questions that the user might ask next.
+    std::vector<std::string> further_questions{};
+    /// What the run waits for; set only if it can still be answered, as the chat's last message can.
+    std::optional<Interrupt> interrupt{};
+    /// The same as a list of things to ask.
+    std::vector<OpenQuestion> open_questions{};
+    /// The message that it follows; "" for the first.
+    std::string parent_message_id{};
+    /// The agent that was asked.
+    std::string agent_uid{};
+    /// The run's `workflow_run_id`.
+    std::string run_id{};
+    /// The service's code for a failure, or 0.
+    std::int32_t error_code{};
+    /// How long the agent reasoned, in seconds.
+    double thinking_seconds{};
+    /// When it was written, in Unix seconds.
+    std::int64_t created_at{};
+
+    /// Copies the C struct.
+    static ChatMessage from_c(const lb_chat_message_t &c) {
+        return {
+            c.id,
+            static_cast<ChatSender>(c.sender),
+            static_cast<TranscriptStatus>(c.status),
+            c.text,
+            detail::list<Source>(c.sources, c.num_sources),
+            detail::texts(c.further_questions, c.num_further_questions),
+            detail::optional<Interrupt>(c.interrupt),
+            detail::list<OpenQuestion>(c.open_questions, c.num_open_questions),
+            c.parent_message_id,
+            c.agent_uid,
+            c.run_id,
+            c.error_code,
+            c.thinking_seconds,
+            c.created_at,
+        };
+    }
+};
+
+/// A chat with its messages.
+struct Chat {
+    /// Addresses the chat.
+    std::string uid{};
+    /// The chat's number.
+    std::string id{};
+    /// Its title.
+    std::string name{};
+    /// Its messages, in the service's order.
+    std::vector<ChatMessage> messages{};
+    /// What a follow-up question passes under this name: the last run that succeeded; "" if none did.
+    std::string parent_message_id{};
+
+    /// Copies the C struct.
+    static Chat from_c(const lb_chat_t &c) {
+        return {
+            c.uid,
+            c.id,
+            c.name,
+            detail::list<ChatMessage>(c.messages, c.num_messages),
+            c.parent_message_id,
+        };
+    }
+};
 
 /// A workspace, which holds agents.
 struct Workspace {

@@ -6,6 +6,97 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
+/// One of the choices that a question offers.
+struct QuestionOption {
+    /// The choice, which is also the answer to send.
+    std::string label{};
+    /// What choosing it means.
+    std::string description{};
+
+    /// Copies the C struct.
+    static QuestionOption from_c(const lb_question_option_t &c) {
+        return {
+            c.label,
+            c.description,
+        };
+    }
+};
+
+/// A question for the user.
+struct Question {
+    /// The question, which is also the key of its answer.
+    std::string question{};
+    /// The choices; none for a free answer.
+    std::vector<QuestionOption> options{};
+    /// Whether several may be chosen.
+    bool multi_select{};
+
+    /// Copies the C struct.
+    static Question from_c(const lb_question_t &c) {
+        return {
+            c.question,
+            detail::list<QuestionOption>(c.options, c.num_options),
+            c.multi_select,
+        };
+    }
+};
+
+/// One thing that a paused run needs from the user.
+struct HumanInteraction {
+    /// The tool call that waits.
+    std::string tool_call_id{};
+    /// The key to answer under; if "", use `tool_call_id`.
+    std::string interrupt_id{};
+    /// What is needed, such as "authorization".
+    std::string interaction_type{};
+    /// The tool that waits.
+    std::string tool_name{};
+    /// The questions; an authorization has none.
+    std::vector<Question> questions{};
+    /// The arguments that the tool would run with, as JSON.
+    std::string tool_args_json{};
+
+    /// Copies the C struct.
+    static HumanInteraction from_c(const lb_human_interaction_t &c) {
+        return {
+            c.tool_call_id,
+            c.interrupt_id,
+            c.interaction_type,
+            c.tool_name,
+            detail::list<Question>(c.questions, c.num_questions),
+            c.tool_args_json,
+        };
+    }
+};
+
+/// Why a run is paused.
+struct Interrupt {
+    /// The workflow node that waits.
+    std::string node_id{};
+    /// The key under which to answer `questions`.
+    std::string tool_call_id{};
+    /// The questions, unless there are `interactions`.
+    std::vector<Question> questions{};
+    /// What is needed. If there are any, they replace `questions`.
+    std::vector<HumanInteraction> interactions{};
+    /// The round's number.
+    std::int64_t message_id{};
+    /// The chat's number.
+    std::int64_t chat_id{};
+
+    /// Copies the C struct.
+    static Interrupt from_c(const lb_interrupt_t &c) {
+        return {
+            c.node_id,
+            c.tool_call_id,
+            detail::list<Question>(c.questions, c.num_questions),
+            detail::list<HumanInteraction>(c.interactions, c.num_interactions),
+            c.message_id,
+            c.chat_id,
+        };
+    }
+};
+
 /// Which payload a conversation event has. More kinds may be added.
 enum class ConversationStreamEventKind {
     /// A round of the chat opened.
@@ -127,97 +218,6 @@ struct Reference {
             c.title,
             c.url,
             c.content_json,
-        };
-    }
-};
-
-/// One of the choices that a question offers.
-struct QuestionOption {
-    /// The choice, which is also the answer to send.
-    std::string label{};
-    /// What choosing it means.
-    std::string description{};
-
-    /// Copies the C struct.
-    static QuestionOption from_c(const lb_question_option_t &c) {
-        return {
-            c.label,
-            c.description,
-        };
-    }
-};
-
-/// A question for the user.
-struct Question {
-    /// The question, which is also the key of its answer.
-    std::string question{};
-    /// The choices; none for a free answer.
-    std::vector<QuestionOption> options{};
-    /// Whether several may be chosen.
-    bool multi_select{};
-
-    /// Copies the C struct.
-    static Question from_c(const lb_question_t &c) {
-        return {
-            c.question,
-            detail::list<QuestionOption>(c.options, c.num_options),
-            c.multi_select,
-        };
-    }
-};
-
-/// One thing that a paused run needs from the user.
-struct HumanInteraction {
-    /// The tool call that waits.
-    std::string tool_call_id{};
-    /// The key to answer under; if "", use `tool_call_id`.
-    std::string interrupt_id{};
-    /// What is needed, such as "authorization".
-    std::string interaction_type{};
-    /// The tool that waits.
-    std::string tool_name{};
-    /// The questions; an authorization has none.
-    std::vector<Question> questions{};
-    /// The arguments that the tool would run with, as JSON.
-    std::string tool_args_json{};
-
-    /// Copies the C struct.
-    static HumanInteraction from_c(const lb_human_interaction_t &c) {
-        return {
-            c.tool_call_id,
-            c.interrupt_id,
-            c.interaction_type,
-            c.tool_name,
-            detail::list<Question>(c.questions, c.num_questions),
-            c.tool_args_json,
-        };
-    }
-};
-
-/// Why a run is paused.
-struct Interrupt {
-    /// The workflow node that waits.
-    std::string node_id{};
-    /// The key under which to answer `questions`.
-    std::string tool_call_id{};
-    /// The questions, unless there are `interactions`.
-    std::vector<Question> questions{};
-    /// What is needed. If there are any, they replace `questions`.
-    std::vector<HumanInteraction> interactions{};
-    /// The round's number.
-    std::int64_t message_id{};
-    /// The chat's number.
-    std::int64_t chat_id{};
-
-    /// Copies the C struct.
-    static Interrupt from_c(const lb_interrupt_t &c) {
-        return {
-            c.node_id,
-            c.tool_call_id,
-            detail::list<Question>(c.questions, c.num_questions),
-            detail::list<HumanInteraction>(c.interactions, c.num_interactions),
-            c.message_id,
-            c.chat_id,
         };
     }
 };

@@ -8,6 +8,53 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
+/// Where a run stands.
+enum class TranscriptStatus {
+    /// It has not ended.
+    Running = LB_TRANSCRIPT_STATUS_RUNNING,
+    /// The answer is whole.
+    Succeeded = LB_TRANSCRIPT_STATUS_SUCCEEDED,
+    /// It waits for answers to the open questions.
+    Interrupted = LB_TRANSCRIPT_STATUS_INTERRUPTED,
+    /// It failed; any answer is partial.
+    Failed = LB_TRANSCRIPT_STATUS_FAILED,
+    /// It was stopped early; any answer is partial.
+    Stopped = LB_TRANSCRIPT_STATUS_STOPPED,
+    /// The stream ended before the run did; any answer is partial.
+    Incomplete = LB_TRANSCRIPT_STATUS_INCOMPLETE,
+};
+
+/// A reference, with what was missing filled in from its content.
+struct Source {
+    /// The number by which the answer cites it.
+    std::int32_t index{};
+    /// The class of source, such as "NewsArticle".
+    std::string ref_type{};
+    /// Identifies it within that class.
+    std::string id{};
+    /// Its title. News flashes have none, so show `description` then.
+    std::string title{};
+    /// Its address.
+    std::string url{};
+    /// Its summary.
+    std::string description{};
+    /// Who published it.
+    std::string publisher{};
+
+    /// Copies the C struct.
+    static Source from_c(const lb_source_t &c) {
+        return {
+            c.index,
+            c.ref_type,
+            c.id,
+            c.title,
+            c.url,
+            c.description,
+            c.publisher,
+        };
+    }
+};
+
 /// How an open question is answered. More kinds may be added.
 enum class OpenQuestionKind {
     /// With one or more of its options, or with free text.
@@ -50,22 +97,6 @@ struct OpenQuestion {
             c.tool_args_json,
         };
     }
-};
-
-/// Where a run stands.
-enum class TranscriptStatus {
-    /// It has not ended.
-    Running = LB_TRANSCRIPT_STATUS_RUNNING,
-    /// The answer is whole.
-    Succeeded = LB_TRANSCRIPT_STATUS_SUCCEEDED,
-    /// It waits for answers to the open questions.
-    Interrupted = LB_TRANSCRIPT_STATUS_INTERRUPTED,
-    /// It failed; any answer is partial.
-    Failed = LB_TRANSCRIPT_STATUS_FAILED,
-    /// It was stopped early; any answer is partial.
-    Stopped = LB_TRANSCRIPT_STATUS_STOPPED,
-    /// The stream ended before the run did; any answer is partial.
-    Incomplete = LB_TRANSCRIPT_STATUS_INCOMPLETE,
 };
 
 /// What a step is. More kinds may be added.
@@ -126,37 +157,6 @@ struct Step {
             c.result,
             c.error,
             detail::list<Step>(c.children, c.num_children),
-        };
-    }
-};
-
-/// A reference, with what was missing filled in from its content.
-struct Source {
-    /// The number by which the answer cites it.
-    std::int32_t index{};
-    /// The class of source, such as "NewsArticle".
-    std::string ref_type{};
-    /// Identifies it within that class.
-    std::string id{};
-    /// Its title. News flashes have none, so show `description` then.
-    std::string title{};
-    /// Its address.
-    std::string url{};
-    /// Its summary.
-    std::string description{};
-    /// Who published it.
-    std::string publisher{};
-
-    /// Copies the C struct.
-    static Source from_c(const lb_source_t &c) {
-        return {
-            c.index,
-            c.ref_type,
-            c.id,
-            c.title,
-            c.url,
-            c.description,
-            c.publisher,
         };
     }
 };

@@ -1,7 +1,11 @@
 //! A loopback server that plays stream files as the Longbridge AI Agent service would.
 
+mod chat;
+mod playback;
+mod reply;
 mod script;
 mod service;
+mod sign_in;
 mod tls;
 
 use std::error::Error;
@@ -9,13 +13,19 @@ use std::ffi::OsString;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use axum::extract::Request;
+use axum::middleware::{self, Next};
+use axum::response::Response;
 use axum::serve::ListenerExt;
-use clap::{Args, Parser};
+use clap::Parser;
 use tokio::net::TcpSocket;
 use tokio::process::Command;
 
+use playback::Playback;
 use script::Script;
+use service::Scripts;
 
 /// Plays stream files on loopback as the Longbridge AI Agent service would. It takes any credentials.
 #[derive(Parser)]
@@ -24,11 +34,20 @@ struct Options {
     /// The run that answers each question, then one for each `continue` after it
     #[arg(required = true)]
     files: Vec<PathBuf>,
+    /// The run that answers a question in the same chat; give it again for each further one
+    #[arg(long, value_name = "FILE")]
+    follow_up: Vec<PathBuf>,
     /// The port to listen on; 0 picks a free one
     #[arg(long, default_value_t = 0)]
     port: u16,
     #[command(flatten)]
     playback: Playback,
+    /// How long the token of a sign-in works
+    #[arg(long, value_name = "SECONDS", default_value_t = 3600)]
+    token_lifetime: u32,
+    /// Print each request's method and path to standard error
+    #[arg(long)]
+    verbose: bool,
     /// Serve HTTPS with this PEM certificate chain, made out to 127.0.0.1
     #[arg(long, value_name = "FILE", requires = "key")]
     cert: Option<PathBuf>,
@@ -40,25 +59,6 @@ struct Options {
     command: Vec<OsString>,
 }
 
-#[derive(Args)]
-struct Playback {
-    /// Wait this long between frames
-    #[arg(long, value_name = "MS", default_value_t = 0)]
-    pace: u64,
-    /// Drop each run's first connection after this many bytes
-    #[arg(long, value_name = "BYTES", conflicts_with = "stall_at")]
-    drop_at: Option<usize>,
-    /// Fall silent on each run's first connection after this many bytes
-    #[arg(long, value_name = "BYTES")]
-    stall_at: Option<usize>,
-    /// Answer `reconnect` with 404, so that a client must read the chat
-    #[arg(long)]
-    no_reconnect: bool,
-    /// Print each request's method and path to standard error
-    #[arg(long)]
-    verbose: bool,
-}
-
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     serve(Options::parse()).await.unwrap_or_else(|error| {
@@ -68,8 +68,7 @@ async fn main() -> ExitCode {
 }
 
 async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
-    let scripts = options.files.iter().map(|path| Script::load(path)).collect::<Result<_, _>>()?;
-    let router = service::router(scripts, options.playback);
+    let scripts = Scripts { first: load(&options.files)?, follow_ups: load(&options.follow_up)? };
 
     let socket = TcpSocket::new_v4()?;
     socket.set_reuseaddr(true)?;
@@ -78,6 +77,10 @@ async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
         .map_err(|cause| format!("cannot listen on port {}: {cause}", options.port))?;
     let listener = socket.listen(4096)?;
     let url = format!("{}://{}", if options.cert.is_some() { "https" } else { "http" }, listener.local_addr()?);
+    let mut router = sign_in::around(service::router(scripts, options.playback), &url, options.token_lifetime);
+    if options.verbose {
+        router = router.layer(middleware::from_fn(log));
+    }
     let server = match options.cert.zip(options.key) {
         Some((cert, key)) => {
             let listener = tls::TlsListener::new(listener, &cert, &key)
@@ -97,6 +100,15 @@ async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
             Ok(ExitCode::SUCCESS)
         }
     }
+}
+
+fn load(paths: &[PathBuf]) -> Result<Vec<Arc<Script>>, String> {
+    paths.iter().map(|path| Script::load(path).map(Arc::new)).collect()
+}
+
+async fn log(request: Request, next: Next) -> Response {
+    eprintln!("{} {}", request.method(), request.uri().path());
+    next.run(request).await
 }
 
 async fn run_against(url: &str, program: &OsString, arguments: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use axum::body::Bytes;
-use lbstream::{ConversationResponse, ConversationStatus, Decoder, Dialect, Next, Transcript};
+use lbstream::{ConversationResponse, ConversationStatus, Decoder, Dialect, Next, Transcript, TranscriptView};
 use serde_json::{Value, json};
 
 pub struct Script {
@@ -67,21 +67,11 @@ impl Script {
         })
     }
 
-    /// The run as a message of the stored chat.
-    pub fn stored_message(&self) -> Value {
-        let run = self.whole_run();
-        let status = match self.outcome.as_ref().map(|outcome| outcome.status) {
-            Some(ConversationStatus::Succeeded) => 1,
-            Some(ConversationStatus::Stopped) => 2,
-            Some(ConversationStatus::Interrupted) => 5,
-            _ => 3,
-        };
-        let extends = ["references", "further_questions"].map(|key| json!({"key": key, "value": run[key].to_string()}));
-        json!({
-            "id": run["message_id"],
-            "status": status,
-            "chunks": [{"chunk_type": "text", "content": run["answer"]}],
-            "extends": extends,
-        })
+    pub fn view(&self) -> &TranscriptView {
+        self.transcript.view()
+    }
+
+    pub fn status(&self) -> ConversationStatus {
+        self.outcome.as_ref().map_or(ConversationStatus::Failed, |outcome| outcome.status)
     }
 }

@@ -3,17 +3,18 @@
 use std::ffi::c_char;
 use std::time::Duration;
 
-use super::{set, text};
+use super::{free_unless_forked, set, text};
 use crate::client::{Config, Language, OAuth, Timeout};
 use crate::error::Error;
 use crate::ffi::StreamStatus;
-use crate::ffi::boundary::{free_handle, guard_new, guard_out, new_handle};
+use crate::ffi::boundary::{guard_new, guard_out, new_handle};
 
 fn numbered<T: Copy>(all: &[T], number: u32) -> Result<T, Error> {
     all.get(number as usize).copied().ok_or_else(|| Error::invalid_argument("there is no such number"))
 }
 
 /// Settings that sign each request with an API key. Free them with `lb_client_config_free`.
+/// A token that starts with "Bearer " is an OAuth token instead, and is sent unsigned.
 /// NULL if an argument is NULL or not UTF-8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_config_from_apikey(
@@ -30,7 +31,8 @@ pub unsafe extern "C" fn lb_client_config_from_apikey(
     }
 }
 
-/// The same from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`.
+/// The same from `LONGBRIDGE_APP_KEY`, `LONGBRIDGE_APP_SECRET` and `LONGBRIDGE_ACCESS_TOKEN`,
+/// in the environment or else in a `.env` file.
 ///
 /// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
 #[unsafe(no_mangle)]
@@ -42,7 +44,8 @@ pub unsafe extern "C" fn lb_client_config_from_apikey_env(
     unsafe { guard_out(out, error, || Config::from_apikey_env().map(new_handle)) }
 }
 
-/// Settings that use an OAuth token which the program got, and renews, by itself.
+/// Settings that use an OAuth token which the program gets by itself, and renews with
+/// `lb_client_set_bearer_token`.
 /// NULL if an argument is NULL or not UTF-8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_config_from_bearer_token(
@@ -58,7 +61,7 @@ pub unsafe extern "C" fn lb_client_config_from_bearer_token(
 }
 
 /// Settings that use a sign-in, whose token is refreshed as needed. They keep a share of it, and
-/// take over its URL and CA file. NULL if `oauth` is NULL.
+/// take over its URL, CA file and proxy. NULL if `oauth` is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_config_from_oauth(oauth: *const OAuth) -> *mut Config {
     // SAFETY: by the contract of the C API.
@@ -69,7 +72,7 @@ pub unsafe extern "C" fn lb_client_config_from_oauth(oauth: *const OAuth) -> *mu
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_config_free(config: *mut Config) {
     // SAFETY: by the contract of the C API.
-    unsafe { free_handle(config) }
+    unsafe { free_unless_forked(config) }
 }
 
 /// Sets the service's base URL.
@@ -91,6 +94,15 @@ pub unsafe extern "C" fn lb_client_config_set_language(config: *mut Config, lang
 pub unsafe extern "C" fn lb_client_config_set_ca_file(config: *mut Config, path: *const c_char) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe { set(config, |config| Ok(config.set_ca_file(text(path, "path")?))) }
+}
+
+/// Sends every request through a proxy, in place of those that the environment names; "" means none.
+/// The scheme is `http`, `https`, `socks5`, `socks5h`, `socks4` or `socks4a`, and `user:password@` may
+/// stand before the host.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_config_set_proxy(config: *mut Config, url: *const c_char) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(config, |config| Ok(config.set_proxy(text(url, "url")?))) }
 }
 
 /// Sets one `lb_client_timeout_t`.

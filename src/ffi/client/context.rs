@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::call::{CallHandle, DoneCallback, start};
 use super::event_stream::{EventStreamHandle, open};
-use super::{UserData, optional_text, text};
+use super::{UserData, free_unless_forked, optional_text, text};
 use crate::client::{AgentContext, Answers, CancelHandle, Config, GetAgentsOptions, StreamItem};
 use crate::error::Error;
-use crate::ffi::boundary::{free_handle, guard, guard_new, new_handle, null_argument};
+use crate::ffi::StreamStatus;
+use crate::ffi::boundary::{guard, guard_new, guard_status, new_handle, null_argument};
 use crate::ffi::conversation_event::ConversationStreamEventView;
 use crate::ffi::event_box::export;
 
@@ -34,7 +35,7 @@ pub type EventCallback = Option<
 
 /// # Safety
 /// This and the four below: each pointer is as the contract of the C API says.
-unsafe fn context<'a>(client: *const ClientHandle) -> Result<&'a AgentContext, Error> {
+pub(super) unsafe fn context<'a>(client: *const ClientHandle) -> Result<&'a AgentContext, Error> {
     // SAFETY: by this function's contract.
     unsafe { client.as_ref() }.ok_or_else(|| null_argument("client"))?.0.as_ref().map_err(Clone::clone)
 }
@@ -74,7 +75,7 @@ unsafe fn resumption<'a>(
     }
 }
 
-unsafe fn forward(
+pub(super) unsafe fn forward(
     on_event: EventCallback,
     call: &Arc<CallHandle>,
     user_data: *mut c_void,
@@ -82,11 +83,12 @@ unsafe fn forward(
     let on_event = on_event.ok_or_else(|| null_argument("on_event"))?;
     let (call, user_data) = (Arc::clone(call), UserData(user_data));
     Ok(move |item: StreamItem, _: &CancelHandle| {
-        let (event, bad_frame) =
-            item.map_or_else(|error| (ptr::null_mut(), Some(error)), |decoded| (export(decoded), None));
         // SAFETY: by this function's contract; the error and the handle outlive the callback.
         unsafe {
-            on_event(event, bad_frame.as_ref().map_or(ptr::null(), ptr::from_ref), Arc::as_ptr(&call), user_data.get())
+            match item {
+                Ok(decoded) => on_event(export(decoded), ptr::null(), Arc::as_ptr(&call), user_data.get()),
+                Err(bad_frame) => on_event(ptr::null_mut(), &bad_frame, Arc::as_ptr(&call), user_data.get()),
+            }
         }
     })
 }
@@ -113,7 +115,15 @@ pub unsafe extern "C" fn lb_client_error(client: *const ClientHandle) -> *const 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_free(client: *mut ClientHandle) {
     // SAFETY: by the contract of the C API.
-    unsafe { free_handle(client) }
+    unsafe { free_unless_forked(client) }
+}
+
+/// Replaces the token of a client that was made with a bearer token; any other refuses. Calls under
+/// way use it from their next request on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_set_bearer_token(client: *const ClientHandle, token: *const c_char) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    guard_status(|| unsafe { context(client)?.set_bearer_token(text(token, "token")?) })
 }
 
 /// Lists the account's workspaces.

@@ -1,11 +1,11 @@
 //! `lb_event_stream_t` and its functions.
 
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
-use super::{UserData, waiting_time};
-use crate::client::EventStream;
+use super::{UserData, milliseconds, waiting_time};
+use crate::client::{CallActivity, EventStream};
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard, guard_new, guard_status, new_handle, null_argument, put, status_of};
@@ -20,7 +20,8 @@ pub struct EventStreamHandle {
 }
 
 /// Says that a stream has something new. It runs on a library thread and must not block: post a
-/// message to your loop, or write to a pipe.
+/// message to your loop. Where there is no library thread (see `lb_done_callback_t`), it runs once,
+/// inside `lb_event_stream_set_waker`.
 pub type WakeCallback = Option<unsafe extern "C" fn(user_data: *mut c_void)>;
 
 /// Should `begin` fail, that is how the stream ends.
@@ -78,8 +79,41 @@ pub unsafe extern "C" fn lb_event_stream_error(stream: *const EventStreamHandle)
     handle.error.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map_or(ptr::null(), ptr::from_ref)
 }
 
-/// Has `wake` called whenever the stream has something new, also if it has already. Then pull
-/// with a timeout of 0 until there is nothing more.
+/// A descriptor for `poll`, `epoll`, libuv, Qt or GLib. It is readable for as long as
+/// `lb_event_stream_next` has anything but `LB_STREAM_NEED_INPUT`, and so for good once the stream
+/// has ended. On Windows it is a socket, for `WSAPoll` or `select`. -1 if the system gives none.
+///
+/// The stream owns it: never read, write or close it, and stop watching before `lb_event_stream_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_fd(stream: *mut EventStreamHandle) -> c_int {
+    // SAFETY: by the contract of the C API.
+    guard(|| descriptor(&unsafe { handle(stream) }?.stream)).unwrap_or(-1)
+}
+
+#[cfg(unix)]
+fn descriptor(stream: &EventStream) -> Result<c_int, Error> {
+    Ok(std::os::fd::AsRawFd::as_raw_fd(&stream.fd()?))
+}
+
+/// A Windows handle has 32 significant bits, also in a 64-bit program.
+#[cfg(windows)]
+fn descriptor(stream: &EventStream) -> Result<c_int, Error> {
+    Ok(std::os::windows::io::AsRawSocket::as_raw_socket(&stream.socket()?).try_into().unwrap_or(-1))
+}
+
+/// As `lb_call_activity`. A change calls the waker, but does not make the descriptor readable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_activity(stream: *const EventStreamHandle, wait_ms: *mut u64) -> CallActivity {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        let (activity, wait) = guard(|| Ok(handle(stream)?.stream.activity())).unwrap_or_default();
+        put(wait_ms, milliseconds(wait));
+        activity
+    }
+}
+
+/// Has `wake` called whenever the stream has something new, also if it has already, and when its
+/// activity changes. Then pull with a timeout of 0 until there is nothing more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_event_stream_set_waker(
     stream: *mut EventStreamHandle,

@@ -2,6 +2,7 @@
 
 mod answers;
 mod call;
+mod chats;
 mod config;
 mod context;
 mod event_stream;
@@ -11,7 +12,8 @@ use std::ffi::{CStr, c_char, c_void};
 use std::time::Duration;
 
 use super::StreamStatus;
-use super::boundary::{guard_status, null_argument};
+use super::boundary::{free_handle, guard_status, null_argument};
+use crate::client::is_forked;
 use crate::error::Error;
 
 /// The caller's pointer, which is only ever handed back to it.
@@ -33,9 +35,12 @@ impl UserData {
 /// # Safety
 /// `text` is NULL or NUL-terminated, and outlives the result.
 unsafe fn optional_text<'a>(text: *const c_char, name: &str) -> Result<Option<&'a str>, Error> {
+    if text.is_null() {
+        return Ok(None);
+    }
     // SAFETY: by this function's contract.
-    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str());
-    text.transpose().map_err(|_| Error::invalid_argument(format!("`{name}` is not UTF-8")))
+    let text = unsafe { CStr::from_ptr(text) };
+    text.to_str().map(Some).map_err(|_| Error::invalid_argument(format!("`{name}` is not UTF-8")))
 }
 
 /// # Safety
@@ -57,4 +62,20 @@ unsafe fn set<T>(handle: *mut T, setter: impl FnOnce(&mut T) -> Result<&mut T, E
 /// A negative time means no limit.
 fn waiting_time(milliseconds: i64) -> Duration {
     u64::try_from(milliseconds).map_or(Duration::MAX, Duration::from_millis)
+}
+
+fn milliseconds(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+/// Frees a handle that may own connections. In the child of a fork it is left alone, since to
+/// close them takes locks that a thread of the parent may have held.
+///
+/// # Safety
+/// As for `free_handle`.
+unsafe fn free_unless_forked<T>(handle: *mut T) {
+    if !is_forked() {
+        // SAFETY: by this function's contract.
+        unsafe { free_handle(handle) }
+    }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::call::{CallHandle, DoneCallback, start};
-use super::{UserData, set, text};
-use crate::client::{OAuth, OAuthBuilder};
+use super::{UserData, free_unless_forked, set, text};
+use crate::client::{DeviceCode, OAuth, OAuthBuilder};
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard_new, new_handle, null_argument};
 use crate::field::Text;
@@ -15,6 +15,11 @@ use crate::field::Text;
 /// `call` is lent too, so that it can cancel.
 pub type OpenUrlCallback =
     Option<unsafe extern "C" fn(url: *const c_char, call: *const CallHandle, user_data: *mut c_void)>;
+
+/// Shows the user the page and the code for a sign-in on another machine. It runs on a library thread.
+/// `code` is lent until it returns, and so is `call`, so that it can cancel.
+pub type DeviceCodeCallback =
+    Option<unsafe extern "C" fn(code: *const DeviceCode, call: *const CallHandle, user_data: *mut c_void)>;
 
 /// The settings of a sign-in. `port` is that of the registered redirect,
 /// `http://localhost:PORT/callback`; 0 means 60355. Free them with `lb_client_oauth_builder_free`.
@@ -50,6 +55,16 @@ pub unsafe extern "C" fn lb_client_oauth_builder_set_ca_file(
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe { set(builder, |builder| Ok(builder.set_ca_file(text(path, "path")?))) }
+}
+
+/// Sets a proxy, as `lb_client_config_set_proxy` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_oauth_builder_set_proxy(
+    builder: *mut OAuthBuilder,
+    url: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(builder, |builder| Ok(builder.set_proxy(text(url, "url")?))) }
 }
 
 /// Sets where the token file is kept. The default is `~/.longbridge/openapi/tokens`.
@@ -97,6 +112,66 @@ pub unsafe extern "C" fn lb_client_oauth_builder_build(
     }
 }
 
+/// As `lb_client_oauth_builder_build`, for a machine without a browser: `show_code` gets a page and a
+/// code, which the user enters on any other machine. The routes are undocumented.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_oauth_builder_build_with_device_code(
+    builder: *const OAuthBuilder,
+    show_code: DeviceCodeCallback,
+    done: DoneCallback,
+    user_data: *mut c_void,
+) -> *mut CallHandle {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        start(done, user_data, |call| {
+            let builder = builder.as_ref().ok_or_else(|| null_argument("builder"))?;
+            let show_code = show_code.ok_or_else(|| null_argument("show_code"))?;
+            let (call, user_data) = (Arc::clone(call), UserData(user_data));
+            Ok(builder.build_with_device_code(move |code| show_code(code, Arc::as_ptr(&call), user_data.get())))
+        })
+    }
+}
+
+/// Registers a new OAuth client that redirects to the builder's port, as a call whose reply has
+/// `registration`. The builder's own client id is not used, and may be "".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_oauth_builder_register(
+    builder: *const OAuthBuilder,
+    client_name: *const c_char,
+    done: DoneCallback,
+    user_data: *mut c_void,
+) -> *mut CallHandle {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        start(done, user_data, |_| {
+            Ok(builder.as_ref().ok_or_else(|| null_argument("builder"))?.register(text(client_name, "client_name")?))
+        })
+    }
+}
+
+/// As `lb_client_oauth_sign_out`, for the stored token. With none, it succeeds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_oauth_builder_sign_out(
+    builder: *const OAuthBuilder,
+    done: DoneCallback,
+    user_data: *mut c_void,
+) -> *mut CallHandle {
+    // SAFETY: by the contract of the C API.
+    unsafe { start(done, user_data, |_| Ok(builder.as_ref().ok_or_else(|| null_argument("builder"))?.sign_out())) }
+}
+
+/// Removes the token file and revokes the token. Calls of every client that shares this sign-in then
+/// fail. If revoking fails, the reply says so, and the file is gone all the same. The route is undocumented.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_oauth_sign_out(
+    oauth: *const OAuth,
+    done: DoneCallback,
+    user_data: *mut c_void,
+) -> *mut CallHandle {
+    // SAFETY: by the contract of the C API.
+    unsafe { start(done, user_data, |_| Ok(oauth.as_ref().ok_or_else(|| null_argument("oauth"))?.sign_out())) }
+}
+
 /// A share of a sign-in that outlives the reply. Free it with `lb_client_oauth_free`. NULL for NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_oauth_clone(oauth: *const OAuth) -> *mut OAuth {
@@ -108,5 +183,5 @@ pub unsafe extern "C" fn lb_client_oauth_clone(oauth: *const OAuth) -> *mut OAut
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_client_oauth_free(oauth: *mut OAuth) {
     // SAFETY: by the contract of the C API.
-    unsafe { free_handle(oauth) }
+    unsafe { free_unless_forked(oauth) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::client::consumer::StreamItem;
+use super::consumer::StreamItem;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::event::{ConversationStreamEvent as Event, ConversationStreamEventKind as Kind, MessageRole, OtherPayload};
 use crate::field::Text;
@@ -12,7 +12,7 @@ use crate::transcript::STREAM_RESTARTED;
 const ENTRY_BYTES: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Delivered {
     message_id: Option<Text>,
     answer: Track,
     reasoning: Track,
@@ -52,16 +52,21 @@ enum Verdict {
 /// The replay contradicted what was delivered, and was too long to keep. It must be asked for again.
 pub(super) struct ReplayNotKept;
 
-impl Ledger {
+impl Delivered {
     pub fn is_complete(&self) -> bool {
         self.size <= DEFAULT_LIMIT
     }
 
     /// A replay begins.
     pub fn rewind(&mut self) {
-        (self.answer.reached, self.reasoning.reached, self.steps_ahead) = (0, 0, self.steps);
-        self.tallies.values_mut().for_each(|tally| tally.reached = 0);
-        (self.held, self.held_bytes) = (Some(Vec::new()), 0);
+        self.answer.reached = 0;
+        self.reasoning.reached = 0;
+        self.steps_ahead = self.steps;
+        for tally in self.tallies.values_mut() {
+            tally.reached = 0;
+        }
+        self.held = Some(Vec::new());
+        self.held_bytes = 0;
     }
 
     /// Puts into `batch` whatever of `item` the caller has not seen.
@@ -97,15 +102,11 @@ impl Ledger {
 
     /// Delivers what the whole `answer` has beyond the text that was streamed.
     pub fn complete_answer(&mut self, answer: &str, resumed: bool, batch: &mut Vec<StreamItem>) {
-        let delivered = self.answer.delivered.as_str();
-        let found = match resumed {
-            false => answer.starts_with(delivered).then_some(0),
-            // Its answer may begin with text from before the interrupt, so the place must be beyond doubt.
-            true => answer.find(delivered).filter(|&at| answer.rfind(delivered) == Some(at)),
-        };
-        let rest = match found {
-            _ if answer.is_empty() => "",
-            Some(at) => &answer[at + delivered.len()..],
+        if answer.is_empty() {
+            return;
+        }
+        let rest = match self.answer.end_within(answer, resumed) {
+            Some(end) => &answer[end..],
             None => {
                 self.restart(batch);
                 answer
@@ -114,6 +115,9 @@ impl Ledger {
         if !rest.is_empty() {
             batch.push(Ok(Event::plain_message(&"answer".into(), rest.into()).into()));
         }
+        // Noted, so that a further outcome does not bring it again.
+        self.answer.delivered.push_str(rest);
+        self.answer.reached = self.answer.delivered.len();
     }
 
     pub fn has_answer(&self) -> bool {
@@ -199,6 +203,21 @@ impl Ledger {
 }
 
 impl Track {
+    /// Where the delivered text ends in the `whole` of it, if that is beyond doubt.
+    fn end_within(&self, whole: &str, resumed: bool) -> Option<usize> {
+        let delivered = self.delivered.as_str();
+        // Checked first, since a search reads all of `delivered`, however short `whole` is.
+        if delivered.len() > whole.len() {
+            return None;
+        }
+        if !resumed {
+            return whole.starts_with(delivered).then_some(delivered.len());
+        }
+        // The whole may begin with text from before the interrupt.
+        let start = whole.find(delivered)?;
+        (whole.rfind(delivered) == Some(start)).then_some(start + delivered.len())
+    }
+
     fn follow(&mut self, piece: &str, size: &mut usize) -> Verdict {
         let ahead = &self.delivered.as_bytes()[self.reached..];
         let seen = ahead.len().min(piece.len());

@@ -1,13 +1,30 @@
 //! The service's routes, and the bodies that they take.
 
+pub(super) mod answers;
+pub(super) mod chats;
+pub(super) mod listings;
+pub(super) mod stored;
+pub(super) mod transport;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
-use super::answers::Answers;
-use super::listings::GetAgentsOptions;
-use super::transport::{ApiRequest, segment};
 use crate::error::Error;
 use crate::event::ConversationResponse;
 use crate::field::{Json, Text};
+use answers::Answers;
+use chats::GetChatsOptions;
+use listings::GetAgentsOptions;
+use transport::ApiRequest;
+
+/// Percent-encodes an id into one path segment. `name` is the argument's.
+fn segment(name: &str, id: &str) -> Result<String, Error> {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    match id {
+        "" | "." | ".." => Err(Error::invalid_argument(format!("`{name}` cannot be \"{id}\""))),
+        _ => Ok(utf8_percent_encode(id, RESERVED).to_string()),
+    }
+}
 
 pub(super) fn workspaces() -> ApiRequest {
     ApiRequest { path: "/v1/ai/workspaces".into(), ..Default::default() }
@@ -20,6 +37,14 @@ pub(super) fn agents(workspace_id: &str, options: &GetAgentsOptions) -> Result<A
 
 pub(super) fn public_agents(options: &GetAgentsOptions) -> ApiRequest {
     ApiRequest { path: "/v1/ai/agents".into(), query: options.query(), ..Default::default() }
+}
+
+pub(super) fn chats(options: &GetChatsOptions) -> ApiRequest {
+    ApiRequest { path: "/v1/ai/chats".into(), query: options.query(), ..Default::default() }
+}
+
+pub(super) fn chat(chat_uid: &str) -> Result<ApiRequest, Error> {
+    Ok(ApiRequest { path: format!("/v1/ai/chats/{}", segment("chat_uid", chat_uid)?), ..Default::default() })
 }
 
 /// A request that starts or resumes a run.
@@ -60,12 +85,12 @@ pub(super) fn continuation(
 /// Where a run lives on the server, as far as it is known.
 pub(super) struct RunAddress {
     conversations: String,
-    chat_uid: Text,
+    pub chat_uid: Text,
     pub message_id: Text,
 }
 
 impl RunAddress {
-    fn new(agent_id: &str, chat_uid: &str, message_id: &str) -> Result<Self, Error> {
+    pub fn new(agent_id: &str, chat_uid: &str, message_id: &str) -> Result<Self, Error> {
         let conversations = format!("/v1/ai/agents/{}/conversations", segment("agent_id", agent_id)?);
         Ok(Self { conversations, chat_uid: chat_uid.into(), message_id: message_id.into() })
     }
@@ -86,7 +111,8 @@ impl RunAddress {
     }
 
     pub fn name_in(&self, mut error: Error) -> Error {
-        (error.0.chat_uid, error.0.message_id) = (self.chat_uid.clone(), self.message_id.clone());
+        error.0.chat_uid = self.chat_uid.clone();
+        error.0.message_id = self.message_id.clone();
         error
     }
 
@@ -95,8 +121,7 @@ impl RunAddress {
     }
 
     pub fn chat(&self) -> Result<ApiRequest, Error> {
-        let path = format!("/v1/ai/chats/{}", segment("chat_uid", &self.chat_uid)?);
-        Ok(ApiRequest { path, single_try: true, ..Default::default() })
+        Ok(ApiRequest { single_try: true, ..chat(&self.chat_uid)? })
     }
 
     fn action(&self, action: &str, body: Json) -> Result<ApiRequest, Error> {

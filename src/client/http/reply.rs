@@ -7,14 +7,24 @@ use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use serde::Deserialize;
 
-use super::credentials::Secrets;
+use super::secrets::Secrets;
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::field::{Json, Text};
 use crate::json::lenient;
 
-pub(super) struct HttpReply {
+const RATE_LIMIT_CODE: i64 = 429_002;
+const REFUSED_TOKEN_CODE: i64 = 401_004;
+
+pub(crate) struct HttpReply {
     pub response: Response,
     pub secrets: Secrets,
+}
+
+/// What a stream has next.
+pub(crate) enum Piece {
+    Bytes(Bytes),
+    /// No more will come. The cause matters only if the run had no outcome.
+    Stopped(Error),
 }
 
 #[derive(Deserialize)]
@@ -34,28 +44,36 @@ impl HttpReply {
     /// Proxies mislabel streams, so all counts as one that is not labelled as a document.
     pub fn is_stream(&self) -> bool {
         let media_type = self.header(CONTENT_TYPE).to_ascii_lowercase();
-        self.response.status().is_success()
-            && !media_type.starts_with("application/json")
-            && !media_type.contains("html")
+        self.response.status().is_success() && !media_type.starts_with("application/json") && !self.is_page()
     }
 
-    pub fn retry_after(&self) -> Option<Duration> {
+    fn retry_after(&self) -> Option<Duration> {
         let value = self.header(RETRY_AFTER).trim();
-        let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
-        value.parse().map(Duration::from_secs).ok().or_else(|| httpdate::parse_http_date(value).ok().map(until))
+        if let Ok(seconds) = value.parse() {
+            return Some(Duration::from_secs(seconds));
+        }
+        let date = httpdate::parse_http_date(value).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    }
+
+    pub fn is_page(&self) -> bool {
+        self.header(CONTENT_TYPE).to_ascii_lowercase().contains("html")
     }
 
     /// Adds what identifies this reply to an error, and takes credentials out of it.
     pub fn describe(&self, mut error: Error) -> Error {
         error.0.http_status = self.response.status().as_u16();
         error.0.trace_id = self.header("x-trace-id").into();
+        error.0.retry_after = self.retry_after();
         self.secrets.hide_in(error)
     }
 
-    /// The next bytes of a stream. Its end is an error, which matters only if the run had no outcome.
-    pub async fn next_piece(&mut self) -> Result<Bytes, Error> {
-        let piece = self.response.chunk().await.map_err(|cause| network_error(cause).within("the stream broke"))?;
-        piece.ok_or_else(Error::truncated)
+    pub async fn next_piece(&mut self) -> Piece {
+        match self.response.chunk().await {
+            Ok(Some(bytes)) => Piece::Bytes(bytes),
+            Ok(None) => Piece::Stopped(Error::truncated()),
+            Err(cause) => Piece::Stopped(network_error(cause).within("the stream broke")),
+        }
     }
 
     /// Reads the body, and gives the `data` in the service's wrapper.
@@ -69,7 +87,7 @@ impl HttpReply {
 
     fn unwrap_body(&self, body: &[u8]) -> Result<Json, Error> {
         let status = self.response.status();
-        let (kind, complaint) = match lenient::read(&lenient::document(&String::from_utf8_lossy(body))) {
+        let (kind, remark) = match lenient::read(&lenient::document(&String::from_utf8_lossy(body))) {
             Ok(Wrapper { code: Some(code), message, .. }) if code != "0" => {
                 return Err(Error::service(&code, &message));
             }
@@ -79,11 +97,11 @@ impl HttpReply {
             _ => (ErrorKind::Http, ""),
         };
         let quote = if body.is_empty() { String::new() } else { format!(": {}", excerpt(body)) };
-        Err(Error::new(kind, format!("the server answered {status}{complaint}{quote}")))
+        Err(Error::new(kind, format!("the server answered {status}{remark}{quote}")))
     }
 }
 
-pub(super) async fn read_body(response: &mut Response, limit: usize) -> Result<Vec<u8>, Error> {
+pub(crate) async fn read_body(response: &mut Response, limit: usize) -> Result<Vec<u8>, Error> {
     let too_large = || Error::new(ErrorKind::Limit, format!("the reply is over the size limit of {limit} bytes"));
     if response.content_length().is_some_and(|length| length > limit as u64) {
         return Err(too_large());
@@ -98,12 +116,27 @@ pub(super) async fn read_body(response: &mut Response, limit: usize) -> Result<V
     Ok(body)
 }
 
-pub(super) fn network_error(cause: reqwest::Error) -> Error {
+pub(crate) fn is_rate_limit(error: &Error) -> bool {
+    error.http_status() == 429 || error.code() == RATE_LIMIT_CODE
+}
+
+pub(crate) fn is_refused_token(error: &Error) -> bool {
+    error.http_status() == 401 || error.code() == REFUSED_TOKEN_CODE
+}
+
+/// Whether to ask again later might help. A page that is not the service's is what a Wi-Fi portal
+/// serves until the user signs in.
+pub(crate) fn is_temporary(error: &Error) -> bool {
+    let is_outage = matches!(error.kind(), ErrorKind::Network | ErrorKind::Timeout | ErrorKind::WrongFormat);
+    is_outage || is_rate_limit(error) || matches!(error.http_status(), 300..400 | 408 | 500..)
+}
+
+pub(crate) fn network_error(cause: reqwest::Error) -> Error {
     let kind = if cause.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Network };
     Error::new(kind, causes(&cause))
 }
 
 /// The whole chain, since the outermost error seldom names the cause.
-pub(super) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
+pub(crate) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

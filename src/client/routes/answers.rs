@@ -49,10 +49,13 @@ impl Answers {
     }
 
     fn asked(&self, index: usize, kind: OpenQuestionKind) -> Result<OpenQuestion, Error> {
-        Err(Error::invalid_argument(match self.questions.get(index) {
-            Some(asked) if asked.kind == kind => return Ok(OpenQuestion::clone(asked)),
-            Some(asked) => format!("question {index} is of the kind {:?}, not {kind:?}", asked.kind),
-            None => format!("there is no question {index}"),
-        }))
+        let Some(asked) = self.questions.get(index) else {
+            return Err(Error::invalid_argument(format!("there is no question {index}")));
+        };
+        if asked.kind != kind {
+            let message = format!("question {index} is of the kind {:?}, not {kind:?}", asked.kind);
+            return Err(Error::invalid_argument(message));
+        }
+        Ok(OpenQuestion::clone(asked))
     }
 }

@@ -14,7 +14,6 @@ use oauth2::url::form_urlencoded;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
-use super::sign_in_error;
 use crate::error::Error;
 
 pub(super) struct RedirectListener(Vec<TcpListener>);
@@ -22,7 +21,7 @@ pub(super) struct RedirectListener(Vec<TcpListener>);
 impl RedirectListener {
     pub async fn bind(port: u16) -> Result<Self, Error> {
         let ipv4 = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
-        let ipv4 = ipv4.map_err(|cause| sign_in_error(format!("cannot listen on port {port}: {cause}")))?;
+        let ipv4 = ipv4.map_err(|cause| Error::sign_in(format!("cannot listen on port {port}: {cause}")))?;
         // A browser may take `localhost` for either, but not every machine has IPv6.
         let ipv6 = TcpListener::bind((Ipv6Addr::LOCALHOST, port)).await;
         Ok(Self([ipv4].into_iter().chain(ipv6).collect()))
@@ -34,7 +33,7 @@ impl RedirectListener {
         loop {
             tokio::select! {
                 (accepted, ..) = select_all(self.0.iter().map(|listener| Box::pin(listener.accept()))) => {
-                    let (connection, _) = accepted.map_err(|cause| sign_in_error(format!("cannot accept the browser: {cause}")))?;
+                    let (connection, _) = accepted.map_err(|cause| Error::sign_in(format!("cannot accept the browser: {cause}")))?;
                     visits.spawn(serve(connection, state.to_owned()));
                 }
                 Some(visit) = visits.join_next() => {
@@ -70,11 +69,9 @@ fn read_redirect(uri: &Uri, state: &str) -> Option<Result<String, Error>> {
     if uri.path() != "/callback" || query.get("state")? != state {
         return None;
     }
+    if let Some(code) = query.get("code") {
+        return Some(Ok(code.to_string()));
+    }
     let refusal = query.get("error_description").or(query.get("error")).map_or("no code came", |cause| cause);
-    Some(
-        query
-            .get("code")
-            .map(|code| code.to_string())
-            .ok_or_else(|| sign_in_error(format!("signing in was refused: {refusal}"))),
-    )
+    Some(Err(Error::sign_in(format!("signing in was refused: {refusal}"))))
 }

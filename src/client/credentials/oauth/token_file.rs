@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
-use super::sign_in_error;
-use crate::client::credentials::unix_time;
 use crate::error::Error;
 use crate::field::Json;
 use crate::json::lenient;
@@ -15,7 +14,11 @@ use crate::json::lenient;
 /// A token is refreshed this many seconds before it expires.
 const REFRESH_AHEAD: u64 = 300;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) fn unix_time() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct StoredToken {
     pub client_id: String,
@@ -50,19 +53,32 @@ impl TokenFile {
         let folder = folder
             .map(Path::to_owned)
             .or_else(usual)
-            .ok_or_else(|| sign_in_error("there is no home folder for the token"))?;
+            .ok_or_else(|| Error::sign_in("there is no home folder for the token"))?;
         Ok(Self { path: folder.join(client_id), folder })
     }
 
     /// A file that is missing or damaged only means that the user signs in again.
     pub fn load(&self) -> Option<StoredToken> {
         let token: StoredToken = lenient::read(&lenient::document(&fs::read_to_string(&self.path).ok()?)).ok()?;
-        (!token.access_token.is_empty()).then_some(token)
+        if token.access_token.is_empty() { None } else { Some(token) }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        matches!(self.path.try_exists(), Ok(false))
+    }
+
+    pub fn remove(&self) -> Result<(), Error> {
+        match fs::remove_file(&self.path) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(Error::sign_in(format!("cannot remove the token file {}: {cause}", self.path.display())))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn save(&self, token: &StoredToken) -> Result<(), Error> {
         self.replace(Json::of(token).as_bytes())
-            .map_err(|cause| sign_in_error(format!("cannot save the token to {}: {cause}", self.path.display())))
+            .map_err(|cause| Error::sign_in(format!("cannot save the token to {}: {cause}", self.path.display())))
     }
 
     /// A reader sees the old file or the new, never a part. A temporary file has mode 0600 from birth.
