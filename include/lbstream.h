@@ -354,6 +354,20 @@ typedef enum lb_step_status_t LB_STREAM_ENUM_TYPE {
     LB_STEP_STATUS_UNFINISHED = 3,
 } lb_step_status_t;
 
+// What a part of the answer is. More kinds may be added.
+typedef enum lb_answer_part_kind_t LB_STREAM_ENUM_TYPE {
+    // Markdown text.
+    LB_ANSWER_PART_TEXT = 0,
+    // A mark that points to a source.
+    LB_ANSWER_PART_CITATION = 1,
+    // A stock or another security.
+    LB_ANSWER_PART_SECURITY = 2,
+    // A chart.
+    LB_ANSWER_PART_CHART = 3,
+    // A live widget.
+    LB_ANSWER_PART_WIDGET = 4,
+} lb_answer_part_kind_t;
+
 // The language of the service's answers and messages.
 typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
     // Simplified Chinese.
@@ -473,6 +487,8 @@ typedef struct lb_turn_start_payload_t {
     const char *id;
     // The model that answers.
     const char *model;
+    // The chat or thread that the run belongs to, where the source names one.
+    const char *chat_uid;
 } lb_turn_start_payload_t;
 
 // A fragment of the answer or of the reasoning.
@@ -641,6 +657,10 @@ typedef struct lb_run_result_t {
     uint32_t turn_count;
     // Why the run ended.
     enum lb_stop_reason_t stop_reason;
+    // The final answer, where the source restates it. If "", the streamed text stands.
+    const char *answer;
+    // How long the run took, in seconds; 0 where the source does not say.
+    double elapsed_time;
 } lb_run_result_t;
 
 // The whole run ended.
@@ -752,7 +772,7 @@ typedef struct lb_agent_event_t {
 
 // One of the choices that a question offers.
 typedef struct lb_question_option_t {
-    // The choice, which is also the answer to send.
+    // The choice, which is also the answer to send. In an open question it is never "" if there is a description.
     const char *label;
     // What choosing it means.
     const char *description;
@@ -777,7 +797,7 @@ typedef struct lb_human_interaction_t {
     const char *interrupt_id;
     // What is needed, such as "authorization".
     const char *interaction_type;
-    // The tool that waits.
+    // The tool that waits: its name, or if the service sends none, its display name.
     const char *tool_name;
     // The questions; an authorization has none.
     const struct lb_question_t *questions;
@@ -810,7 +830,7 @@ typedef struct lb_open_question_t {
     enum lb_open_question_kind_t kind;
     // The key to answer under.
     const char *key;
-    // The question; "" unless the kind is a question.
+    // The question; for an authorization, what the provider asks, if anything.
     const char *question;
     // The choices; none for a free answer.
     const struct lb_question_option_t *options;
@@ -954,7 +974,15 @@ typedef struct lb_chats_response_t {
     bool has_more;
 } lb_chats_response_t;
 
-// A reference, with what was missing filled in from its content.
+// A stretch of the answer, in UTF-8 bytes.
+typedef struct lb_answer_span_t {
+    // Its first byte.
+    uint64_t start;
+    // The byte after its last.
+    uint64_t end;
+} lb_answer_span_t;
+
+// A source that the answer cites: a Longbridge reference, or a provider's citations of one page.
 typedef struct lb_source_t {
     // The number by which the answer cites it.
     int32_t index;
@@ -970,6 +998,9 @@ typedef struct lb_source_t {
     const char *description;
     // Who published it.
     const char *publisher;
+    // The stretches of the answer that rest on it, where a provider says so.
+    const struct lb_answer_span_t *const *spans;
+    size_t num_spans;
 } lb_source_t;
 
 // A question, or the run that answers it.
@@ -1155,6 +1186,9 @@ typedef struct lb_node_tool_use_started_payload_t {
     int32_t iteration;
     // When it began, in Unix seconds.
     int64_t started_at;
+    // For a call that the model leaves to your program, its place among the turn's, counted from 1.
+    // 0 where the server runs it, as Longbridge always does.
+    uint32_t call_number;
 } lb_node_tool_use_started_payload_t;
 
 // What a tool call gave.
@@ -1535,6 +1569,24 @@ typedef struct lb_step_t {
     size_t num_children;
 } lb_step_t;
 
+// A piece of the answer, with its markup read.
+typedef struct lb_answer_part_t {
+    // Says which of the other members are set.
+    enum lb_answer_part_kind_t kind;
+    // The text; a security's name; or a citation's marker as it was written.
+    const char *text;
+    // A citation's number.
+    int32_t index;
+    // A citation's source, without its spans; set only if the run has named it.
+    const struct lb_source_t *source;
+    // A security's symbol, such as "TSLA.US"; "" if the answer gives none.
+    const char *symbol;
+    // A chart, as JSON.
+    const char *chart_json;
+    // A widget's address, which starts with "widget://".
+    const char *url;
+} lb_answer_part_t;
+
 // All that there is to draw of a run.
 typedef struct lb_transcript_view_t {
     // Where the run stands.
@@ -1586,6 +1638,11 @@ typedef struct lb_transcript_view_t {
     uint64_t bad_frames;
     // The error that the run reported; set only if it did.
     const struct lb_agent_error_t *error;
+    // The answer so far as typed parts. A marker that is only half there is held back.
+    const struct lb_answer_part_t *const *parts;
+    size_t num_parts;
+    // The parent of a follow-up question: this chat's last run that succeeded; "" if none did.
+    const char *parent_message_id;
 } lb_transcript_view_t;
 
 #ifdef __cplusplus
@@ -2002,13 +2059,24 @@ const char *lb_conversation_stream_event_kind_name(uint32_t kind);
 // Free it with `lb_decoder_free`.
 struct lb_decoder_t *lb_decoder_new(uint32_t dialect);
 
+// The stream's `lb_dialect_t`. A decoder that was made with `LB_DIALECT_AUTO` gives that until it
+// has read a frame that tells, and so does NULL.
+uint32_t lb_decoder_dialect(const struct lb_decoder_t *decoder);
+
+// The short name of an `lb_dialect_t`, such as "anthropic"; "" for an unknown number. The text is
+// static. The dialects are numbered from 0 without a gap, but for `LB_DIALECT_AUTO`.
+const char *lb_dialect_name(uint32_t dialect);
+
+// Writes the `lb_dialect_t` with this short name to `*out`. False if there is none.
+bool lb_dialect_from_name(const char *name, uint32_t *out);
+
 // Frees a decoder. The events that it gave stay valid.
 void lb_decoder_free(struct lb_decoder_t *decoder);
 
 // Sets how many bytes of data one frame may have. The default is 16 MiB; 0 is refused.
 enum lb_stream_status_t lb_decoder_set_frame_limit(struct lb_decoder_t *decoder, size_t bytes);
 
-// Sets how many bytes may be gathered across frames: of tool calls and reasoning in a turn, and
+// Sets how many bytes may be gathered across frames: of a turn's calls, reasoning and message, and
 // of answer text and open calls in a run that is read through a bridge. The default is 16 MiB;
 // 0 is refused.
 enum lb_stream_status_t lb_decoder_set_gather_limit(struct lb_decoder_t *decoder, size_t bytes);
@@ -2299,6 +2367,15 @@ enum lb_stream_status_t lb_transcript_push(struct lb_transcript_t *transcript,
 enum lb_stream_status_t lb_transcript_push_agent_event(struct lb_transcript_t *transcript,
                                                        const struct lb_agent_event_t *event);
 
+// Takes what a tool that your program ran gave. `call_index` counts the last turn's calls from 0.
+//
+// The call's step is finished, and the next reply continues this run. Bytes of `content` that
+// are not UTF-8 become U+FFFD.
+enum lb_stream_status_t lb_transcript_add_tool_result(struct lb_transcript_t *transcript,
+                                                      size_t call_index,
+                                                      const char *content,
+                                                      bool is_error);
+
 // Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.
 enum lb_stream_status_t lb_transcript_push_bad_frame(struct lb_transcript_t *transcript);
 
@@ -2306,7 +2383,7 @@ enum lb_stream_status_t lb_transcript_push_bad_frame(struct lb_transcript_t *tra
 enum lb_stream_status_t lb_transcript_finish(struct lb_transcript_t *transcript);
 
 // What to draw, at no cost. The transcript owns it and all that it points to, until the next
-// push or finish. NULL if `transcript` is NULL or met an internal fault.
+// call that changes it. NULL if `transcript` is NULL or met an internal fault.
 const struct lb_transcript_view_t *lb_transcript_view(const struct lb_transcript_t *transcript);
 
 // The saved form: all but the live reasoning, with a format version. Free it with

@@ -42,6 +42,7 @@ mod field;
 mod frame;
 mod history;
 mod json;
+mod read_events;
 mod transcript;
 
 pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
@@ -51,4 +52,5 @@ pub use event::*;
 pub use field::{Json, List, Text};
 pub use history::{History, HistoryOutcome};
 pub use json::pointer::{JsonDocument, JsonType, LookupError, PartialJson, SoFar};
+pub use read_events::ReadEvents;
 pub use transcript::*;

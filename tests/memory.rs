@@ -74,6 +74,7 @@ fn the_transcript_allocates_no_more_as_it_grows() {
     decoder.feed(deltas(LONGBRIDGE, 1).as_bytes()).unwrap();
     let Next::Event(delta) = decoder.next_event() else { panic!("no event") };
     let mut transcript = Transcript::new();
+    // The text is held twice: as the answer, and as its parts.
     let counts = measure(|| (0..100_000).for_each(|_| transcript.push(&delta.event)));
-    assert!(counts.count_total < 25 && counts.bytes_total < 5 * transcript.view().answer.len() as u64, "{counts:?}");
+    assert!(counts.count_total < 50 && counts.bytes_total < 10 * transcript.view().answer.len() as u64, "{counts:?}");
 }

@@ -2,21 +2,27 @@
 
 mod to_agent;
 mod to_conversation;
+mod verdict;
 
 pub(crate) use to_agent::ToAgent;
-pub(crate) use to_conversation::ToConversation;
+pub(crate) use to_conversation::{RunState, ToConversation};
 
-use crate::dialect::{Output, Reader, Repeatable, Sink};
+use crate::dialect::{Ending, Frame, Output, Read, Reader, Repeat, Sink};
 use crate::error::Error;
-use crate::event::Event;
-use crate::field::Text;
+use crate::event::EventModel;
+use crate::field::{Json, Text};
 
 /// Translates the events of one stream.
 pub(crate) trait Bridge: Send {
-    type From: Event;
-    type To: Event;
+    type From: EventModel;
+    type To: EventModel;
 
-    fn translate(&mut self, event: Self::From, ends_run: bool, out: &mut Sink<Self::To>);
+    /// Whether `translate` needs this event's data as it was sent, to pass it on.
+    fn needs_sent_data(_event: &Self::From) -> bool {
+        false
+    }
+
+    fn translate(&mut self, event: Self::From, sent_data: &Json, ends_run: bool, out: &mut Sink<Self::To>);
 
     fn lose_frame(&mut self) {}
 
@@ -32,7 +38,9 @@ pub(crate) struct Bridged<B: Bridge> {
 
 impl<B: Bridge> Bridged<B> {
     pub fn new(reader: Box<dyn Reader<B::From>>, bridge: B) -> Self {
-        Self { reader, between: Sink::new(0), bridge }
+        let mut between = Sink::new(0);
+        between.needs_sent_data = B::needs_sent_data;
+        Self { reader, between, bridge }
     }
 
     fn relay<T>(
@@ -41,11 +49,19 @@ impl<B: Bridge> Bridged<B> {
         step: impl FnOnce(&mut dyn Reader<B::From>, &mut Sink<B::From>) -> T,
     ) -> T {
         self.between.gather_limit = out.gather_limit;
+        self.between.raw_json = std::mem::take(&mut out.raw_json);
         let result = step(&mut *self.reader, &mut self.between);
+        self.translate_queue(out);
+        result
+    }
+
+    fn translate_queue(&mut self, out: &mut Sink<B::To>) {
+        out.raw_json = std::mem::take(&mut self.between.raw_json);
         out.run_id = std::mem::take(&mut self.between.run_id);
+        let sent_data = std::mem::take(&mut self.between.sent_data);
         while let Some(output) = self.between.queue.pop_front() {
             match output {
-                Output::Event { event, ends_run } => self.bridge.translate(event, ends_run, out),
+                Output::Event { event, ends_run } => self.bridge.translate(event, &sent_data, ends_run, out),
                 Output::Fault(error) => {
                     self.bridge.lose_frame();
                     out.fault(error);
@@ -53,21 +69,20 @@ impl<B: Bridge> Bridged<B> {
             }
         }
         self.between.trim_idle();
-        result
     }
 }
 
 impl<B: Bridge> Reader<B::To> for Bridged<B> {
-    fn read(&mut self, frame: &str, out: &mut Sink<B::To>) -> Result<Repeatable, Error> {
+    fn read(&mut self, frame: &Frame<'_, str>, out: &mut Sink<B::To>) -> Result<Read, Error> {
         self.relay(out, |reader, between| reader.read(frame, between))
     }
 
-    fn repeat(&mut self, text: Text, out: &mut Sink<B::To>) {
-        self.relay(out, |reader, between| reader.repeat(text, between));
+    fn pass_on(&mut self, name: Text, out: &mut Sink<B::To>) {
+        self.relay(out, |reader, between| reader.pass_on(name, between));
     }
 
-    fn set_time(&mut self, time: i64) {
-        self.reader.set_time(time);
+    fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Sink<B::To>) {
+        self.relay(out, |reader, between| reader.repeat(repeat, between));
     }
 
     fn lose_frame(&mut self) {
@@ -80,8 +95,8 @@ impl<B: Bridge> Reader<B::To> for Bridged<B> {
         self.relay(out, |reader, between| reader.read_done_marker(between));
     }
 
-    fn finish(&mut self, out: &mut Sink<B::To>) {
-        self.relay(out, |reader, between| reader.finish(between));
+    fn finish(&mut self, ending: Ending, out: &mut Sink<B::To>) {
+        self.relay(out, |reader, between| reader.finish(ending, between));
         self.bridge.finish(out);
     }
 }

@@ -1,106 +1,141 @@
 //! Conversation events read as agent events.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::Bridge;
 use crate::dialect::Sink;
 use crate::event::{
     AgentError, AgentErrorPayload, AgentEvent, CompletePayload, ConversationResponse, ConversationStatus,
-    ConversationStreamEvent as Event, MessageRole, RunResult, SUBAGENT_NAME, StopReason, ToolExecutingPayload,
-    ToolResult, ToolResultPayload, TurnEndPayload, TurnStartPayload, envelope, step_failed,
+    ConversationStreamEvent, MessagePayload, MessageRole, OtherPayload, RunResult, SUBAGENT_NAME, StopReason,
+    ToolExecutingPayload, ToolResult, ToolResultPayload, TurnEndPayload, TurnStartPayload, step_failed,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
+use crate::json::write::{ObjectWriter, list_of};
 
 #[derive(Default)]
 pub(crate) struct ToAgent {
     streamed_answer: bool,
-    /// The error that was last reported in this run.
-    reported: Option<Text>,
+    /// A hash of the error that was last reported in this run, whose text may be long.
+    reported: Option<u64>,
     /// A `chat_finished` failed the run, and the outcome proper may yet follow.
     owes_outcome: bool,
 }
 
 impl Bridge for ToAgent {
-    type From = Event;
+    type From = ConversationStreamEvent;
     type To = AgentEvent;
 
-    fn translate(&mut self, event: Event, ends_run: bool, out: &mut Sink<AgentEvent>) {
+    fn needs_sent_data(event: &ConversationStreamEvent) -> bool {
         match event {
-            Event::ChatStarted(start) => {
+            ConversationStreamEvent::Message(message) => {
+                !matches!(message.role(), MessageRole::Answer | MessageRole::Reasoning)
+            }
+            // These have counterparts, and are often large.
+            ConversationStreamEvent::NodeToolUseStarted(_) | ConversationStreamEvent::NodeToolUseFinished(_) => false,
+            _ => true,
+        }
+    }
+
+    fn translate(&mut self, event: ConversationStreamEvent, sent: &Json, ends_run: bool, out: &mut Sink<AgentEvent>) {
+        match event {
+            ConversationStreamEvent::ChatStarted(ref start) => {
                 self.finish(out);
                 *self = Self::default();
-                out.emit(AgentEvent::TurnStart(TurnStartPayload { id: start.message_id, ..Default::default() }));
+                let (id, chat_uid) = (start.message_id.clone(), start.chat_uid.clone());
+                out.emit(AgentEvent::TurnStart(TurnStartPayload { id, chat_uid, ..Default::default() }));
+                if !start.error_message.or(&start.error).is_empty() {
+                    out.emit(as_other(event, sent));
+                }
             }
-            Event::Message(message) if message.role() == MessageRole::Answer => {
+            ConversationStreamEvent::Message(message) if message.role() == MessageRole::Answer => {
                 self.streamed_answer |= !message.text.is_empty();
+                pass_outputs_on(&message, out);
                 out.text(message.text);
             }
-            Event::Message(message) if message.role() == MessageRole::Reasoning => out.thinking(message.text),
-            Event::NodeToolUseStarted(it) => {
-                out.emit(executing(it.tool_use_id, it.tool_func_name.or(&it.tool_name), arguments(&it.tool_args)));
+            ConversationStreamEvent::Message(message) if message.role() == MessageRole::Reasoning => {
+                pass_outputs_on(&message, out);
+                out.thinking(message.text);
             }
-            Event::SubagentStarted(it) => {
-                let input = Json::object_of_texts(&[("goal", &it.goal), ("prompt", &it.prompt)]);
+            ConversationStreamEvent::NodeToolUseStarted(it) => {
+                out.emit(executing(
+                    it.tool_use_id,
+                    it.tool_func_name.or(&it.tool_name),
+                    Json::from_arguments(&it.tool_args),
+                ));
+            }
+            ConversationStreamEvent::SubagentStarted(it) => {
+                let input = ObjectWriter::new().text("goal", &it.goal).text("prompt", &it.prompt).finish();
                 out.emit(executing(it.tool_use_id, &SUBAGENT_NAME.into(), input));
             }
-            Event::AgentToolStarted(it) => {
-                out.emit(executing(it.tool_use_id, it.agent_tool_name.or(&it.tool_name), arguments(&it.tool_args)));
+            ConversationStreamEvent::AgentToolStarted(it) => {
+                out.emit(executing(
+                    it.tool_use_id,
+                    it.agent_tool_name.or(&it.tool_name),
+                    Json::from_arguments(&it.tool_args),
+                ));
             }
-            Event::NodeToolUseFinished(it) => {
+            ConversationStreamEvent::NodeToolUseFinished(it) => {
                 let content = it.outputs.text.or(it.outputs.data_json.text());
                 let result = tool_result(it.tool_use_id, &it.status, &it.error, content);
                 out.emit(finished(result, it.tool_func_name.or(&it.tool_name), Json::of(&it.outputs)));
             }
-            Event::SubagentFinished(it) => {
+            ConversationStreamEvent::SubagentFinished(it) => {
                 let result = tool_result(it.tool_use_id, &it.status, &it.error, &it.outputs.result);
                 out.emit(finished(result, &SUBAGENT_NAME.into(), Json::of(&it.outputs)));
             }
-            Event::AgentToolFinished(it) => {
+            ConversationStreamEvent::AgentToolFinished(it) => {
                 let result = tool_result(it.tool_use_id, &it.status, &it.error, it.outputs_json.text());
                 out.emit(finished(result, &it.agent_tool_name, it.outputs_json));
             }
-            Event::ContextCompressFinished(it) => {
+            ConversationStreamEvent::ContextCompressFinished(it) => {
                 out.emit(AgentEvent::ContextCompacted(lenient::read_value(&it.outputs_json).unwrap_or_default()));
             }
-            Event::WorkflowFinished(outcome) => self.report_outcome(&outcome, out),
-            Event::HumanInteractionRequired(_) => {
+            ConversationStreamEvent::WorkflowFinished(outcome) => self.report_outcome(&outcome, sent, out),
+            ConversationStreamEvent::HumanInteractionRequired(_) => {
                 self.owes_outcome = false;
-                out.end_run(as_other(event.name(), out));
+                out.end_run(as_other(event, sent));
             }
-            Event::ChatFinished(ref end) => match end.failure() {
+            ConversationStreamEvent::ChatFinished(ref end) => match end.failure() {
                 Some(message) => {
                     self.owes_outcome |= ends_run;
                     self.report_error(&AgentError::without_code(message.clone()), out);
                 }
-                None => out.emit(as_other(event.name(), out)),
+                None => out.emit(as_other(event, sent)),
             },
-            rest => out.emit(as_other(rest.name(), out)),
+            ConversationStreamEvent::Other(other) => out.emit(AgentEvent::Other(other)),
+            rest => out.emit(as_other(rest, sent)),
         }
     }
 
     fn finish(&mut self, out: &mut Sink<AgentEvent>) {
         if self.owes_outcome {
-            self.report_outcome(&ConversationResponse::default(), out);
+            self.report_outcome(&ConversationResponse::default(), &Json::default(), out);
         }
     }
 }
 
 impl ToAgent {
     fn report_error(&mut self, error: &AgentError, out: &mut Sink<AgentEvent>) {
-        if self.reported.as_ref().is_some_and(|known| error.message.is_empty() || *known == error.message) {
+        let mut hasher = DefaultHasher::new();
+        error.message.hash(&mut hasher);
+        let hash = hasher.finish();
+        if self.reported.is_some_and(|known| error.message.is_empty() || known == hash) {
             return;
         }
-        self.reported = Some(error.message.clone());
+        self.reported = Some(hash);
         let code = if error.code == 0 { Text::default() } else { error.code.to_string().into() };
         out.emit(AgentEvent::Error(AgentErrorPayload { message: error.message.clone(), code, ..Default::default() }));
     }
 
-    fn report_outcome(&mut self, outcome: &ConversationResponse, out: &mut Sink<AgentEvent>) {
+    fn report_outcome(&mut self, outcome: &ConversationResponse, sent: &Json, out: &mut Sink<AgentEvent>) {
         self.owes_outcome = false;
-        if !std::mem::replace(&mut self.streamed_answer, true) {
+        if !self.streamed_answer {
+            self.streamed_answer = true;
             out.text(outcome.answer.clone());
         }
         if !outcome.references.is_empty() || !outcome.further_questions.is_empty() {
-            out.emit(as_other("workflow_finished", out));
+            out.emit(as_other(ConversationStreamEvent::WorkflowFinished(outcome.clone()), sent));
         }
         if let Some(error) = &outcome.error {
             self.report_error(error, out);
@@ -110,28 +145,37 @@ impl ToAgent {
             ConversationStatus::Stopped => StopReason::Cancelled,
             ConversationStatus::Failed | ConversationStatus::Interrupted => StopReason::Error,
         };
-        let part = Json::object_of_texts(&[("type", "text"), ("text", &outcome.answer)]);
-        let message = Json::new(&format!(r#"{{"content":[{part}]}}"#)).unwrap_or_default();
+        let part = ObjectWriter::new().text("type", "text").text("text", &outcome.answer).finish();
+        let message = ObjectWriter::new().json("content", &list_of(&[part])).finish();
         out.emit(AgentEvent::TurnEnd(TurnEndPayload {
             stop_reason,
             raw_stop_reason: outcome.status.name().into(),
             message_json: message.clone(),
             ..Default::default()
         }));
-        let result = RunResult { final_message_json: message, turn_count: 1, stop_reason, ..Default::default() };
+        let result = RunResult {
+            final_message_json: message,
+            turn_count: 1,
+            stop_reason,
+            answer: outcome.answer.clone(),
+            elapsed_time: outcome.elapsed_time,
+            ..Default::default()
+        };
         out.end_run(AgentEvent::Complete(CompletePayload { result: Box::new(result) }));
     }
 }
 
-fn as_other(name: &str, out: &Sink<AgentEvent>) -> AgentEvent {
-    AgentEvent::other(name, envelope::data_of(&out.raw_json))
+fn as_other(event: ConversationStreamEvent, data_json: &Json) -> AgentEvent {
+    let name = event.name().into();
+    AgentEvent::Other(OtherPayload::standing_for(event, name, data_json.clone()))
 }
 
-/// Arguments that are not JSON become a JSON string.
-fn arguments(text: &Text) -> Json {
-    match text.trim() {
-        "" | "null" => Json::empty_object(),
-        json => Json::new(json).unwrap_or_else(|| Json::of(text)),
+/// A delta has no place for what comes with a message, such as the sources that it cites.
+fn pass_outputs_on(message: &MessagePayload, out: &mut Sink<AgentEvent>) {
+    if !message.outputs_json.is_blank() {
+        let bare = MessagePayload { outputs_json: message.outputs_json.clone(), ..Default::default() };
+        let data_json = ObjectWriter::new().json("outputs", &message.outputs_json).finish();
+        out.emit(as_other(ConversationStreamEvent::Message(bare), &data_json));
     }
 }
 

@@ -1,73 +1,97 @@
 //! The Longbridge AI Agent stream.
 
-use super::shape::LARGEST_FRAME;
-use super::{PlainDelta, Reader, Repeatable, Sink};
-use crate::error::Error;
-use crate::event::{ConversationStreamEvent, Event, MessagePayload, envelope};
+use super::reader::{Read, Reader};
+use super::shape::{Repeat, RepeatedMessage, Shape, Target};
+use super::sink::Sink;
+use crate::error::{Error, ErrorKind};
+use crate::event::{ChatStartedPayload, ConversationStreamEvent, EventModel, MessagePayload, envelope, stored};
 use crate::field::{CloneBatch, Text};
+use crate::frame::Frame;
+use crate::json::items::ItemBudget;
+use crate::json::value::Object;
+
+/// The ids are kept and given with each outcome, so they must be small.
+const LONGEST_ID: usize = 1024;
+
+pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
+    let name = frame.get("event");
+    frame_type.is_empty() && name.is_string() && !name.is_blank()
+}
 
 #[derive(Default)]
-pub(crate) struct Longbridge {
+pub(super) struct Longbridge {
     /// From the last `chat_started`, since the outcomes do not carry them.
     chat_uid: Text,
     message_id: Text,
-    last: LastMessage,
-}
-
-/// All of the last message but its text. What every message has is kept in stock.
-#[derive(Default)]
-struct LastMessage {
-    run_id: CloneBatch,
-    message_type: CloneBatch,
-    key: CloneBatch,
-    rest: MessagePayload,
 }
 
 impl Reader<ConversationStreamEvent> for Longbridge {
-    fn read(&mut self, frame: &str, out: &mut Sink<ConversationStreamEvent>) -> Result<Repeatable, Error> {
-        let (mut event, run_id) = envelope::read(frame)?;
-        let mut repeatable = None;
+    fn read(&mut self, frame: &Frame<'_, str>, out: &mut Sink<ConversationStreamEvent>) -> Result<Read, Error> {
+        let (mut event, run_id) = stored::read_envelope(frame.data)?;
+        let needs_sent_data = (out.needs_sent_data)(&event);
+        // What a message means depends on no other frame, so its shape always holds.
+        let mut read = Read::Aside;
         match &mut event {
-            ConversationStreamEvent::ChatStarted(start) => {
-                (self.chat_uid, self.message_id) = (start.chat_uid.clone(), start.message_id.clone());
-            }
+            ConversationStreamEvent::ChatStarted(start) => self.keep_ids(start)?,
             ConversationStreamEvent::WorkflowFinished(outcome)
             | ConversationStreamEvent::HumanInteractionRequired(outcome) => {
                 outcome.chat_uid = self.chat_uid.or(&outcome.chat_uid).clone();
                 outcome.message_id = self.message_id.or(&outcome.message_id).clone();
             }
-            ConversationStreamEvent::Message(message) if frame.len() <= LARGEST_FRAME => {
-                self.last = LastMessage {
-                    run_id: CloneBatch::new(&run_id),
-                    message_type: CloneBatch::new(&message.message_type),
-                    key: CloneBatch::new(&message.key),
-                    rest: message.clone(),
-                };
-                repeatable = Some(PlainDelta { text: message.text.clone(), time: Some(message.started_at) });
+            ConversationStreamEvent::Message(message) if !needs_sent_data && message.outputs_json.is_blank() => {
+                read = learn(frame, message, &run_id).map_or(Read::Aside, Read::Delta);
             }
             _ => {}
         }
+        if needs_sent_data {
+            out.sent_data = envelope::data_of(frame.data);
+        }
         out.run_id = run_id;
         out.emit_ending_if(event.ends_run(), event);
-        Ok(repeatable)
+        Ok(read)
     }
 
-    fn set_time(&mut self, time: i64) {
-        self.last.rest.started_at = time;
-    }
-
-    fn repeat(&mut self, text: Text, out: &mut Sink<ConversationStreamEvent>) {
-        out.run_id = self.last.run_id.take();
-        let last = &self.last.rest;
+    fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Sink<ConversationStreamEvent>) {
+        let Target::Message(last) = repeat.target else { return };
+        out.run_id = last.run_id.take();
         out.emit(ConversationStreamEvent::Message(MessagePayload {
-            text,
-            message_type: self.last.message_type.take(),
-            key: self.last.key.take(),
-            started_at: last.started_at,
-            stage: last.stage.clone(),
-            stage_title: last.stage_title.clone(),
-            stage_finished_title: last.stage_finished_title.clone(),
-            outputs_json: last.outputs_json.clone(),
+            text: repeat.text,
+            message_type: last.message_type.take(),
+            key: last.key.take(),
+            started_at: repeat.time.unwrap_or(last.rest.started_at),
+            stage: last.rest.stage.clone(),
+            stage_title: last.rest.stage_title.clone(),
+            stage_finished_title: last.rest.stage_finished_title.clone(),
+            outputs_json: last.rest.outputs_json.clone(),
         }));
     }
+}
+
+impl Longbridge {
+    fn keep_ids(&mut self, start: &ChatStartedPayload) -> Result<(), Error> {
+        if start.chat_uid.len().max(start.message_id.len()) > LONGEST_ID {
+            *self = Self::default();
+            let message = format!("event `chat_started`: an id is over the limit of {LONGEST_ID} bytes");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        self.chat_uid = start.chat_uid.clone();
+        self.message_id = start.message_id.clone();
+        Ok(())
+    }
+}
+
+fn learn(frame: &Frame<'_, str>, message: &MessagePayload, run_id: &Text) -> Option<Shape> {
+    let budget = ItemBudget::for_document(frame.data);
+    let envelope = Object::parse(frame.data, &budget).ok()?;
+    let data = envelope.object("data").ok()?;
+    let (text, time) = (data.get("text"), data.get("started_at"));
+    envelope.mark_read(envelope::KEYS);
+    data.mark_read(MessagePayload::KEYS);
+    let target = Target::Message(Box::new(RepeatedMessage {
+        run_id: CloneBatch::new(run_id),
+        message_type: CloneBatch::new(&message.message_type),
+        key: CloneBatch::new(&message.key),
+        rest: MessagePayload { text: Text::default(), ..message.clone() },
+    }));
+    Some(Shape::learn(frame, target, Some(text), &[&envelope, &data])?.with_time(time, frame.data))
 }

@@ -1,107 +1,287 @@
-//! The fast path. Most frames are deltas that repeat the one before but for their text, so
-//! the bytes around that text are remembered, and only the text is decoded.
+//! The fast path. Most frames are deltas that repeat an earlier one but for a few values, so the
+//! bytes around those values are remembered, and only the values are read.
+//!
+//! A reader shows where it took the text from, and which members it never looked at. No value is
+//! searched for, so a shape cannot mistake one member for another.
 
 use std::ops::Range;
 
-use memchr::memchr;
+use serde::de::IgnoredAny;
 
-use super::PlainDelta;
-use crate::field::Text;
+use crate::event::MessagePayload;
+use crate::field::{CloneBatch, Text};
+use crate::frame::Frame;
+use crate::json::value::{Object, Value};
 
 /// A larger frame is not remembered, so that an idle decoder stays small.
-pub(crate) const LARGEST_FRAME: usize = 4096;
+const LARGEST_FRAME: usize = 2048;
+/// Enough for parallel calls, or for reasoning and text that alternate.
+const MOST_SHAPES: usize = 4;
+const MOST_SLOTS: usize = 16;
 
-/// Members with which OpenAI and Mistral hide a delta's length. No dialect reads them.
-const PADDING_KEYS: [&[u8]; 2] = [br#","obfuscation":""#, br#","p":""#];
-
-/// A frame that had the remembered shape.
-pub(crate) struct Repeat {
-    pub raw_json: Text,
-    pub text: Text,
-    /// The delta's time, if it has moved on.
-    pub time: Option<i64>,
+/// Where a delta's text goes. The number is the place of a part of the turn, if one is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Channel {
+    Answer(Option<usize>),
+    Thinking(Option<usize>),
+    Signature(usize),
+    Arguments(usize),
 }
 
-pub(crate) struct Shape {
-    /// The frame without its text and its padding.
-    skeleton: String,
-    /// Where the text goes, between its quotes.
-    gap: usize,
-    /// Where the digits of the delta's time are, if that is known.
-    clock: Option<Range<usize>>,
+/// What a frame of some shape gives.
+pub(super) enum Target {
+    Delta(Channel),
+    /// The whole frame, as an `other` with this name.
+    Other(CloneBatch),
+    Message(Box<RepeatedMessage>),
+}
+
+/// All of a Longbridge message but its text.
+pub(super) struct RepeatedMessage {
+    pub run_id: CloneBatch,
+    pub message_type: CloneBatch,
+    pub key: CloneBatch,
+    pub rest: MessagePayload,
+}
+
+/// A frame that had a remembered shape. Public in name only.
+pub struct Repeat<'a> {
+    pub(super) target: &'a mut Target,
+    pub(super) text: Text,
+    /// The delta's time, if that has been seen to vary.
+    pub(super) time: Option<i64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Text,
+    Time,
+    /// Any valid JSON may stand here.
+    Unread,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    start: u16,
+    end: u16,
+    role: Role,
+    /// Comparing is quicker than reading, so a value is compared until it first differs.
+    varies: bool,
+}
+
+/// Public in name only.
+pub struct Shape {
+    /// The frame without its closing brace, and then its name.
+    bytes: Box<[u8]>,
+    body_len: usize,
+    /// Those that vary come first, in the order of the frame.
+    slots: Vec<Slot>,
+    target: Target,
+    /// The frame changed more than its text does, so the other shapes no longer hold.
+    replaces_others: bool,
+}
+
+/// Where a frame has the values that a reader takes.
+#[derive(Default)]
+struct Values {
+    /// With its quotes.
+    text: Range<usize>,
+    has_escapes: bool,
+    time: Option<i64>,
+}
+
+enum Mismatch {
+    /// The bytes differ from the remembered ones at this place.
+    At(usize),
+    BadValue,
 }
 
 impl Shape {
-    /// Finds the values that a reader took from `frame`.
-    ///
-    /// In a frame with no escapes a value stands exactly as it reads. So if it occurs only once,
-    /// that is its place, whatever the order of the keys. If not, a later frame will do.
-    pub fn learn(frame: &str, delta: &PlainDelta) -> Option<Self> {
-        if frame.len() > LARGEST_FRAME || memchr(b'\\', frame.as_bytes()).is_some() {
+    /// `text` is the delta's string, if it has one. `objects` are those that the reader looked into.
+    pub(super) fn learn(
+        frame: &Frame<'_, str>,
+        target: Target,
+        text: Option<Value>,
+        objects: &[&Object],
+    ) -> Option<Self> {
+        if frame.data.len() > LARGEST_FRAME || text.is_some_and(|text| !text.is_string() || text.is_blank()) {
             return None;
         }
-        let text = sole_place(frame, &delta.text)?;
-        let body = &frame[..unpadded(frame.as_bytes())?.len()];
-        let (before, after) = (body.get(..text.start)?, body.get(text.end..)?);
-        if !before.ends_with('"') || !after.starts_with('"') {
-            return None;
+        let body = without_closing_brace(frame.data.as_bytes())?;
+        let mut slots = Vec::with_capacity(4);
+        if let Some(text) = text {
+            slots.push(Slot { varies: true, ..Slot::of(text.raw(), Role::Text, frame.data) });
         }
-        let skeleton = [before, after].concat();
-        let clock = delta.time.and_then(|time| sole_clock(&skeleton, time));
-        Some(Self { skeleton, gap: text.start, clock })
+        let unread = objects.iter().flat_map(|object| object.unread()).take(MOST_SLOTS);
+        slots.extend(unread.map(|value| Slot::of(value, Role::Unread, frame.data)));
+        let bytes = [body, frame.name].concat().into();
+        Some(Self { bytes, body_len: body.len(), slots, target, replaces_others: false })
     }
 
-    /// Reads `frame` if all but its text and time are as remembered. After `None`, drop the shape.
-    #[inline]
-    pub fn read(&mut self, frame: &[u8]) -> Option<Repeat> {
-        let body = unpadded(frame)?;
-        let text_len = body.len().checked_sub(self.skeleton.len())?;
-        let time = if self.fits(body) { None } else { Some(self.set_clock(body, text_len)?) };
+    /// For a frame that may have changed more than its text does.
+    pub(super) fn replacing_others_if(mut self, changed_more: bool) -> Self {
+        self.replaces_others |= changed_more;
+        self
+    }
 
-        let frame = simdutf8::basic::from_utf8(frame).ok()?;
-        let inside = frame.get(self.gap..self.gap + text_len)?;
-        let is_plain = inside.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\');
-        let (raw_json, text) = match is_plain {
-            true => Text::pair(frame, inside),
-            false => unescaped(&frame[self.gap - 1..=self.gap + text_len], |text| Text::pair(frame, text))?,
+    /// Lets the delta's time, which is `value` in `frame`, vary too.
+    pub(super) fn with_time(mut self, value: Value, frame: &str) -> Self {
+        if value.is_present() {
+            self.slots.push(Slot::of(value.raw(), Role::Time, frame));
+        }
+        self
+    }
+
+    #[inline]
+    fn read(&mut self, name: &[u8], body: &[u8]) -> Option<Values> {
+        if self.bytes[self.body_len..] != *name {
+            return None;
+        }
+        loop {
+            match self.compare(body) {
+                Ok(values) => return Some(values),
+                Err(Mismatch::At(place)) => self.let_vary(place)?,
+                Err(Mismatch::BadValue) => return None,
+            }
+        }
+    }
+
+    #[inline]
+    fn compare(&self, body: &[u8]) -> Result<Values, Mismatch> {
+        let mut values = Values::default();
+        let (mut known, mut rest) = (0, body);
+        for slot in self.slots.iter().take_while(|slot| slot.varies) {
+            let between = &self.bytes[known..slot.start.into()];
+            rest = rest.strip_prefix(between).ok_or_else(|| mismatch(known, between, rest))?;
+            let len = match slot.role {
+                Role::Text => {
+                    let (len, has_escapes) = string_len(rest).ok_or(Mismatch::BadValue)?;
+                    let start = body.len() - rest.len();
+                    values.text = start..start + len;
+                    values.has_escapes = has_escapes;
+                    len
+                }
+                Role::Time => {
+                    let digits = plain_number(rest).ok_or(Mismatch::BadValue)?;
+                    values.time = Some(digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')));
+                    digits.len()
+                }
+                Role::Unread => value_len(rest).ok_or(Mismatch::BadValue)?,
+            };
+            rest = &rest[len..];
+            known = slot.end.into();
+        }
+        let last = &self.bytes[known..self.body_len];
+        if rest == last { Ok(values) } else { Err(mismatch(known, last, rest)) }
+    }
+
+    /// `None` if the difference is in no value that may vary.
+    #[cold]
+    fn let_vary(&mut self, place: usize) -> Option<()> {
+        let holds_place = |slot: &Slot| !slot.varies && (usize::from(slot.start)..=slot.end.into()).contains(&place);
+        let slot = self.slots.remove(self.slots.iter().position(holds_place)?);
+        let earlier = self.slots.iter().take_while(|other| other.varies && other.start < slot.start).count();
+        self.slots.insert(earlier, Slot { varies: true, ..slot });
+        Some(())
+    }
+}
+
+impl Slot {
+    /// `value` is a slice of `frame`, which is no larger than `LARGEST_FRAME`.
+    fn of(value: &str, role: Role, frame: &str) -> Self {
+        let start = value.as_ptr().addr() - frame.as_ptr().addr();
+        Self { start: start as u16, end: (start + value.len()) as u16, role, varies: false }
+    }
+}
+
+fn mismatch(start: usize, known: &[u8], found: &[u8]) -> Mismatch {
+    Mismatch::At(start + known.iter().zip(found).take_while(|(known, found)| known == found).count())
+}
+
+/// The shapes of the latest deltas, the last one used first.
+#[derive(Default)]
+pub(crate) struct Shapes(Vec<Shape>);
+
+impl Shapes {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn remember(&mut self, shape: Shape) {
+        self.0.truncate(if shape.replaces_others { 0 } else { MOST_SHAPES - 1 });
+        self.0.insert(0, shape);
+    }
+
+    /// Reads `frame` if it has one of the shapes. Gives its raw JSON too.
+    #[inline]
+    pub fn read(&mut self, frame: &Frame) -> Option<(Text, Repeat<'_>)> {
+        let body = without_closing_brace(frame.data).filter(|_| !frame.is_error)?;
+        let mut shapes = self.0.iter_mut().enumerate();
+        let (place, values) = shapes.find_map(|(place, shape)| Some((place, shape.read(frame.name, body)?)))?;
+        if place > 0 {
+            self.0.swap(0, place);
+        }
+        let json = simdutf8::basic::from_utf8(frame.data).ok()?;
+        let (raw_json, text) = if values.text.is_empty() {
+            (Text::from_nul_free(json), Text::default())
+        } else if values.has_escapes {
+            unescaped(&json[values.text], |text| Text::pair(json, text))?
+        } else {
+            Text::pair(json, &json[values.text.start + 1..values.text.end - 1])
         };
-        Some(Repeat { raw_json, text, time })
-    }
-
-    #[inline]
-    fn fits(&self, body: &[u8]) -> bool {
-        let (before, after) = self.skeleton.as_bytes().split_at(self.gap);
-        body.starts_with(before) && body.ends_with(after)
-    }
-
-    /// Takes over the digits that stand in the clock's place, and gives them if the frame then fits.
-    fn set_clock(&mut self, body: &[u8], text_len: usize) -> Option<i64> {
-        let clock = self.clock.clone()?;
-        let start = if clock.start < self.gap { clock.start } else { clock.start + text_len };
-        let digits = str::from_utf8(&body[start..start + clock.len()]).ok()?;
-        // A sign or a leading zero would parse here, but is not the same JSON.
-        let time = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+', '-']))?;
-        self.skeleton.replace_range(clock, digits);
-        self.fits(body).then_some(time)
+        Some((raw_json, Repeat { target: &mut self.0[0].target, text, time: values.time }))
     }
 }
 
-fn sole_place(frame: &str, value: &str) -> Option<Range<usize>> {
-    let (bytes, wanted) = (frame.as_bytes(), value.as_bytes());
-    let mut places = memchr::memchr_iter(*wanted.first()?, bytes).filter(|&at| bytes[at..].starts_with(wanted));
-    places.next().filter(|_| places.next().is_none()).map(|start| start..start + wanted.len())
+/// Anthropic pads its frames with spaces before that brace.
+#[inline]
+fn without_closing_brace(frame: &[u8]) -> Option<&[u8]> {
+    let body = frame.strip_suffix(b"}")?;
+    Some(&body[..body.iter().rposition(|&byte| byte != b' ')? + 1])
 }
 
-/// A time may also be written as `1.79e9`, and its digits then be another member's. So a frame
-/// with a fraction or an exponent anywhere gets no clock.
-fn sole_clock(skeleton: &str, time: i64) -> Option<Range<usize>> {
-    let bytes = skeleton.as_bytes();
-    let is_plain =
-        !memchr::memchr3_iter(b'.', b'e', b'E', bytes).any(|at| bytes[..at].last().is_some_and(u8::is_ascii_digit));
-    sole_place(skeleton, &time.to_string()).filter(|_| time > 0 && is_plain)
+/// The length of the string that `bytes` start with, and whether it has escapes, which are unchecked.
+#[inline]
+fn string_len(bytes: &[u8]) -> Option<(usize, bool)> {
+    if bytes.first() != Some(&b'"') {
+        return None;
+    }
+    let (mut at, mut has_escapes) = (1, false);
+    loop {
+        at += bytes.get(at..)?.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
+        match bytes[at] {
+            b'"' => return Some((at + 1, has_escapes)),
+            b'\\' => has_escapes = true,
+            _ => return None,
+        }
+        at += 2;
+    }
 }
 
-/// Lends the content of one JSON string.
+/// The digits that `bytes` start with, if they are a whole JSON number that fits an `i64`.
+#[inline]
+fn plain_number(bytes: &[u8]) -> Option<&[u8]> {
+    let (digits, rest) = bytes.split_at(bytes.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let is_valid = matches!(digits, [_] | [b'1'..=b'9', ..]) && digits.len() <= 18;
+    (is_valid && matches!(rest, [] | [b',' | b'}', ..])).then_some(digits)
+}
+
+/// The length of the valid JSON value that `bytes` start with.
+#[inline]
+fn value_len(bytes: &[u8]) -> Option<usize> {
+    if let Some((len, false)) = string_len(bytes) {
+        return Some(len);
+    }
+    plain_number(bytes).map(<[u8]>::len).or_else(|| any_value_len(bytes))
+}
+
+fn any_value_len(bytes: &[u8]) -> Option<usize> {
+    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    Some(values.byte_offset())
+}
+
+/// Lends the content of one JSON string. A lone surrogate or a NUL is left to the general path.
 fn unescaped<T>(quoted: &str, take: impl FnOnce(&str) -> T) -> Option<T> {
     struct Lend<F>(F);
     impl<T, F: FnOnce(&str) -> T> serde::de::Visitor<'_> for Lend<F> {
@@ -111,80 +291,9 @@ fn unescaped<T>(quoted: &str, take: impl FnOnce(&str) -> T) -> Option<T> {
             f.write_str("a string")
         }
 
-        /// A NUL is left to the general path, which replaces it.
         fn visit_str<E>(self, text: &str) -> Result<Option<T>, E> {
-            Ok((!text.contains('\0')).then(|| self.0(text)))
+            Ok(if text.contains('\0') { None } else { Some(self.0(text)) })
         }
     }
-    let mut deserializer = serde_json::Deserializer::from_str(quoted);
-    let value = serde::Deserializer::deserialize_str(&mut deserializer, Lend(take)).ok()?;
-    deserializer.end().ok().and(value)
-}
-
-/// The frame without its closing brace, and without the spaces or the member that pad it.
-#[inline]
-fn unpadded(frame: &[u8]) -> Option<&[u8]> {
-    fn trim_end(bytes: &[u8], unwanted: impl Fn(&u8) -> bool) -> &[u8] {
-        &bytes[..bytes.iter().rposition(|byte| !unwanted(byte)).map_or(0, |last| last + 1)]
-    }
-    let body = trim_end(frame.strip_suffix(b"}")?, |&byte| byte == b' ');
-    let Some(unquoted) = body.strip_suffix(b"\"") else { return Some(body) };
-    let before_value = trim_end(unquoted, u8::is_ascii_alphanumeric);
-    Some(PADDING_KEYS.iter().find_map(|key| before_value.strip_suffix(*key)).unwrap_or(body))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn learn(frame: &str, text: &str, time: i64) -> Option<Shape> {
-        Shape::learn(frame, &PlainDelta { text: text.into(), time: Some(time) })
-    }
-
-    fn read(frame: &str) -> Option<(String, Option<i64>)> {
-        let repeat = learn(r#"{"n":1,"t":"a","s":75}"#, "a", 75)?.read(frame.as_bytes())?;
-        assert_eq!(repeat.raw_json, frame);
-        Some((repeat.text.to_string(), repeat.time))
-    }
-
-    #[test]
-    fn reads_the_text_and_time_of_a_repeated_shape() {
-        for (frame, text, time) in [
-            (r#"{"n":1,"t":"é","s":75}"#, "é", None),
-            (r#"{"n":1,"t":"","s":75}"#, "", None),
-            (r#"{"n":1,"t":"\"\n\u00e9","s":76}"#, "\"\né", Some(76)),
-            (r#"{"n":1,"t":"b","s":75    }"#, "b", None),
-            (r#"{"n":1,"t":"b","s":75,"obfuscation":"Zx9"}"#, "b", None),
-        ] {
-            assert_eq!(read(frame), Some((text.into(), time)));
-        }
-    }
-
-    #[test]
-    fn leaves_any_other_frame_to_the_general_path() {
-        for frame in [
-            r#"{"n":2,"t":"b","s":75}"#,
-            r#"{"n":1,"t":"b","x":"c","s":75}"#,
-            r#"{"n":1,"t":","s":75}"#,
-            r#"{"n":1,"t":"b\","s":75}"#,
-            r#"{"n":1,"t":"\ud800","s":75}"#,
-            r#"{"n":1,"t":"\u0000","s":75}"#,
-            r#"{"n":1,"t":"b","s":07}"#,
-            r#"{"n":1,"t":"b","s":175}"#,
-            "{\"n\":1,\"t\":\"\t\",\"s\":75}",
-        ] {
-            assert_eq!(read(frame), None, "{frame}");
-        }
-    }
-
-    #[test]
-    fn learns_nothing_where_the_place_is_in_doubt() {
-        for (frame, text) in [(r#"{"k":"a","t":"a"}"#, "a"), (r#"{"k":"A","t":"\u0041"}"#, "A"), (r#"{"t":12}"#, "12")]
-        {
-            assert!(learn(frame, text, 0).is_none(), "{frame}");
-        }
-        for frame in [r#"{"t":"a","s":70,"k":70}"#, r#"{"t":"a","s":7e1,"k":70}"#] {
-            assert_eq!(learn(frame, "a", 70).unwrap().clock, None);
-        }
-    }
+    serde::Deserializer::deserialize_str(&mut serde_json::Deserializer::from_str(quoted), Lend(take)).ok()?
 }

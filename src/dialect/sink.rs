@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::error::Error;
-use crate::event::{AgentEvent, DeltaPayload, Event};
-use crate::field::Text;
+use crate::event::{AgentEvent, DeltaPayload, EventModel};
+use crate::field::{Json, Text};
 
 pub(crate) enum Output<E> {
     Event { event: E, ends_run: bool },
@@ -17,18 +17,26 @@ pub struct Sink<E> {
     /// The frame that the queued events come from.
     pub(crate) raw_json: Text,
     pub(crate) run_id: Text,
+    /// Set by a bridge, for the events that it passes on with their data as it was sent.
+    pub(crate) needs_sent_data: fn(&E) -> bool,
+    pub(crate) sent_data: Json,
+    /// The faults in the queue have yet to be told their frame's place.
+    pub(crate) has_new_faults: bool,
     pub(crate) run_ended: bool,
     /// A frame went bad after the run ended, and may have been the next one's start.
     may_lack_opening: bool,
     pub(crate) gather_limit: usize,
 }
 
-impl<E: Event> Sink<E> {
+impl<E: EventModel> Sink<E> {
     pub(crate) fn new(gather_limit: usize) -> Self {
         Self {
             queue: VecDeque::new(),
             raw_json: Text::default(),
             run_id: Text::default(),
+            needs_sent_data: |_| false,
+            sent_data: Json::default(),
+            has_new_faults: false,
             run_ended: false,
             may_lack_opening: false,
             gather_limit,
@@ -59,7 +67,8 @@ impl<E: Event> Sink<E> {
     fn reopen_for(&mut self, event: &E) {
         let stand_in = event.missing_opening().filter(|_| self.may_lack_opening);
         if event.opens_run() || stand_in.is_some() {
-            (self.run_ended, self.may_lack_opening) = (false, false);
+            self.run_ended = false;
+            self.may_lack_opening = false;
             self.queue.extend(stand_in.map(|event| Output::Event { event, ends_run: false }));
         }
     }
@@ -69,6 +78,7 @@ impl<E: Event> Sink<E> {
     }
 
     pub(crate) fn fault(&mut self, error: Error) {
+        self.has_new_faults = true;
         self.queue.push_back(Output::Fault(error));
     }
 
@@ -79,6 +89,15 @@ impl<E: Event> Sink<E> {
 }
 
 impl Sink<AgentEvent> {
+    pub(crate) fn other(&mut self, name: &str, data_json: Json) {
+        self.emit(AgentEvent::other(name, data_json));
+    }
+
+    /// Gives the whole frame as an `other`.
+    pub(crate) fn pass_frame_on(&mut self, name: &str) {
+        self.other(name, Json::sharing(&self.raw_json));
+    }
+
     pub(crate) fn text(&mut self, delta: Text) {
         if !delta.is_empty() {
             self.emit(AgentEvent::TextDelta(DeltaPayload { delta }));

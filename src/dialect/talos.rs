@@ -1,64 +1,107 @@
 //! talos-core's `AgentEvent`. Our own JSON form is a superset of it, so that is read here too.
 
-use serde::Deserialize;
-
-use super::foreign::refuse_foreign;
-use super::{Reader, Repeatable, Sink};
+use super::reader::{Read, Reader};
+use super::shape::{Channel, Repeat, Shape, Target};
+use super::sink::Sink;
 use crate::error::Error;
 use crate::event::agent::read;
-use crate::event::{AgentEvent, AgentEventKind, KindNames};
+use crate::event::{AgentEvent, AgentEventKind, KindNames, StopReason, Usage, stored, untagged};
 use crate::field::Text;
-use crate::json::lenient;
+use crate::frame::Frame;
+use crate::json::items::ItemBudget;
+use crate::json::value::Object;
 
-const EXPECTED: &str = "a talos event";
-
-#[derive(Default)]
-pub(crate) struct Talos {
-    /// The current turn, once the run has one.
-    turn: Option<u32>,
-    last_was_thinking: bool,
+pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
+    let of_turns = ["turn_start", "text_delta", "thinking_delta", "reasoning_complete", "turn_end", "complete"];
+    of_turns.contains(&frame_type) || ["tool_call_started", "tool_call", "tool_result"].contains(&frame_type)
 }
 
-/// The keys that talos leaves out, and that are filled in only then.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct TurnKeys {
+#[derive(Default)]
+pub(super) struct Talos {
+    /// The current turn, once the run has one.
     turn: Option<u32>,
-    stop_reason: Text,
-    raw_stop_reason: Option<Text>,
 }
 
 impl Reader<AgentEvent> for Talos {
-    fn read(&mut self, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let name = read::type_of(frame, EXPECTED)?;
-        if AgentEventKind::named(&name).is_none() {
-            refuse_foreign(&name, EXPECTED)?;
+    fn read(&mut self, frame: &Frame<'_, str>, out: &mut Sink<AgentEvent>) -> Result<Read, Error> {
+        let budget = ItemBudget::for_document(frame.data);
+        let object = Object::parse(frame.data, &budget)?;
+        let name = object.str("type");
+        if name.is_empty() {
+            return Err(untagged(frame.data, "a talos event, which has a `type` key"));
         }
-        let mut event = read::payload(&name, frame)?;
-        self.last_was_thinking = event.kind() == AgentEventKind::ThinkingDelta;
-        match &mut event {
-            AgentEvent::TextDelta(piece) | AgentEvent::ThinkingDelta(piece) => {
-                self.repeat(piece.delta.clone(), out);
-                return Ok(Some(piece.delta.clone().into()));
+        let channel = match AgentEventKind::named(&name) {
+            Some(AgentEventKind::TextDelta) => Channel::Answer(None),
+            Some(AgentEventKind::ThinkingDelta) => Channel::Thinking(None),
+            // Programs that were built before this kind cannot hold its number.
+            None | Some(AgentEventKind::InputRequired) => return Ok(Read::Unknown(Text::from(&*name))),
+            Some(AgentEventKind::Citation | AgentEventKind::Media) => {
+                out.pass_frame_on(&name);
+                if let Ok(typed) = read::payload(&name, frame.data) {
+                    out.emit(typed);
+                }
+                return Ok(Read::Aside);
             }
-            AgentEvent::ToolCallDelta(piece) if piece.delta.is_empty() => return Ok(None),
+            Some(_) => return self.read_event(&name, &object, out).map(|()| Read::Aside),
+        };
+        let delta = object.get("delta");
+        give(channel, delta.text(), out);
+        Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(delta), &[&object])))
+    }
+
+    fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Sink<AgentEvent>) {
+        if let Target::Delta(channel) = *repeat.target {
+            give(channel, repeat.text, out);
+        }
+    }
+}
+
+fn give(channel: Channel, text: Text, out: &mut Sink<AgentEvent>) {
+    if channel == Channel::Answer(None) { out.text(text) } else { out.thinking(text) }
+}
+
+impl Talos {
+    /// Fills in the members that talos leaves out.
+    fn read_event(&mut self, name: &str, frame: &Object, out: &mut Sink<AgentEvent>) -> Result<(), Error> {
+        let json = frame.value().raw();
+        let mut event = read::payload(name, json)?;
+        let ends_run = stored::apply_marks(&mut event, json)?;
+        match &mut event {
+            AgentEvent::ToolCallDelta(piece) if piece.delta.is_empty() => return Ok(()),
             AgentEvent::TurnStart(start) => {
-                let next = self.turn.filter(|_| !out.run_ended).map_or(0, |turn| turn.saturating_add(1));
-                start.turn = lenient::read::<TurnKeys>(frame)?.turn.unwrap_or(next);
+                if !frame.has("turn") && !out.run_ended {
+                    start.turn = self.turn.map_or(0, |turn| turn.saturating_add(1));
+                }
                 self.turn = Some(start.turn);
             }
             AgentEvent::TurnEnd(end) => {
-                let keys: TurnKeys = lenient::read(frame)?;
-                end.turn = keys.turn.or(self.turn).unwrap_or(0);
-                end.raw_stop_reason = keys.raw_stop_reason.unwrap_or(keys.stop_reason);
+                if !frame.has("turn") {
+                    end.turn = self.turn.unwrap_or(0);
+                }
+                if !frame.has("raw_stop_reason") {
+                    end.raw_stop_reason = frame.text("stop_reason");
+                    fill_totals(&mut end.usage);
+                }
+                keep_to_first_reasons(&mut end.stop_reason);
             }
+            AgentEvent::Complete(end) => keep_to_first_reasons(&mut end.result.stop_reason),
             _ => {}
         }
-        out.emit_ending_if(read::ends_run(&event, frame)?, event);
-        Ok(None)
+        out.emit_ending_if(ends_run, event);
+        Ok(())
     }
+}
 
-    fn repeat(&mut self, text: Text, out: &mut Sink<AgentEvent>) {
-        if self.last_was_thinking { out.thinking(text) } else { out.text(text) }
+/// talos hands its provider's counts on, and does not say whether the input includes the cache.
+/// It cannot if it is the smaller.
+fn fill_totals(usage: &mut Usage) {
+    let is_apart = usage.cache_write_tokens > 0 || usage.cache_read_tokens > usage.input_tokens;
+    *usage = if is_apart { usage.clone().cache_apart() } else { usage.clone().all_included() };
+}
+
+/// Programs that were built before `Interrupted` cannot hold its number.
+fn keep_to_first_reasons(reason: &mut StopReason) {
+    if *reason == StopReason::Interrupted {
+        *reason = StopReason::Other;
     }
 }

@@ -5,7 +5,7 @@ use crate::field::{Json, Text};
 use crate::json::lenient;
 
 /// What the two models have in common. It is public in name only: no user can reach it.
-pub trait Event: Clone + Send + 'static {
+pub trait EventModel: Clone + Send + 'static {
     fn opens_run(&self) -> bool;
 
     /// If this is text, the event that opens its run in place of one that was lost.
@@ -13,6 +13,9 @@ pub trait Event: Clone + Send + 'static {
 
     /// Whether this ends a run, as far as the event alone can tell. A dialect may know better.
     fn ends_run(&self) -> bool;
+
+    /// An event that a server sent, and that the library does not know.
+    fn opaque(name: Text, data_json: Json) -> Self;
 
     /// Reads the JSON form. The caller adds `raw_json`.
     fn read(json: &str) -> Result<Decoded<Self>, Error>;
@@ -34,7 +37,7 @@ pub struct Decoded<E> {
     pub ends_run: bool,
 }
 
-impl<E: Event> Decoded<E> {
+impl<E: EventModel> Decoded<E> {
     /// Reads one event from its JSON form, without a decoder.
     pub fn from_json(json: &str) -> Result<Self, Error> {
         let raw_json = lenient::document(json);
@@ -47,7 +50,7 @@ impl<E: Event> Decoded<E> {
     }
 }
 
-impl<E: Event> From<E> for Decoded<E> {
+impl<E: EventModel> From<E> for Decoded<E> {
     fn from(event: E) -> Self {
         Self { ends_run: event.ends_run(), event, raw_json: Text::default(), run_id: Text::default() }
     }

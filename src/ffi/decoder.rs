@@ -1,6 +1,6 @@
 //! `lb_decoder_t` and its functions.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use super::StreamStatus;
@@ -84,9 +84,12 @@ unsafe fn next<V: View>(
     pick: impl FnOnce(&mut EitherDecoder) -> Option<&mut Decoder<V::Event>>,
 ) -> StreamStatus {
     let mut event = ptr::null_mut();
-    let read = |either: &mut EitherDecoder, error: &mut Option<Error>| match out.is_null() {
-        true => Err(null_argument("out")),
-        false => Ok(lower(pick(either).ok_or_else(change_of_model)?.next_event(), &mut event, error)),
+    let read = |either: &mut EitherDecoder, error: &mut Option<Error>| {
+        if out.is_null() {
+            return Err(null_argument("out"));
+        }
+        let decoder = pick(either).ok_or_else(change_of_model)?;
+        Ok(lower(decoder.next_event(), &mut event, error))
     };
     // SAFETY: by this function's contract.
     unsafe {
@@ -100,10 +103,11 @@ unsafe fn next<V: View>(
 /// As for `call`.
 unsafe fn set_limit(handle: *mut DecoderHandle, bytes: usize, set: impl FnOnce(&mut EitherDecoder)) -> StreamStatus {
     let checked = |either: &mut EitherDecoder, _: &mut _| {
-        (bytes > 0)
-            .then(|| set(either))
-            .map(|()| StreamStatus::Ok)
-            .ok_or_else(|| Error::invalid_argument("a limit cannot be 0"))
+        if bytes == 0 {
+            return Err(Error::invalid_argument("a limit cannot be 0"));
+        }
+        set(either);
+        Ok(StreamStatus::Ok)
     };
     // SAFETY: by this function's contract.
     unsafe { call(handle, checked) }
@@ -114,10 +118,39 @@ unsafe fn set_limit(handle: *mut DecoderHandle, bytes: usize, set: impl FnOnce(&
 #[unsafe(no_mangle)]
 pub extern "C" fn lb_decoder_new(dialect: u32) -> *mut DecoderHandle {
     guard_new(|| {
-        let decoder = Decoder::new(*Dialect::ALL.get(dialect as usize)?);
+        let decoder = Decoder::new(Dialect::from_number(dialect)?);
         let decoder = Guarded::new(EitherDecoder::Conversation { decoder, was_read: false });
         Some(new_handle(DecoderHandle { decoder, error: None }))
     })
+}
+
+/// The stream's `lb_dialect_t`. A decoder that was made with `LB_DIALECT_AUTO` gives that until it
+/// has read a frame that tells, and so does NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_decoder_dialect(decoder: *const DecoderHandle) -> u32 {
+    // SAFETY: by the contract of the C API.
+    let either = unsafe { decoder.as_ref() }.and_then(|handle| handle.decoder.get());
+    either.map_or(Dialect::Auto, |either| on_either!(either, it => it.dialect())) as u32
+}
+
+/// The short name of an `lb_dialect_t`, such as "anthropic"; "" for an unknown number. The text is
+/// static. The dialects are numbered from 0 without a gap, but for `LB_DIALECT_AUTO`.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_dialect_name(dialect: u32) -> *const c_char {
+    Dialect::from_number(dialect).map_or(c"", |dialect| dialect.row().name).as_ptr()
+}
+
+/// Writes the `lb_dialect_t` with this short name to `*out`. False if there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_dialect_from_name(name: *const c_char, out: *mut u32) -> bool {
+    if name.is_null() || out.is_null() {
+        return false;
+    }
+    // SAFETY: by the contract of the C API.
+    let Some(dialect) = Dialect::from_name(&unsafe { CStr::from_ptr(name) }.to_string_lossy()) else { return false };
+    // SAFETY: by the contract of the C API.
+    unsafe { put(out, dialect as u32) };
+    true
 }
 
 /// Frees a decoder. The events that it gave stay valid.
@@ -134,7 +167,7 @@ pub unsafe extern "C" fn lb_decoder_set_frame_limit(decoder: *mut DecoderHandle,
     unsafe { set_limit(decoder, bytes, |either| on_either!(either, it => it.set_frame_limit(bytes))) }
 }
 
-/// Sets how many bytes may be gathered across frames: of tool calls and reasoning in a turn, and
+/// Sets how many bytes may be gathered across frames: of a turn's calls, reasoning and message, and
 /// of answer text and open calls in a run that is read through a bridge. The default is 16 MiB;
 /// 0 is refused.
 #[unsafe(no_mangle)]

@@ -1,6 +1,6 @@
 //! `lb_transcript_t` and its functions.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::ptr;
 
 use super::StreamStatus;
@@ -63,6 +63,28 @@ pub unsafe extern "C" fn lb_transcript_push_agent_event(
     unsafe { change(transcript, decoded(event), Transcript::push_agent_event) }
 }
 
+/// Takes what a tool that your program ran gave. `call_index` counts the last turn's calls from 0.
+///
+/// The call's step is finished, and the next reply continues this run. Bytes of `content` that
+/// are not UTF-8 become U+FFFD.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_transcript_add_tool_result(
+    transcript: *mut TranscriptHandle,
+    call_index: usize,
+    content: *const c_char,
+    is_error: bool,
+) -> StreamStatus {
+    guard_status(|| {
+        if content.is_null() {
+            return Err(null_argument("content"));
+        }
+        // SAFETY: by the contract of the C API.
+        let (handle, content) = unsafe { (transcript.as_mut(), CStr::from_ptr(content)) };
+        let handle = handle.ok_or_else(|| null_argument("transcript"))?;
+        handle.0.with(|transcript| transcript.add_tool_result(call_index, &content.to_string_lossy(), is_error))
+    })
+}
+
 /// Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_transcript_push_bad_frame(transcript: *mut TranscriptHandle) -> StreamStatus {
@@ -78,7 +100,7 @@ pub unsafe extern "C" fn lb_transcript_finish(transcript: *mut TranscriptHandle)
 }
 
 /// What to draw, at no cost. The transcript owns it and all that it points to, until the next
-/// push or finish. NULL if `transcript` is NULL or met an internal fault.
+/// call that changes it. NULL if `transcript` is NULL or met an internal fault.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_transcript_view(transcript: *const TranscriptHandle) -> *const TranscriptView {
     // SAFETY: by the contract of the C API.

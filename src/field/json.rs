@@ -1,3 +1,5 @@
+//! JSON that is kept as text.
+
 use std::{fmt, ops};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
@@ -7,14 +9,13 @@ use super::Text;
 
 /// One JSON value as text on a single line, or "" for none. C reads it as `const char *`.
 #[repr(transparent)]
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Json(Text);
 
 impl Json {
     /// Takes `text` if it is one whole JSON value. `null` gives the empty value.
     pub fn new(text: &str) -> Option<Self> {
-        let value: Option<&RawValue> = serde_json::from_str(text).ok()?;
-        Some(value.map(Self::verbatim).unwrap_or_default())
+        text.parse().ok()
     }
 
     /// The JSON text.
@@ -27,7 +28,11 @@ impl Json {
     }
 
     pub(crate) fn verbatim(value: &RawValue) -> Self {
-        let text = value.get();
+        Self::from_valid(value.get())
+    }
+
+    /// `text` is valid JSON, or "".
+    pub(crate) fn from_valid(text: &str) -> Self {
         // In valid JSON a line end can only be spacing. Without them it fits in JSON Lines.
         match memchr::memchr2(b'\n', b'\r', text.as_bytes()) {
             None => Self(Text::from_nul_free(text)),
@@ -35,14 +40,24 @@ impl Json {
         }
     }
 
+    /// As `from_valid`, without a copy.
+    pub(crate) fn sharing(text: &Text) -> Self {
+        match memchr::memchr2(b'\n', b'\r', text.as_bytes()) {
+            None => Self(text.clone()),
+            Some(_) => Self::from_valid(text),
+        }
+    }
+
     pub(crate) fn of(value: &impl Serialize) -> Self {
         Self(serde_json::to_string(value).expect("the library's own types have a JSON form").into())
     }
 
-    pub(crate) fn object_of_texts(members: &[(&str, &str)]) -> Self {
-        let members: Vec<_> =
-            members.iter().map(|(key, text)| format!("{}:{}", Self::of(key), Self::of(text))).collect();
-        Self(format!("{{{}}}", members.join(",")).into())
+    /// A tool's arguments, which are usually JSON. Any other text becomes a JSON string.
+    pub(crate) fn from_arguments(text: &str) -> Self {
+        match text.trim() {
+            "" | "null" => Self::empty_object(),
+            json => Self::new(json).unwrap_or_else(|| Self::of(&text)),
+        }
     }
 
     pub(crate) fn empty_object() -> Self {
@@ -74,6 +89,33 @@ impl ops::Deref for Json {
 impl PartialEq<&str> for Json {
     fn eq(&self, other: &&str) -> bool {
         self.0 == *other
+    }
+}
+
+impl PartialEq<str> for Json {
+    fn eq(&self, other: &str) -> bool {
+        self.0 == *other
+    }
+}
+
+impl AsRef<str> for Json {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl From<Json> for String {
+    fn from(json: Json) -> Self {
+        json.0.into()
+    }
+}
+
+impl std::str::FromStr for Json {
+    type Err = serde_json::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let value: Option<&RawValue> = serde_json::from_str(text)?;
+        Ok(value.map(Self::verbatim).unwrap_or_default())
     }
 }
 

@@ -1,7 +1,9 @@
+//! A list that C reads as a pointer and a length.
+
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::{self, NonNull};
-use std::{fmt, ops, slice};
+use std::{fmt, hash, ops, slice, vec};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -87,8 +89,59 @@ impl<T> ops::DerefMut for List<T> {
 impl<T> FromIterator<T> for List<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut list = Self::default();
-        items.into_iter().for_each(|item| list.push(item));
+        list.extend(items);
         list
+    }
+}
+
+impl<T> Extend<T> for List<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        for item in items {
+            self.push(item);
+        }
+    }
+}
+
+impl<T> From<Vec<T>> for List<T> {
+    fn from(items: Vec<T>) -> Self {
+        items.into_iter().collect()
+    }
+}
+
+impl<T> From<List<T>> for Vec<T> {
+    fn from(list: List<T>) -> Self {
+        let mut items = Self::with_capacity(list.len);
+        let mut list = ManuallyDrop::new(list);
+        // SAFETY: the items move to a vector with room for them, and the list is never used again.
+        unsafe {
+            list.items.as_ptr().copy_to_nonoverlapping(items.as_mut_ptr(), list.len);
+            items.set_len(list.len);
+            list.free_slots();
+        }
+        items
+    }
+}
+
+impl<T> IntoIterator for List<T> {
+    type Item = T;
+    type IntoIter = vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from(self).into_iter()
+    }
+}
+
+impl<T> AsRef<[T]> for List<T> {
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T: Eq> Eq for List<T> {}
+
+impl<T: hash::Hash> hash::Hash for List<T> {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        (**self).hash(state);
     }
 }
 
@@ -143,6 +196,7 @@ mod tests {
             let list: List<_> = (0..len).map(|n| (n, Rc::clone(&counted))).collect();
             assert!(list.clone().iter().map(|item| item.0).eq(0..len));
             assert_eq!(Rc::strong_count(&counted), 1 + len);
+            assert!(list.into_iter().map(|item| item.0).eq(0..len));
         }
         assert_eq!(Rc::strong_count(&counted), 1);
     }

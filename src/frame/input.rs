@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
 /// What a drained buffer may keep. Two of them leave an idle decoder well under 64 KiB.
-const IDLE_CAPACITY: usize = 20 << 10;
+const IDLE_CAPACITY: usize = 18 << 10;
 
 /// Gives back what a large frame or feed took, unless the buffer is still well used.
 pub(super) fn trim_idle(buffer: &mut Vec<u8>) {
@@ -36,8 +38,23 @@ impl Input {
         self.bytes.extend_from_slice(bytes);
     }
 
+    #[inline]
     pub fn rest(&self) -> &[u8] {
         &self.bytes[self.read..]
+    }
+
+    /// Whether the bytes so far are too few to tell if `word` comes next.
+    pub fn could_become(&self, word: &[u8]) -> bool {
+        !self.finished && self.rest().len() < word.len() && word.starts_with(self.rest())
+    }
+
+    /// Skips a byte-order mark, if one comes next. Files that were joined have a mark each.
+    pub fn skip_byte_order_mark(&mut self) -> bool {
+        let is_there = self.rest().starts_with(BYTE_ORDER_MARK);
+        if is_there {
+            self.consume(BYTE_ORDER_MARK.len());
+        }
+        is_there
     }
 
     pub fn offset(&self) -> u64 {
@@ -59,6 +76,7 @@ impl Input {
         self.read - len..self.read
     }
 
+    #[inline]
     pub fn at(&self, range: Range<usize>) -> &[u8] {
         &self.bytes[range]
     }
@@ -67,6 +85,15 @@ impl Input {
         self.read += len;
     }
 
+    /// Consumes `len` bytes of a line, and its end if that has arrived.
+    pub fn leave_line(&mut self, len: usize, is_whole: bool) {
+        self.consume(len);
+        if is_whole {
+            self.consume_line_end();
+        }
+    }
+
+    #[inline]
     pub fn consume_line_end(&mut self) {
         self.ends_in_cr = self.rest() == b"\r";
         self.read += if self.rest().starts_with(b"\r\n") { 2 } else { 1 };

@@ -30,7 +30,7 @@ pub struct OpenQuestion {
     pub kind: OpenQuestionKind,
     /// The key to answer under.
     pub key: Text,
-    /// The question; "" unless the kind is a question.
+    /// The question; for an authorization, what the provider asks, if anything.
     pub question: Text,
     /// The choices; none for a free answer.
     pub options: List<QuestionOption>,
@@ -79,13 +79,20 @@ fn questions_of(interaction: &HumanInteraction) -> Vec<OpenQuestion> {
         ..Default::default()
     };
     if kind != OpenQuestionKind::Question {
-        return vec![OpenQuestion { tool_args_json: interaction.tool_args_json.clone(), ..common }];
+        let asked = interaction.questions.first().filter(|_| kind == OpenQuestionKind::Authorization);
+        let question = asked.map(|asked| asked.question.clone()).unwrap_or_default();
+        return vec![OpenQuestion { question, tool_args_json: interaction.tool_args_json.clone(), ..common }];
     }
     let each = interaction.questions.iter().map(|asked| OpenQuestion {
         question: asked.question.clone(),
-        options: asked.options.clone(),
+        options: asked.options.iter().map(with_label).collect(),
         multi_select: asked.multi_select,
         ..common.clone()
     });
     each.collect()
+}
+
+/// An option often has only a description, which is then the answer to send.
+fn with_label(option: &QuestionOption) -> QuestionOption {
+    QuestionOption { label: option.label.or(&option.description).clone(), description: option.description.clone() }
 }

@@ -1,9 +1,9 @@
 //! Keeps the tree of steps, in constant time for each event.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::view::{Step, StepKind, StepStatus};
-use crate::event::{ConversationStreamEvent as Event, SUBAGENT_NAME, step_failed};
+use crate::event::{ConversationStreamEvent, SUBAGENT_NAME, step_failed};
 use crate::field::{List, Text};
 
 type Steps = List<Box<Step>>;
@@ -14,6 +14,8 @@ pub(super) struct StepIndex {
     open: HashMap<Text, usize>,
     /// Where children go: the latest step with each id, even a finished one.
     parents: HashMap<Text, usize>,
+    /// The steps whose title is more than their name. Comparing the two each time would be quadratic.
+    titled: HashSet<usize>,
     /// Child steps have no ids, so they are known by parent, name and arguments.
     open_children: HashMap<(usize, Text, Text), Vec<usize>>,
     /// Each step that was ever left running, and its child's place if it is one.
@@ -25,6 +27,7 @@ impl StepIndex {
         let mut index = Self::default();
         for (place, step) in steps.iter().enumerate() {
             index.track(place, step);
+            index.track_title(place, step);
             for (child_place, child) in step.children.iter().enumerate() {
                 index.track_child(place, child_place, child);
             }
@@ -32,13 +35,32 @@ impl StepIndex {
         index
     }
 
-    /// Applies `event` if it is about a step.
-    pub fn push(&mut self, steps: &mut Steps, event: &Event) {
-        match reported_step(event) {
-            Some(Report::Own(step)) => self.update(steps, step),
-            Some(Report::Child { parent, child }) => self.update_child(steps, parent, child),
-            None => {}
+    /// Applies `event` if it is about a step. Gives the step's place, unless it is a child.
+    pub fn push(&mut self, steps: &mut Steps, event: &ConversationStreamEvent) -> Option<usize> {
+        match reported_step(event)? {
+            Report::Own(step) => {
+                // The program runs each call that it is offered, even if two share an id.
+                if matches!(event, ConversationStreamEvent::NodeToolUseStarted(start) if start.call_number > 0) {
+                    self.open.remove(&step.id);
+                }
+                Some(self.update(steps, step))
+            }
+            Report::Child { parent, child } => {
+                self.update_child(steps, parent, child);
+                None
+            }
         }
+    }
+
+    /// Ends the step at `place` with what the program's tool gave.
+    pub fn finish_at(&mut self, steps: &mut Steps, place: usize, content: &Text, is_error: bool) {
+        let step = &mut steps[place];
+        if self.open.get(&step.id) == Some(&place) {
+            self.open.remove(&step.id);
+        }
+        step.status = if is_error { StepStatus::Failed } else { StepStatus::Succeeded };
+        step.error = if is_error { content.clone() } else { Text::default() };
+        step.result = if is_error { Text::default() } else { content.clone() };
     }
 
     pub fn mark_unfinished(&mut self, steps: &mut Steps) {
@@ -54,10 +76,22 @@ impl StepIndex {
         }
     }
 
-    fn update(&mut self, steps: &mut Steps, news: Step) {
+    fn update(&mut self, steps: &mut Steps, news: Step) -> usize {
         let place = self.open.remove(&news.id).unwrap_or(steps.len());
-        merge_at(steps, place, news);
+        let has_own_title = self.titled.contains(&place);
+        let gains_title = !has_own_title && !news.title.is_empty();
+        merge_at(steps, place, news, has_own_title);
+        if gains_title {
+            self.track_title(place, &steps[place]);
+        }
         self.track(place, &steps[place]);
+        place
+    }
+
+    fn track_title(&mut self, place: usize, step: &Step) {
+        if step.title != step.name {
+            self.titled.insert(place);
+        }
     }
 
     fn update_child(&mut self, steps: &mut Steps, parent: Step, child: Step) {
@@ -68,16 +102,22 @@ impl StepIndex {
         let children = &mut steps[place].children;
         let key = (place, child.name.clone(), child.arguments.clone());
         let child_place = self.open_children.get_mut(&key).and_then(Vec::pop).unwrap_or(children.len());
-        merge_at(children, child_place, child);
+        merge_at(children, child_place, child, true);
         self.track_child(place, child_place, &children[child_place]);
     }
 
     fn track(&mut self, place: usize, step: &Step) {
         if !step.id.is_empty() {
             self.parents.insert(step.id.clone(), place);
-            self.open.extend(is_open(step).then(|| (step.id.clone(), place)));
         }
-        self.running.extend(is_open(step).then_some((place, None)));
+        if !is_open(step) {
+            self.open.remove(&step.id);
+            return;
+        }
+        if !step.id.is_empty() {
+            self.open.insert(step.id.clone(), place);
+        }
+        self.running.push((place, None));
     }
 
     fn track_child(&mut self, place: usize, child_place: usize, child: &Step) {
@@ -96,10 +136,10 @@ fn is_open(step: &Step) -> bool {
 }
 
 /// An end often repeats less than its start said, so what is known stands.
-fn merge_at(steps: &mut Steps, place: usize, mut news: Step) {
+fn merge_at(steps: &mut Steps, place: usize, mut news: Step, keeps_title: bool) {
     if let Some(known) = steps.get_mut(place) {
         news.name = known.name.or(&news.name).clone();
-        news.title = if known.title == known.name { news.title.or(&known.title) } else { &known.title }.clone();
+        news.title = if keeps_title { &known.title } else { news.title.or(&news.name) }.clone();
         news.arguments = known.arguments.or(&news.arguments).clone();
         news.children = std::mem::take(&mut known.children);
         **known = news;
@@ -118,7 +158,7 @@ enum Report {
     },
 }
 
-fn reported_step(event: &Event) -> Option<Report> {
+fn reported_step(event: &ConversationStreamEvent) -> Option<Report> {
     let none = &Text::default();
     let subagent = |id, goal, prompt| Step::running(StepKind::Subagent, id, &SUBAGENT_NAME.into(), goal, prompt);
     let child = |name, arguments, status: &Text, milliseconds: i64| {
@@ -126,34 +166,34 @@ fn reported_step(event: &Event) -> Option<Report> {
         if *status == "running" { step } else { step.ended(status, none, none, milliseconds as f64 / 1000.0) }
     };
     Some(match event {
-        Event::NodeToolUseStarted(it) => {
+        ConversationStreamEvent::NodeToolUseStarted(it) => {
             let (name, title) = (it.tool_func_name.or(&it.tool_name), it.tips.or(&it.tool_name));
             Report::Own(Step::running(StepKind::Tool, &it.tool_use_id, name, title, &it.tool_args))
         }
-        Event::NodeToolUseFinished(it) => {
+        ConversationStreamEvent::NodeToolUseFinished(it) => {
             let (name, title) = (it.tool_func_name.or(&it.tool_name), it.tips.or(&it.tool_name));
             let step = Step::running(StepKind::Tool, &it.tool_use_id, name, title, &it.tool_args);
             let result = it.outputs.text.or(it.outputs.data_json.text());
             Report::Own(step.ended(&it.status, &it.error, result, it.elapsed_time))
         }
-        Event::SubagentStarted(it) => Report::Own(subagent(&it.tool_use_id, &it.goal, &it.prompt)),
-        Event::SubagentProgress(it) => Report::Child {
+        ConversationStreamEvent::SubagentStarted(it) => Report::Own(subagent(&it.tool_use_id, &it.goal, &it.prompt)),
+        ConversationStreamEvent::SubagentProgress(it) => Report::Child {
             parent: subagent(&it.parent_tool_call_id, none, none),
             child: child(&it.subagent_tool_name, &it.subagent_tool_args, &it.subagent_status, it.subagent_duration_ms),
         },
-        Event::SubagentFinished(it) => {
+        ConversationStreamEvent::SubagentFinished(it) => {
             let step = subagent(&it.tool_use_id, &it.outputs.goal, none);
             Report::Own(step.ended(&it.status, &it.error, &it.outputs.result, it.elapsed_time))
         }
-        Event::AgentToolStarted(it) => {
+        ConversationStreamEvent::AgentToolStarted(it) => {
             let (name, title) = (it.agent_tool_name.or(&it.tool_name), it.title.or(&it.tips).or(&it.tool_name));
             Report::Own(Step::running(StepKind::Agent, &it.tool_use_id, name, title, &it.tool_args))
         }
-        Event::AgentToolProgress(it) => Report::Child {
+        ConversationStreamEvent::AgentToolProgress(it) => Report::Child {
             parent: Step::running(StepKind::Agent, &it.parent_tool_call_id, &it.agent_tool_name, none, none),
             child: child(&it.inner_tool_name, &it.inner_tool_args, &it.status, it.duration_ms),
         },
-        Event::AgentToolFinished(it) => {
+        ConversationStreamEvent::AgentToolFinished(it) => {
             let step = Step::running(StepKind::Agent, &it.tool_use_id, &it.agent_tool_name, &it.tips, &it.tool_args);
             Report::Own(step.ended(&it.status, &it.error, it.outputs_json.text(), it.elapsed_time))
         }

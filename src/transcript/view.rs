@@ -88,7 +88,19 @@ pub struct Step {
     pub children: List<Box<Step>>,
 }
 
-/// A reference, with what was missing filled in from its content.
+/// A stretch of the answer, in UTF-8 bytes.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AnswerSpan {
+    /// Its first byte.
+    pub start: u64,
+    /// The byte after its last.
+    pub end: u64,
+}
+
+/// A source that the answer cites: a Longbridge reference, or a provider's citations of one page.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -108,6 +120,24 @@ pub struct Source {
     pub description: Text,
     /// Who published it.
     pub publisher: Text,
+    /// The stretches of the answer that rest on it, where a provider says so.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub spans: List<Box<AnswerSpan>>,
+}
+
+impl Source {
+    pub(super) fn without_spans(&self) -> Self {
+        Self {
+            index: self.index,
+            ref_type: self.ref_type.clone(),
+            id: self.id.clone(),
+            title: self.title.clone(),
+            url: self.url.clone(),
+            description: self.description.clone(),
+            publisher: self.publisher.clone(),
+            spans: List::default(),
+        }
+    }
 }
 
 impl From<&Reference> for Source {
@@ -130,8 +160,48 @@ impl From<&Reference> for Source {
             url: reference.url.or(&content.source_url).or(&content.url).clone(),
             description: content.description,
             publisher: content.source,
+            spans: List::default(),
         }
     }
+}
+
+/// What a part of the answer is. More kinds may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AnswerPartKind {
+    /// Markdown text.
+    #[default]
+    Text = 0,
+    /// A mark that points to a source.
+    Citation = 1,
+    /// A stock or another security.
+    Security = 2,
+    /// A chart.
+    Chart = 3,
+    /// A live widget.
+    Widget = 4,
+}
+
+/// A piece of the answer, with its markup read.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AnswerPart {
+    /// Says which of the other members are set.
+    pub kind: AnswerPartKind,
+    /// The text; a security's name; or a citation's marker as it was written.
+    pub text: Text,
+    /// A citation's number.
+    pub index: i32,
+    /// A citation's source, without its spans; set only if the run has named it.
+    pub source: Option<Box<Source>>,
+    /// A security's symbol, such as "TSLA.US"; "" if the answer gives none.
+    pub symbol: Text,
+    /// A chart, as JSON.
+    pub chart_json: Json,
+    /// A widget's address, which starts with "widget://".
+    pub url: Text,
 }
 
 /// All that there is to draw of a run.
@@ -188,4 +258,10 @@ pub struct TranscriptView {
     pub bad_frames: u64,
     /// The error that the run reported; set only if it did.
     pub error: Option<Box<AgentError>>,
+    /// The answer so far as typed parts. A marker that is only half there is held back.
+    #[serde(skip)]
+    pub parts: List<Box<AnswerPart>>,
+    /// The parent of a follow-up question: this chat's last run that succeeded; "" if none did.
+    #[serde(skip)]
+    pub parent_message_id: Text,
 }

@@ -62,20 +62,29 @@ fn an_error_ends_the_run_with_no_turn_end() {
         CLOSE,
     ]);
     assert_eq!((run.outline().as_str(), run.whole), ("turn_start error (message_stop)", true));
-    assert_eq!(run.one("error"), json!({"type": "error", "message": "Busy", "code": "overloaded_error"}));
+    assert_eq!(
+        run.one("error"),
+        json!({"type": "error", "message": "Busy", "code": "overloaded_error", "error_type": "overloaded_error"})
+    );
 }
 
 #[test]
 fn only_a_whole_call_is_offered() {
     let (start, first, second) = (tool("tool_use"), arguments("{\"a\":"), arguments("1}"));
     assert_eq!(read(&[OPEN, &start, &first, &second, STOP]).one("tool_call")["call"]["input"], json!({"a": 1}));
-    assert_eq!(read(&[OPEN, &start, &arguments(""), STOP]).one("tool_call")["call"]["input"], json!({}));
+    assert_eq!(
+        read(&[OPEN, &start, &arguments(""), STOP, &reason("tool_use")]).one("tool_call")["call"]["input"],
+        json!({})
+    );
     let begun = "turn_start tool_call_started tool_call_delta";
     assert_eq!(
         read(&[OPEN, &start, &arguments("{}"), &reason("max_tokens"), CLOSE]).outline(),
-        format!("{begun} turn_end")
+        format!("{begun} (invalid_tool_call) turn_end")
     );
-    assert_eq!(read(&[OPEN, &start, &first, BROKEN, &second, STOP]).outline(), format!("{begun} ! tool_call_delta"));
+    assert_eq!(
+        read(&[OPEN, &start, &first, BROKEN, &second, STOP]).outline(),
+        format!("{begun} ! tool_call_delta (invalid_tool_call)")
+    );
     assert_eq!(read(&[OPEN, &start, &first, STOP]).outline(), format!("{begun} (invalid_tool_call)"));
 }
 

@@ -39,7 +39,7 @@ fn the_outcome_follows_the_stop_reason() {
     use ConversationStatus::*;
     for (reason, status) in [
         ("end_turn", Succeeded),
-        ("other", Succeeded),
+        ("other", Stopped),
         ("max_tokens", Stopped),
         ("limit", Stopped),
         ("cancelled", Stopped),

@@ -11,6 +11,7 @@ fn every_way_of_saving_a_stream_reads_the_same() {
     let plain = sse(&FRAMES);
     let expected = longbridge(&FRAMES).events();
     let split = plain.replace(",\"data\"", ",\ndata: \"data\"");
+    let indented = FRAMES.map(|frame| format!("{:#}", frame.parse::<serde_json::Value>().unwrap()));
     for (name, text) in [
         ("CRLF", plain.replace('\n', "\r\n")),
         ("CR", plain.replace('\n', "\r")),
@@ -24,6 +25,17 @@ fn every_way_of_saving_a_stream_reads_the_same() {
         ("no last line end", plain.trim_end().into()),
         ("done marker", plain.clone() + "data: [DONE]\n\n"),
         ("HTTP headers", format!("HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n{plain}")),
+        ("no blank lines", plain.replace("\n\n", "\n")),
+        ("no blank lines, with names", plain.replace("\n\n", "\n").replace("data: ", "event: message\ndata: ")),
+        ("a log line first", format!("[info] connected\n{plain}")),
+        ("an array", format!("[{}]", FRAMES.join(","))),
+        ("an indented array", format!("[\r\n{}\r\n]\r\n", indented.join(",\r\n"))),
+        ("indented objects", indented.join("\n")),
+        ("a Markdown fence", format!("```json\n{}\n```\n", FRAMES.join("\n"))),
+        (
+            "HTTP headers, then an array",
+            format!("HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\n\r\n[{}]", FRAMES.join(",")),
+        ),
         ("JSON Lines", FRAMES.join("\n")),
         ("untidy JSON Lines", format!("\u{FEFF} \n{}\n \n", FRAMES.join(" \r\n\r\n"))),
     ] {
@@ -53,8 +65,8 @@ fn input_that_is_no_stream_says_so() {
     for (input, words) in [
         (&b"<html>\n<h1>502 Bad Gateway</h1>"[..], "<html>\\n<h1>502 Bad Gateway"),
         (&utf16, "in UTF-8"),
-        (b"data: {}\ndata: {}\n", "a blank line between"),
-        (b"{\n  \"event\": \"ping\"\n}", "on one line"),
+        (b"<html>\n<style>\n{ color: red }\n</style>", "<html>"),
+        (b"HTTP/1.1 502 Bad Gateway\r\n\r\nupstream fell over", "502 Bad Gateway"),
     ] {
         let run = decode::<ConversationStreamEvent>(Dialect::Longbridge, input);
         assert!(run.errors()[0].message().contains(words) && !run.whole, "{run:?}");
@@ -71,8 +83,8 @@ fn empty_input_and_mere_comments_are_truncated_without_an_error() {
 }
 
 #[test]
-fn a_service_error_body_carries_its_code_in_every_dialect() {
-    for &dialect in Dialect::ALL {
+fn a_service_error_body_carries_its_code_in_every_framework() {
+    for dialect in [Dialect::Longbridge, Dialect::Talos, Dialect::Rskit] {
         let run = decode::<AgentEvent>(dialect, r#"{"code":401004,"message":"token invalid"}"#);
         let error = run.errors()[0];
         assert_eq!((error.kind(), error.code(), run.whole), (ErrorKind::Service, 401004, false), "{dialect:?}");

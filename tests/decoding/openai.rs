@@ -65,7 +65,7 @@ fn nothing_undoes_an_error() {
     let run = read(&[&fragment(None, "a", "f", "{}"), &finish("stop"), error, &finish("stop"), END]);
     assert_eq!(
         (run.outline().as_str(), run.whole),
-        ("turn_start tool_call_started tool_call_delta text_delta error (chunk)", true)
+        ("turn_start tool_call_started tool_call_delta text_delta (invalid_tool_call) error (chunk)", true)
     );
     assert_eq!(run.one("error"), json!({"type": "error", "message": "Too long", "code": "400"}));
     assert_eq!(read(&[r#"{"error":"plain"}"#]).one("error")["message"], "plain");
@@ -76,20 +76,20 @@ fn nothing_undoes_an_error() {
 fn fragments_find_their_calls() {
     let interleaved = read(&[
         &fragment(Some(0), "a", "f", "{\"x\":"),
-        &fragment(Some(1), "b", "g", "["),
+        &fragment(Some(1), "b", "g", "{"),
         &fragment(Some(0), "", "", "1"),
-        &fragment(None, "", "", "]"),
+        &fragment(None, "", "", "}"),
         &fragment(Some(0), "a", "f", "}"),
         END,
     ]);
-    assert_eq!(calls(&interleaved), json!([["a", "f", {"x": 1}], ["b", "g", []]]));
+    assert_eq!(calls(&interleaved), json!([["a", "f", {"x": 1}], ["b", "g", {}]]));
     let no_ids = read(&[
         &fragment(Some(0), "", "f", "{}"),
-        &fragment(Some(0), "", "f", "["),
-        &fragment(Some(0), "", "", "]"),
+        &fragment(Some(0), "", "f", "{"),
+        &fragment(Some(0), "", "", "}"),
         END,
     ]);
-    assert_eq!(calls(&no_ids), json!([["", "f", {}], ["", "f", []]]));
+    assert_eq!(calls(&no_ids), json!([["", "f", {}], ["", "f", {}]]));
     let older = read(&[&delta(json!({"function_call": {"name": "f", "arguments": {"x": 1}}})), END]);
     assert_eq!(calls(&older), json!([["", "f", {"x": 1}]]));
 }
@@ -98,11 +98,12 @@ fn fragments_find_their_calls() {
 fn a_call_that_may_be_cut_off_is_not_offered() {
     for (arguments, reason, last) in [
         ("", "tool_calls", "tool_call"),
-        ("", "", "tool_call_started"),
-        ("", "length", "tool_call_started"),
-        ("{}", "length", "tool_call"),
-        ("12", "length", "tool_call_delta"),
-        ("{\"a\":", "length", "tool_call_delta"),
+        ("", "", "(invalid_tool_call)"),
+        ("", "length", "(invalid_tool_call)"),
+        ("{}", "length", "(invalid_tool_call)"),
+        ("{\"a\":1}", "length", "tool_call"),
+        ("12", "length", "(invalid_tool_call)"),
+        ("{\"a\":", "length", "(invalid_tool_call)"),
         ("{\"a\":", "tool_calls", "(invalid_tool_call)"),
     ] {
         let outline = read(&[&fragment(Some(0), "a", "f", arguments), &finish(reason), END]).outline();

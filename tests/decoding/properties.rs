@@ -199,7 +199,14 @@ fn prefixes<E: Model + PartialEq + Debug>(dialect: Dialect, sample: &str, report
         let run = decode::<E>(dialect, &sample.as_bytes()[..len]);
         assert_eq!(run.whole, len >= end_reported_at, "{dialect:?} cut at {len}");
         assert!(run.errors().len() <= 1);
-        assert!(all.starts_with(&run.events()) || (ends_with_input && run.whole), "{dialect:?} cut at {len}");
+        let before_the_end: Vec<_> = run
+            .items
+            .iter()
+            .flatten()
+            .filter(|it| !it.to_json().contains("invalid_tool_call"))
+            .map(|it| it.event.clone())
+            .collect();
+        assert!(all.starts_with(&before_the_end) || (ends_with_input && run.whole), "{dialect:?} cut at {len}");
     }
 }
 

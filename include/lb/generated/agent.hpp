@@ -382,6 +382,8 @@ struct TurnStartPayload {
     std::string id{};
     /// The model that answers.
     std::string model{};
+    /// The chat or thread that the run belongs to, where the source names one.
+    std::string chat_uid{};
 
     /// Copies the C struct.
     static TurnStartPayload from_c(const lb_turn_start_payload_t &c) {
@@ -389,6 +391,7 @@ struct TurnStartPayload {
             c.turn,
             c.id,
             c.model,
+            c.chat_uid,
         };
     }
 };
@@ -533,6 +536,10 @@ struct RunResult {
     std::uint32_t turn_count{};
     /// Why the run ended.
     StopReason stop_reason{StopReason::Other};
+    /// The final answer, where the source restates it. If "", the streamed text stands.
+    std::string answer{};
+    /// How long the run took, in seconds; 0 where the source does not say.
+    double elapsed_time{};
 
     /// Copies the C struct.
     static RunResult from_c(const lb_run_result_t &c) {
@@ -542,6 +549,8 @@ struct RunResult {
             Usage::from_c(*c.total_usage),
             c.turn_count,
             detail::known_or_other(c.stop_reason),
+            c.answer,
+            c.elapsed_time,
         };
     }
 };

@@ -8,7 +8,7 @@ LB_STREAM_BEGIN_AGENT_NAMESPACE
 
 /// One of the choices that a question offers.
 struct QuestionOption {
-    /// The choice, which is also the answer to send.
+    /// The choice, which is also the answer to send. In an open question it is never "" if there is a description.
     std::string label{};
     /// What choosing it means.
     std::string description{};
@@ -49,7 +49,7 @@ struct HumanInteraction {
     std::string interrupt_id{};
     /// What is needed, such as "authorization".
     std::string interaction_type{};
-    /// The tool that waits.
+    /// The tool that waits: its name, or if the service sends none, its display name.
     std::string tool_name{};
     /// The questions; an authorization has none.
     std::vector<Question> questions{};
@@ -548,6 +548,9 @@ struct NodeToolUseStartedPayload {
     std::int32_t iteration{};
     /// When it began, in Unix seconds.
     std::int64_t started_at{};
+    /// For a call that the model leaves to your program, its place among the turn's, counted from 1.
+    /// 0 where the server runs it, as Longbridge always does.
+    std::uint32_t call_number{};
 
     /// Copies the C struct.
     static NodeToolUseStartedPayload from_c(const lb_node_tool_use_started_payload_t &c) {
@@ -560,6 +563,7 @@ struct NodeToolUseStartedPayload {
             detail::texts(c.tip_chips, c.num_tip_chips),
             c.iteration,
             c.started_at,
+            c.call_number,
         };
     }
 };

@@ -24,7 +24,23 @@ enum class TranscriptStatus {
     Incomplete = LB_TRANSCRIPT_STATUS_INCOMPLETE,
 };
 
-/// A reference, with what was missing filled in from its content.
+/// A stretch of the answer, in UTF-8 bytes.
+struct AnswerSpan {
+    /// Its first byte.
+    std::uint64_t start{};
+    /// The byte after its last.
+    std::uint64_t end{};
+
+    /// Copies the C struct.
+    static AnswerSpan from_c(const lb_answer_span_t &c) {
+        return {
+            c.start,
+            c.end,
+        };
+    }
+};
+
+/// A source that the answer cites: a Longbridge reference, or a provider's citations of one page.
 struct Source {
     /// The number by which the answer cites it.
     std::int32_t index{};
@@ -40,6 +56,8 @@ struct Source {
     std::string description{};
     /// Who published it.
     std::string publisher{};
+    /// The stretches of the answer that rest on it, where a provider says so.
+    std::vector<AnswerSpan> spans{};
 
     /// Copies the C struct.
     static Source from_c(const lb_source_t &c) {
@@ -51,6 +69,7 @@ struct Source {
             c.url,
             c.description,
             c.publisher,
+            detail::list<AnswerSpan>(c.spans, c.num_spans),
         };
     }
 };
@@ -71,7 +90,7 @@ struct OpenQuestion {
     OpenQuestionKind kind{OpenQuestionKind::Question};
     /// The key to answer under.
     std::string key{};
-    /// The question; "" unless the kind is a question.
+    /// The question; for an authorization, what the provider asks, if anything.
     std::string question{};
     /// The choices; none for a free answer.
     std::vector<QuestionOption> options{};
@@ -161,6 +180,51 @@ struct Step {
     }
 };
 
+/// What a part of the answer is. More kinds may be added.
+enum class AnswerPartKind {
+    /// Markdown text.
+    Text = LB_ANSWER_PART_TEXT,
+    /// A mark that points to a source.
+    Citation = LB_ANSWER_PART_CITATION,
+    /// A stock or another security.
+    Security = LB_ANSWER_PART_SECURITY,
+    /// A chart.
+    Chart = LB_ANSWER_PART_CHART,
+    /// A live widget.
+    Widget = LB_ANSWER_PART_WIDGET,
+};
+
+/// A piece of the answer, with its markup read.
+struct AnswerPart {
+    /// Says which of the other members are set.
+    AnswerPartKind kind{AnswerPartKind::Text};
+    /// The text; a security's name; or a citation's marker as it was written.
+    std::string text{};
+    /// A citation's number.
+    std::int32_t index{};
+    /// A citation's source, without its spans; set only if the run has named it.
+    std::optional<Source> source{};
+    /// A security's symbol, such as "TSLA.US"; "" if the answer gives none.
+    std::string symbol{};
+    /// A chart, as JSON.
+    std::string chart_json{};
+    /// A widget's address, which starts with "widget://".
+    std::string url{};
+
+    /// Copies the C struct.
+    static AnswerPart from_c(const lb_answer_part_t &c) {
+        return {
+            static_cast<AnswerPartKind>(c.kind),
+            c.text,
+            c.index,
+            detail::optional<Source>(c.source),
+            c.symbol,
+            c.chart_json,
+            c.url,
+        };
+    }
+};
+
 /// All that there is to draw of a run.
 struct TranscriptView {
     /// Where the run stands.
@@ -203,6 +267,10 @@ struct TranscriptView {
     std::uint64_t bad_frames{};
     /// The error that the run reported; set only if it did.
     std::optional<AgentError> error{};
+    /// The answer so far as typed parts. A marker that is only half there is held back.
+    std::vector<AnswerPart> parts{};
+    /// The parent of a follow-up question: this chat's last run that succeeded; "" if none did.
+    std::string parent_message_id{};
 
     /// Copies the C struct.
     static TranscriptView from_c(const lb_transcript_view_t &c) {
@@ -227,6 +295,8 @@ struct TranscriptView {
             c.elapsed_time,
             c.bad_frames,
             detail::optional<AgentError>(c.error),
+            detail::list<AnswerPart>(c.parts, c.num_parts),
+            c.parent_message_id,
         };
     }
 };

@@ -1,198 +1,179 @@
 //! The content blocks of one Anthropic message.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use super::wire::{BlockDelta, ContentBlock};
-use crate::dialect::Sink;
-use crate::dialect::gather::{Gathering, OpenCall};
+use crate::dialect::provider::{Body, Flaw, Out, Runner, Turn};
+use crate::dialect::shape::Channel;
 use crate::error::Error;
-use crate::event::{
-    AgentEvent, ReasoningBlock, ReasoningBlockKind, ReasoningCompletePayload, ToolExecutingPayload, ToolResult,
-    ToolResultPayload,
-};
-use crate::field::{Json, List, Text};
-use crate::json::lenient;
-
-const REASONING: &str = "the turn's reasoning";
+use crate::event::{AgentEvent, CitationPayload, MediaPayload, ReasoningBlock, ReasoningBlockKind, ToolResult};
+use crate::field::Text;
+use crate::json::value::{Object, Value};
 
 #[derive(Default)]
 pub(super) struct Blocks {
-    gathering: Gathering,
-    open: HashMap<u64, OpenBlock>,
-    /// In the order of the stream. `None` stands for a block that may have a hole.
-    reasoning: Vec<Option<ReasoningBlock>>,
-    /// The tools that the provider runs, by id, since a result does not name its tool.
-    provider_tools: HashMap<Text, Text>,
-}
-
-enum OpenBlock {
-    Thinking {
-        slot: usize,
-        lost_frames: u64,
-    },
-    /// `input` is the start's own, which stands if no delta follows.
-    Call {
-        call: OpenCall,
-        input: Json,
-        provider_runs_it: bool,
-    },
-}
-
-/// Where a delta's text goes, with the index of its block.
-#[derive(Clone, Copy)]
-pub(super) enum DeltaTarget {
-    Text,
-    Thinking(u64),
-    Signature(u64),
-    Arguments(u64),
+    /// The place in the turn of the block with each index.
+    places: BTreeMap<u64, usize>,
+    /// The text that compaction blocks have got, by the block's place.
+    pub summaries: BTreeMap<usize, String>,
 }
 
 impl Blocks {
-    pub fn lose_frame(&mut self) {
-        self.gathering.lost_frames += 1;
-    }
-
-    pub fn start(&mut self, index: u64, json: Json, out: &mut Sink<AgentEvent>) -> Result<(), Error> {
-        let block: ContentBlock = lenient::read_value(&json).map_err(|error| error.within("in `content_block`"))?;
-        match block.r#type.as_str() {
-            "text" => {
-                out.text(block.text);
-                if !block.citations.is_blank() {
-                    out.emit(AgentEvent::other("citations", block.citations));
-                }
-            }
+    pub fn start(&mut self, index: u64, block: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+        turn.begin_next_block(out);
+        let kind = block.str("type");
+        let place = match &*kind {
+            "text" => start_text(block, turn, out)?,
             "thinking" => {
-                if self.add_reasoning(ReasoningBlock::default(), out) {
-                    let (slot, lost_frames) = (self.reasoning.len() - 1, self.gathering.lost_frames);
-                    self.open.insert(index, OpenBlock::Thinking { slot, lost_frames });
+                let place = turn.open_part(Body::reasoning(ReasoningBlockKind::Thinking), out);
+                turn.stream(Channel::Thinking(place), block.get("thinking"), out);
+                if let Some(place) = place {
+                    turn.stream(Channel::Signature(place), block.get("signature"), out);
                 }
-                self.append(DeltaTarget::Thinking(index), block.thinking, out);
-                self.append(DeltaTarget::Signature(index), block.signature, out);
+                place
             }
             "redacted_thinking" => {
-                let redacted =
-                    ReasoningBlock { kind: ReasoningBlockKind::Redacted, data: block.data, ..Default::default() };
-                self.add_reasoning(redacted, out);
+                let (kind, data) = (ReasoningBlockKind::Redacted, block.text("data"));
+                turn.open_part(Body::Reasoning(ReasoningBlock { kind, data, ..Default::default() }), out)
             }
-            "tool_use" | "server_tool_use" | "mcp_tool_use" => self.start_call(index, block, out),
-            name if name.ends_with("_tool_result") => {
-                let (content, is_error) = block.result();
-                out.emit(AgentEvent::ToolResult(ToolResultPayload {
-                    name: self.provider_tools.remove(&block.tool_use_id).unwrap_or_default(),
-                    result: Box::new(ToolResult { tool_use_id: block.tool_use_id, content, is_error }),
-                    output_json: block.content,
-                }));
+            "tool_use" => start_call(block, Runner::Caller, turn, out),
+            "server_tool_use" | "mcp_tool_use" => start_call(block, Runner::Server, turn, out),
+            _ => {
+                let place = turn.add_verbatim(block.value().raw(), out);
+                if place.is_some() {
+                    give_other_block(&kind, block, turn, out);
+                }
+                place
             }
-            "" => out.emit(AgentEvent::other("content_block_start", json)),
-            unknown => out.emit(AgentEvent::other(unknown, json)),
-        }
+        };
+        match place {
+            Some(place) => self.places.insert(index, place),
+            None => self.places.remove(&index),
+        };
         Ok(())
     }
 
-    fn add_reasoning(&mut self, block: ReasoningBlock, out: &mut Sink<AgentEvent>) -> bool {
-        let fits = self.gathering.allowance.take_entry(block.data.len(), REASONING, out);
-        self.reasoning.extend(fits.then_some(Some(block)));
-        fits
-    }
-
-    fn start_call(&mut self, index: u64, block: ContentBlock, out: &mut Sink<AgentEvent>) {
-        let provider_runs_it = block.r#type != "tool_use";
-        let Some(call) = self.gathering.open_call(block.id, block.name, out) else { return };
-        if !provider_runs_it {
-            out.emit(call.started());
-        }
-        if self.gathering.allowance.take(block.input.len(), "a tool call's arguments", out) {
-            self.open.insert(index, OpenBlock::Call { call, input: block.input, provider_runs_it });
-        }
-    }
-
-    /// `None` for a delta that has no counterpart.
-    pub fn target_of<'d>(&self, index: u64, delta: &'d BlockDelta) -> Option<(DeltaTarget, &'d Text)> {
-        match (delta.r#type.as_str(), self.open.get(&index)) {
-            ("text_delta", _) => Some((DeltaTarget::Text, &delta.text)),
-            ("thinking_delta", _) => Some((DeltaTarget::Thinking(index), &delta.thinking)),
-            ("signature_delta", Some(OpenBlock::Thinking { .. })) => {
-                Some((DeltaTarget::Signature(index), &delta.signature))
+    /// Where a delta's text goes; `None` for a delta that has no counterpart.
+    pub fn channel_of<'a>(
+        &mut self,
+        index: u64,
+        delta: &Object<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Option<(Channel, Value<'a>)> {
+        let place = self.places.get(&index).copied();
+        let body = place.map(|place| &turn.parts()[place].body);
+        match (&*delta.str("type"), body) {
+            ("text_delta", Some(Body::Text(_))) => Some((Channel::Answer(place), delta.get("text"))),
+            ("text_delta", _) => {
+                // Its start never came, and the message still needs the text.
+                let place = turn.open_part(Body::text(), out);
+                self.places.extend(place.map(|place| (index, place)));
+                Some((Channel::Answer(place), delta.get("text")))
             }
-            ("input_json_delta", Some(OpenBlock::Call { .. })) => {
-                Some((DeltaTarget::Arguments(index), &delta.partial_json))
+            ("thinking_delta", Some(Body::Reasoning(_))) => Some((Channel::Thinking(place), delta.get("thinking"))),
+            ("thinking_delta", _) => Some((Channel::Thinking(None), delta.get("thinking"))),
+            ("signature_delta", Some(Body::Reasoning(_))) => Some((Channel::Signature(place?), delta.get("signature"))),
+            ("input_json_delta", Some(Body::Call(call))) if !call.is_settled => {
+                Some((Channel::Arguments(place?), delta.get("partial_json")))
             }
             _ => None,
         }
     }
 
-    pub fn append(&mut self, target: DeltaTarget, text: Text, out: &mut Sink<AgentEvent>) {
-        match target {
-            _ if text.is_empty() => {}
-            DeltaTarget::Text => out.text(text),
-            DeltaTarget::Thinking(index) => {
-                if let Some(block) = self.thinking_with_room(index, text.len(), out) {
-                    block.text.append(&text);
-                }
-                out.thinking(text);
+    pub fn other_delta(&mut self, index: u64, delta: &Object, turn: &mut Turn, out: &mut Out) {
+        let kind = delta.str("type");
+        out.pass_frame_on(if kind.is_empty() { "content_block_delta" } else { &kind });
+        let Some(&place) = self.places.get(&index) else { return };
+        if kind == "citations_delta" {
+            cite(place, delta.get("citation"), turn, out);
+        } else if kind == "compaction_delta" {
+            let more = delta.str("content");
+            if turn.take_for_message(more.len(), out) {
+                self.summaries.entry(place).or_default().push_str(&more);
             }
-            DeltaTarget::Signature(index) => {
-                if let Some(block) = self.thinking_with_room(index, text.len(), out) {
-                    block.signature.get_or_insert_default().append(&text);
-                }
-            }
-            DeltaTarget::Arguments(index) => match self.open.get_mut(&index) {
-                Some(OpenBlock::Call { call, provider_runs_it: true, .. }) => {
-                    self.gathering.add_arguments(call, &text, out)
-                }
-                Some(OpenBlock::Call { call, .. }) => self.gathering.stream_arguments(call, text, out),
-                _ => {}
-            },
         }
     }
 
-    fn thinking_with_room(
-        &mut self,
-        index: u64,
-        bytes: usize,
-        out: &mut Sink<AgentEvent>,
-    ) -> Option<&mut ReasoningBlock> {
-        let &OpenBlock::Thinking { slot, .. } = self.open.get(&index)? else { return None };
-        if !self.gathering.allowance.take(bytes, REASONING, out) {
-            self.reasoning[slot] = None;
+    pub fn stop(&mut self, index: u64, is_incomplete: bool, turn: &mut Turn, out: &mut Out) {
+        let Some(&place) = self.places.get(&index) else { return };
+        if is_incomplete && !matches!(turn.parts()[place].body, Body::Text(_)) {
+            turn.part(place).is_void = true;
+            turn.refuse_call(place, Flaw::CutOff, out);
         }
-        self.reasoning[slot].as_mut()
+        turn.stop_call(place, out);
     }
+}
 
-    pub fn stop(&mut self, index: u64, out: &mut Sink<AgentEvent>) {
-        match self.open.remove(&index) {
-            Some(OpenBlock::Call { mut call, input, provider_runs_it }) => {
-                call.arguments = call.arguments.or(input.text()).clone();
-                match self.gathering.close_call(call, out) {
-                    Some(call) if provider_runs_it => {
-                        self.provider_tools.insert(call.id.clone(), call.name.clone());
-                        let (tool_use_id, name, input_json) = (call.id, call.name, call.input_json);
-                        out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload { tool_use_id, name, input_json }));
-                    }
-                    Some(call) => out.tool_call(call),
-                    None => {}
-                }
-            }
-            Some(thinking) => self.drop_if_damaged(&thinking),
-            None => {}
+fn start_text(block: &Object, turn: &mut Turn, out: &mut Out) -> Result<Option<usize>, Error> {
+    let citations = block.get("citations");
+    let each = citations.list_or_empty()?;
+    let place = turn.open_part(Body::text(), out);
+    turn.stream(Channel::Answer(place), block.get("text"), out);
+    if !citations.is_blank() {
+        out.other("citations", citations.json());
+    }
+    if let Some(place) = place {
+        for citation in each {
+            cite(place, citation, turn, out);
         }
     }
+    Ok(place)
+}
 
-    /// A block with a hole would not match its signature, and the provider would refuse it.
-    fn drop_if_damaged(&mut self, block: &OpenBlock) {
-        if let &OpenBlock::Thinking { slot, lost_frames } = block
-            && lost_frames != self.gathering.lost_frames
-        {
-            self.reasoning[slot] = None;
-        }
+fn cite(place: usize, sent: Value, turn: &mut Turn, out: &mut Out) {
+    if !sent.is_object() {
+        return;
     }
+    let citation = sent.object_or_empty();
+    let payload = CitationPayload {
+        url: citation.get("url").or(citation.get("source")).text(),
+        title: citation.get("title").or(citation.get("document_title")).text(),
+        quote: citation.text("cited_text"),
+        data_json: sent.json(),
+        ..Default::default()
+    };
+    turn.cite_part(place, payload, out);
+}
 
-    /// Calls that are still open were cut off, and give nothing.
-    pub fn finish(mut self, out: &mut Sink<AgentEvent>) {
-        std::mem::take(&mut self.open).values().for_each(|block| self.drop_if_damaged(block));
-        let blocks: List<_> = self.reasoning.into_iter().flatten().collect();
-        if !blocks.is_empty() {
-            out.emit(AgentEvent::ReasoningComplete(ReasoningCompletePayload { blocks }));
-        }
+fn start_call(block: &Object, runner: Runner, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+    let place = turn.start_call(block.text("id"), block.text("name"), runner, out)?;
+    turn.keep_sent(place, block.value().raw(), out);
+    // Every start has `{}`, which says nothing.
+    if !block.get("input").is_blank() {
+        turn.set_arguments(place, block.get("input").raw().into(), out);
     }
+    Some(place)
+}
+
+fn give_other_block(kind: &str, block: &Object, turn: &mut Turn, out: &mut Out) {
+    if kind.ends_with("_tool_result") {
+        let content = block.get("content");
+        let has_failed = content.is_object() && content.object_or_empty().str("type").ends_with("_error");
+        let result = ToolResult {
+            tool_use_id: block.text("tool_use_id"),
+            content: result_text(content),
+            is_error: has_failed || block.get("is_error").is_true(),
+        };
+        return turn.server_result(result, content.json(), out);
+    }
+    out.other(if kind.is_empty() { "content_block_start" } else { kind }, block.value().json());
+    if kind == "image" {
+        let source = block.get("source").object_or_empty();
+        let (mime_type, base64, url) = (source.text("media_type"), source.text("data"), source.text("url"));
+        out.emit(AgentEvent::Media(MediaPayload { mime_type, base64, url }));
+    }
+}
+
+/// A string's content, the text of a list of text blocks, or else the JSON.
+fn result_text(content: Value) -> Text {
+    let mut text = String::new();
+    let parts = content.list_or_empty().unwrap_or_default();
+    for part in &parts {
+        let part = part.object_or_empty();
+        if part.str("type") != "text" {
+            return content.text();
+        }
+        text += &part.str("text");
+    }
+    if parts.is_empty() { content.text() } else { text.into() }
 }

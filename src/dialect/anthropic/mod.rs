@@ -1,147 +1,139 @@
 //! Anthropic Messages.
 
 mod blocks;
-mod wire;
+mod message;
 
-use serde::Deserialize;
+use super::provider::{Out, Protocol, Stop, Turn};
+use super::reader::{Read, expected};
+use super::shape::{Shape, Target};
+use crate::error::Error;
+use crate::event::{TurnStartPayload, Usage};
+use crate::field::Text;
+use crate::frame::{Ending, Frame};
+use crate::json::value::Object;
+use blocks::Blocks;
 
-use super::foreign::refuse_foreign;
-use super::provider_error::provider_error;
-use super::{Reader, Repeatable, Sink};
-use crate::error::{Error, ErrorKind};
-use crate::event::agent::read;
-use crate::event::{AgentEvent, TurnEndPayload, TurnStartPayload, Usage};
-use crate::field::{Json, Text};
-use crate::json::lenient;
-use blocks::{Blocks, DeltaTarget};
-use wire::{MessageStart, Update};
-
-const EXPECTED: &str = "an Anthropic Messages event";
-
-#[derive(Default)]
-pub(crate) struct Anthropic {
-    turn: Option<AnthropicTurn>,
-    /// The message ended, and only a `message_start` opens another.
-    closed: bool,
-    last_target: Option<DeltaTarget>,
+pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
+    matches!(frame_type, "message_start" | "message_delta" | "message_stop" | "message")
+        || frame_type.starts_with("content_block_")
 }
 
 #[derive(Default)]
-struct AnthropicTurn {
+pub(super) struct Anthropic {
     blocks: Blocks,
-    stop_reason: Text,
-    usage: Box<Usage>,
+    /// The message's id, until a frame other than its start has come.
+    just_started: Option<Text>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ErrorFrame {
-    error: Json,
-}
-
-impl Reader<AgentEvent> for Anthropic {
-    fn read(&mut self, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let name = read::type_of(frame, EXPECTED)?;
-        let named = |error: Error| error.within(format_args!("event `{name}`"));
-        match name.as_str() {
-            "message_start" => self.start_message(lenient::read(frame).map_err(named)?, out).map_err(named)?,
-            "content_block_start" | "content_block_delta" | "content_block_stop" | "message_delta" => {
-                return self.update(&name, frame, out).map_err(named);
+impl Protocol for Anthropic {
+    fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
+        let name = object.str("type");
+        let read = match &*name {
+            "" => return Err(expected("an Anthropic Messages event, which has a `type` key")),
+            "message" => return Err(expected("an Anthropic stream; ask Messages with \"stream\": true")),
+            "ping" => {
+                out.pass_frame_on("ping");
+                return Ok(Read::Aside);
             }
-            "message_stop" if self.turn.is_some() => self.end_turn(out),
-            "message_stop" => out.emit(AgentEvent::other(&name, lenient::read(frame)?)),
-            "error" => {
-                let error = lenient::read::<ErrorFrame>(frame).map_err(named)?.error;
-                let event = provider_error(&if error.is_empty() { lenient::read(frame)? } else { error });
-                (self.turn, self.closed) = (None, true);
-                out.end_run(event);
+            "message_start" => self.start_message(object, turn, out),
+            "message_stop" if turn.is_open() => {
+                self.end(turn, out);
+                Ok(Read::Other)
             }
-            unknown => {
-                refuse_foreign(unknown, EXPECTED)?;
-                out.emit(AgentEvent::other(unknown, lenient::read(frame)?));
+            "content_block_start" | "content_block_delta" | "content_block_stop" | "message_delta"
+                if !turn.is_over() =>
+            {
+                self.just_started = None;
+                turn.start_if_waiting(out);
+                self.update(&name, frame, object, turn, out)
             }
-        }
-        Ok(None)
+            _ => return Ok(Read::Unknown(Text::from(&*name))),
+        };
+        read.map_err(|error| error.within(format_args!("event `{name}`")))
     }
 
-    fn repeat(&mut self, text: Text, out: &mut Sink<AgentEvent>) {
-        if let (Some(turn), Some(target)) = (&mut self.turn, self.last_target) {
-            turn.blocks.append(target, text, out);
-        }
-    }
-
-    fn lose_frame(&mut self) {
-        match &mut self.turn {
-            Some(turn) => turn.blocks.lose_frame(),
-            // The bad frame may have been the next `message_start`.
-            None => self.closed = false,
-        }
-    }
-
-    fn finish(&mut self, out: &mut Sink<AgentEvent>) {
-        if self.turn.as_ref().is_some_and(|turn| !turn.stop_reason.is_empty()) {
-            self.end_turn(out);
+    fn finish(&mut self, _: Ending, turn: &mut Turn, out: &mut Out) {
+        if turn.stop.is_stated() {
+            self.end(turn, out);
         }
     }
 }
 
 impl Anthropic {
-    fn start_message(&mut self, start: MessageStart, out: &mut Sink<AgentEvent>) -> Result<(), Error> {
-        self.finish(out);
-        if self.turn.is_some() {
-            out.fault(Error::new(ErrorKind::Truncated, "a new message starts, but the one before it never ended"));
+    fn start_message(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
+        let message = frame.object("message")?;
+        let id = message.text("id");
+        // Empty, unless the server resumes code that calls a tool.
+        let content = message.get("content").objects()?;
+        if self.just_started.as_ref() == Some(&id) {
+            return Ok(Read::Other);
         }
-        let message = start.message;
-        out.emit(AgentEvent::TurnStart(TurnStartPayload { turn: 0, id: message.id, model: message.model }));
-        self.closed = false;
-        let turn = self.turn.insert(AnthropicTurn { stop_reason: message.stop_reason, ..Default::default() });
-        message.usage.apply_to(&mut turn.usage);
-        for (index, block) in (0..).zip(message.content) {
-            turn.blocks.start(index, block, out)?;
-            turn.blocks.stop(index, out);
+        let usage = with_counts(&Usage::default(), &message.object("usage")?)?;
+        self.finish(Ending::BetweenFrames, turn, out);
+        *self = Self { just_started: Some(id.clone()), ..Self::default() };
+        turn.start(TurnStartPayload { id, model: message.text("model"), ..Default::default() }, out);
+        turn.usage = usage;
+        if message.has("stop_reason") {
+            turn.stop = Stop::named(message.text("stop_reason"));
         }
-        Ok(())
+        for (index, block) in (0..).zip(&content) {
+            self.blocks.start(index, block, turn, out)?;
+            self.blocks.stop(index, false, turn, out);
+        }
+        Ok(Read::Other)
     }
 
-    fn update(&mut self, name: &str, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let update: Update = lenient::read(frame)?;
-        if self.closed {
-            out.emit(AgentEvent::other(name, lenient::read(frame)?));
-            return Ok(None);
-        }
-        // A lost `message_start` must not cost the rest of the message.
-        let turn = self.turn.get_or_insert_with(|| {
-            out.emit(AgentEvent::TurnStart(TurnStartPayload::default()));
-            AnthropicTurn::default()
-        });
+    fn update(
+        &mut self,
+        name: &str,
+        frame: &Frame<'_, str>,
+        object: &Object,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<Read, Error> {
+        let index = object.count("index")?;
         match name {
-            "content_block_start" => turn.blocks.start(update.index, update.content_block, out)?,
-            "content_block_stop" => turn.blocks.stop(update.index, out),
-            "content_block_delta" => match turn.blocks.target_of(update.index, &update.delta) {
-                Some((target, text)) => {
-                    turn.blocks.append(target, text.clone(), out);
-                    self.last_target = Some(target);
-                    return Ok(Some(text.clone().into()));
+            "content_block_start" => self.blocks.start(index, &object.object("content_block")?, turn, out)?,
+            "content_block_stop" => self.blocks.stop(index, object.get("incomplete").is_true(), turn, out),
+            "content_block_delta" => {
+                let delta = object.object("delta")?;
+                if let Some((channel, text)) = self.blocks.channel_of(index, &delta, turn, out) {
+                    turn.stream(channel, text, out);
+                    return Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[object, &delta])));
                 }
-                None => out.emit(AgentEvent::other(update.delta.r#type.or(&name.into()), lenient::read(frame)?)),
-            },
-            _ => {
-                turn.stop_reason = update.delta.stop_reason.or(&turn.stop_reason).clone();
-                update.usage.apply_to(&mut turn.usage);
+                self.blocks.other_delta(index, &delta, turn, out);
             }
+            _ => update_message(object, turn, out)?,
         }
-        Ok(None)
+        Ok(Read::Other)
     }
 
-    fn end_turn(&mut self, out: &mut Sink<AgentEvent>) {
-        let Some(turn) = self.turn.take() else { return };
-        self.closed = true;
-        turn.blocks.finish(out);
-        out.end_run(AgentEvent::TurnEnd(TurnEndPayload {
-            stop_reason: wire::stop_reason(&turn.stop_reason),
-            raw_stop_reason: turn.stop_reason,
-            usage: turn.usage,
-            ..Default::default()
-        }));
+    fn end(&mut self, turn: &mut Turn, out: &mut Out) {
+        turn.end(&|turn| message::write(turn, &self.blocks), out);
     }
+}
+
+fn update_message(frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+    let (delta, counts) = (frame.object("delta")?, frame.object("usage")?);
+    turn.usage = with_counts(&turn.usage, &counts)?;
+    if !delta.get("stop_reason").is_blank() {
+        turn.stop = Stop::named(delta.text("stop_reason"));
+    }
+    let details = [delta.get("container"), delta.get("stop_details"), delta.get("stop_sequence")];
+    if details.iter().any(|detail| !detail.is_blank()) || !counts.get("server_tool_use").is_blank() {
+        out.pass_frame_on("message_delta");
+    }
+    Ok(())
+}
+
+fn with_counts(known: &Usage, counts: &Object) -> Result<Usage, Error> {
+    let news = Usage {
+        input_tokens: counts.count("input_tokens")?,
+        output_tokens: counts.count("output_tokens")?,
+        cache_read_tokens: counts.count("cache_read_input_tokens")?,
+        cache_write_tokens: counts.count("cache_creation_input_tokens")?,
+        reasoning_tokens: counts.object("output_tokens_details")?.count("thinking_tokens")?,
+        ..Default::default()
+    };
+    Ok(news.or(known).cache_apart())
 }

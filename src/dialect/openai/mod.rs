@@ -1,143 +1,368 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
-mod turn;
-mod wire;
+mod fragments;
+mod reasoning;
 
-use super::foreign::refuse_foreign;
-use super::provider_error::provider_error;
-use super::{Reader, Repeatable, Sink};
-use crate::error::{Error, ErrorKind};
-use crate::event::{AgentEvent, TurnStartPayload, Usage, untagged};
-use crate::field::Text;
-use crate::json::lenient;
-use turn::OpenaiTurn;
-use wire::{CallFragment, Channel, Choice, Chunk, RawChoices};
+use std::collections::HashSet;
 
-const EXPECTED: &str = "an OpenAI chat completion chunk, which has `choices`";
+use super::provider::{Body, Out, Protocol, Stage, Stop, Turn, error_in};
+use super::reader::{Read, expected};
+use super::shape::{Channel, Shape, Target};
+use crate::error::Error;
+use crate::event::{
+    AgentEvent, CitationPayload, MediaPayload, ReasoningBlockKind, StopReason, TurnStartPayload, Usage,
+};
+use crate::field::{Json, Text};
+use crate::frame::{Ending, Frame};
+use crate::json::value::{Object, Value};
+use crate::json::write::ObjectWriter;
+use fragments::Fragments;
+use reasoning::SignedReasoning;
+
+pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
+    frame_type.is_empty() && (frame.has("choices") || frame.str("object").starts_with("chat.completion"))
+}
 
 #[derive(Default)]
-pub(crate) struct Openai {
-    turn: Option<OpenaiTurn>,
-    /// An error ended the run, and no chunk before `[DONE]` opens another.
-    failed: bool,
-    last_channel: Option<Channel>,
+pub(super) struct OpenaiChat {
+    has_text: bool,
+    has_refused: bool,
+    reasoning_place: Option<usize>,
+    /// DeepSeek wants its reasoning back under that key, which other servers refuse.
+    has_reasoning_content: bool,
+    details: SignedReasoning,
+    thinking_blocks: SignedReasoning,
+    extra_content: Json,
+    fragments: Fragments,
+    /// Perplexity repeats its sources in every chunk.
+    cited: HashSet<Text>,
 }
 
-impl Reader<AgentEvent> for Openai {
-    fn read(&mut self, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let chunk: Chunk = lenient::read(frame).map_err(|error| error.within("chunk"))?;
-        let choices = chunk.choices.as_deref().unwrap_or_default();
-        // OpenRouter puts an error into the choice.
-        let errors = choices.iter().filter(|choice| choice.index == 0).map(|choice| &choice.error);
-        let error = [&chunk.error].into_iter().chain(errors).find(|error| !error.is_blank()).map(provider_error);
-        // Some gateways send a bill after `[DONE]`, which is no new reply.
-        let is_leftover = self.failed || (out.run_ended && choices.is_empty());
-        let mut repeatable = None;
-        if error.is_none() && chunk.choices.is_none() && !self.is_chunk(&chunk, frame)? {
-            out.emit(AgentEvent::other(&chunk.r#type, lenient::read(frame)?));
-        } else if error.is_none() && is_leftover {
-            out.emit(AgentEvent::other("chunk", lenient::read(frame)?));
-        } else if !is_leftover && (error.is_none() || !choices.is_empty()) {
-            repeatable = self.read_chunk(chunk, frame, out)?;
-        }
-        let Some(error) = error else { return Ok(repeatable) };
-        (self.turn, self.failed) = (None, true);
-        out.end_run(error);
-        Ok(None)
-    }
+/// What a chunk held. One delta and nothing else lets its shape be learnt.
+#[derive(Default)]
+struct Contents<'a> {
+    deltas: usize,
+    last_delta: Option<(Channel, Value<'a>)>,
+    has_more: bool,
+    /// The objects that were read on the way.
+    objects: Vec<Object<'a>>,
+}
 
-    fn repeat(&mut self, text: Text, out: &mut Sink<AgentEvent>) {
-        if let (Some(turn), Some(channel)) = (&mut self.turn, self.last_channel) {
-            turn.add_text(channel, text, out);
-        }
-    }
-
-    fn lose_frame(&mut self) {
-        if let Some(turn) = &mut self.turn {
-            turn.gathering.lost_frames += 1;
-        }
-    }
-
-    fn read_done_marker(&mut self, out: &mut Sink<AgentEvent>) {
-        self.failed = false;
-        if let Some(turn) = self.turn.take() {
-            turn.finish(out);
-        }
-    }
-
-    fn finish(&mut self, out: &mut Sink<AgentEvent>) {
-        if let Some(turn) = self.turn.take_if(|turn| !turn.finish_reason.is_empty()) {
-            turn.finish(out);
-        }
+impl<'a> Contents<'a> {
+    fn add_delta(&mut self, channel: Channel, text: Value<'a>) {
+        self.deltas += 1;
+        self.last_delta = Some((channel, text));
     }
 }
 
-impl Openai {
-    /// Sorts a frame without choices: a chunk, a gateway's own event such as a ping, or an error.
-    fn is_chunk(&self, chunk: &Chunk, frame: &str) -> Result<bool, Error> {
-        if !chunk.r#type.is_empty() && chunk.object != "error" {
-            return refuse_foreign(&chunk.r#type, EXPECTED).map(|()| false);
-        }
-        let stranger = untagged(frame, EXPECTED);
-        let has_chunk_keys =
-            chunk.usage.is_some() || [&chunk.id, &chunk.model, &chunk.object].iter().any(|key| !key.is_empty());
-        let belongs = chunk.event.is_empty() && (has_chunk_keys || self.turn.is_some());
-        if belongs && stranger.kind() != ErrorKind::Service { Ok(true) } else { Err(stranger) }
-    }
-
-    fn read_chunk(&mut self, chunk: Chunk, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let choices = chunk.choices.unwrap_or_default();
-        let is_whole_reply =
-            |choice: &Choice| choice.delta.is_none() && !(choice.message.is_blank() && choice.text.is_empty());
-        if choices.iter().any(is_whole_reply) && !self.turn.as_ref().is_some_and(|turn| turn.has_text) {
-            let message = "expected a chat completion chunk with a `delta`; ask Chat Completions with \"stream\": true";
-            return Err(Error::new(ErrorKind::WrongFormat, message));
-        }
-        let turn = self.turn.get_or_insert_with(|| {
-            out.emit(AgentEvent::TurnStart(TurnStartPayload { turn: 0, id: chunk.id, model: chunk.model }));
-            OpenaiTurn::default()
-        });
-        if let Some(usage) = chunk.usage.map(Usage::from).filter(|usage| *usage != Usage::default()) {
-            turn.usage = usage;
-        }
-        let has_others = choices.iter().any(|choice| choice.index != 0);
-        let raw_choices = if has_others { lenient::read::<RawChoices>(frame)?.choices } else { Vec::new() };
-        let is_alone = choices.len() == 1 && chunk.moderation.is_blank();
-        if !chunk.moderation.is_blank() {
-            out.emit(AgentEvent::other("moderation", chunk.moderation));
-        }
-        let mut sole_text = None;
-        for (place, choice) in choices.into_iter().enumerate() {
-            match raw_choices.get(place).filter(|_| choice.index != 0) {
-                Some(raw) => out.emit(AgentEvent::other("choice", raw.clone())),
-                None => sole_text = read_choice(choice, turn, out)?.filter(|_| is_alone),
+impl Protocol for OpenaiChat {
+    fn read(&mut self, frame: &Frame<'_, str>, chunk: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
+        if !chunk.has("choices") {
+            if !chunk.get("type").is_blank() {
+                return Ok(Read::Unknown(chunk.text("type")));
+            }
+            if !is_chunk_without_choices(chunk, turn) {
+                return Err(expected("an OpenAI chat completion chunk, which has `choices`"));
             }
         }
-        let (channel, text) = sole_text.unzip();
-        self.last_channel = channel;
-        Ok(text.map(Into::into))
+        let choices = chunk.get("choices").objects()?;
+        // Some gateways send a bill after `[DONE]`, which is no new reply.
+        if turn.stage == Stage::Failed || (out.run_ended && choices.is_empty()) {
+            out.pass_frame_on("chunk");
+            return Ok(Read::Other);
+        }
+        if !self.has_text && choices.iter().any(is_whole_reply) {
+            return Err(expected("a chat completion chunk with a `delta`; ask Chat Completions with \"stream\": true"));
+        }
+        self.read_chunk(frame, chunk, choices, turn, out)
+    }
+
+    fn read_done_marker(&mut self, turn: &mut Turn, out: &mut Out) {
+        if turn.is_open() {
+            self.end(turn, out);
+        } else if turn.stage == Stage::Failed {
+            turn.stage = Stage::Ended;
+        }
+    }
+
+    fn finish(&mut self, _: Ending, turn: &mut Turn, out: &mut Out) {
+        if turn.stop.is_stated() {
+            self.end(turn, out);
+        }
     }
 }
 
-/// Gives the choice's text, if that was all there was to it.
-fn read_choice(
-    choice: Choice,
-    turn: &mut OpenaiTurn,
-    out: &mut Sink<AgentEvent>,
-) -> Result<Option<(Channel, Text)>, Error> {
-    let delta = choice.delta.unwrap_or_default();
-    let texts = delta.texts()?;
-    let sole_text = texts.first().filter(|_| texts.len() == 1 && delta.is_plain()).cloned();
-    for (channel, text) in texts {
-        turn.add_text(channel, text, out);
+/// A chunk may have only usage. One with another dialect's members, or with an error's, is none.
+fn is_chunk_without_choices(chunk: &Object, turn: &Turn) -> bool {
+    let has_any = |keys: &[&'static str]| keys.iter().any(|&key| chunk.has(key));
+    let is_strange = has_any(&["event", "error", "message", "detail", "done", "candidates", "usageMetadata"]);
+    !is_strange && (turn.is_open() || has_any(&["usage", "id", "model", "object"]))
+}
+
+fn is_whole_reply(choice: &Object) -> bool {
+    !choice.has("delta") && !choice.get("message").or(choice.get("text")).is_blank()
+}
+
+impl OpenaiChat {
+    fn read_chunk<'a>(
+        &mut self,
+        frame: &Frame<'_, str>,
+        chunk: &Object<'a>,
+        choices: Vec<Object<'a>>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<Read, Error> {
+        // Azure's first chunk has neither an id nor content.
+        let (id, model) = (chunk.get("id"), chunk.get("model"));
+        let has_content = choices.iter().any(|choice| choice.has("delta") || !choice.get("finish_reason").is_blank());
+        if !turn.is_open() && (has_content || !id.or(model).is_blank()) {
+            turn.start(TurnStartPayload { id: id.text(), model: model.text(), ..Default::default() }, out);
+        }
+        let groq = chunk.get("x_groq").object_or_empty();
+        let mut error = groq.get("error");
+        let mut has_usage = read_usage(chunk.get("usage").or(groq.get("usage")), turn)?;
+        let mut contents = Contents::default();
+        if !chunk.get("moderation").is_blank() {
+            contents.has_more = true;
+            out.other("moderation", chunk.get("moderation").json());
+        }
+        self.cite_new_sources(chunk.get("citations"), turn, out)?;
+        for choice in choices {
+            if choice.count("index")? != 0 {
+                contents.has_more = true;
+                out.other("choice", choice.value().json());
+                continue;
+            }
+            has_usage |= read_usage(choice.get("usage"), turn)?;
+            // OpenRouter puts an error into the choice.
+            error = error.or(choice.get("error"));
+            self.read_delta(choice.object("delta")?, &mut contents, turn, out)?;
+            if !choice.get("finish_reason").is_blank() {
+                contents.has_more = true;
+                turn.stop = Stop::named(choice.text("finish_reason"));
+            }
+            contents.objects.push(choice);
+        }
+        if !error.is_blank() && chunk.get("error").is_blank() {
+            turn.fail(error_in(error), out);
+            return Ok(Read::Other);
+        }
+        let Some((channel, text)) = contents.last_delta.filter(|_| contents.deltas == 1 && !contents.has_more) else {
+            return Ok(Read::Other);
+        };
+        let objects: Vec<_> = [chunk].into_iter().chain(&contents.objects).collect();
+        let shape = Shape::learn(frame, Target::Delta(channel), Some(text), &objects);
+        Ok(Read::delta(shape.map(|shape| shape.replacing_others_if(has_usage))))
     }
-    for (name, json) in delta.extras() {
-        out.emit(AgentEvent::other(name, json.clone()));
+
+    fn read_delta<'a>(
+        &mut self,
+        delta: Object<'a>,
+        contents: &mut Contents<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<(), Error> {
+        let (content, refusal) = (delta.get("content"), delta.get("refusal"));
+        let parts = if content.is_list() { content.objects()? } else { Vec::new() };
+        let mut fragments = delta.get("tool_calls").objects()?;
+        let news = self.read_reasoning(&delta, contents, turn, out)?;
+        if content.is_list() {
+            self.read_parts(content, &parts, contents, turn, out)?;
+        } else {
+            self.stream(Channel::Answer(None), content, contents, turn, out);
+        }
+        self.has_refused |= !refusal.is_empty_text();
+        self.stream(Channel::Answer(None), refusal, contents, turn, out);
+        contents.has_more |= self.read_extras(&delta, turn, out)?;
+        if !news.is_blank() {
+            out.other("reasoning_details", news);
+        }
+
+        if !fragments.is_empty() || delta.has("function_call") {
+            match self.fragments.read(&fragments, delta.get("function_call"), turn, out)? {
+                Some((place, arguments)) => contents.add_delta(Channel::Arguments(place), arguments),
+                None => contents.has_more = true,
+            }
+            contents.objects.append(&mut fragments);
+        }
+        contents.objects.push(delta);
+        Ok(())
     }
-    let older_form = delta.function_call.map(|function| CallFragment { function, ..Default::default() });
-    for fragment in delta.tool_calls.into_iter().chain(older_form) {
-        turn.add_fragment(fragment, out);
+
+    fn stream<'a>(
+        &mut self,
+        channel: Channel,
+        text: Value<'a>,
+        contents: &mut Contents<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) {
+        if !text.is_empty_text() {
+            self.has_text = true;
+            turn.stream(channel, text, out);
+            contents.add_delta(channel, text);
+        }
     }
-    turn.finish_reason = choice.finish_reason.or(&turn.finish_reason).clone();
-    Ok(sole_text)
+
+    fn think<'a>(&mut self, text: Value<'a>, contents: &mut Contents<'a>, turn: &mut Turn, out: &mut Out) {
+        if self.reasoning_place.is_none() && !text.is_empty_text() {
+            self.reasoning_place = turn.open_part(Body::reasoning(ReasoningBlockKind::Plain), out);
+        }
+        self.stream(Channel::Thinking(self.reasoning_place), text, contents, turn, out);
+    }
+
+    /// Gives the `reasoning_details`, unless they only repeat the text.
+    fn read_reasoning<'a>(
+        &mut self,
+        delta: &Object<'a>,
+        contents: &mut Contents<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<Json, Error> {
+        let (first, second) = (delta.get("reasoning_content"), delta.get("reasoning"));
+        self.has_reasoning_content |= first.is_present();
+        // Were the first one empty, the second would count.
+        contents.has_more |= !first.is_empty_text() && !second.is_empty_text();
+        let text = if first.is_empty_text() { second } else { first };
+        self.think(text, contents, turn, out);
+
+        let (details, blocks) = (delta.get("reasoning_details"), delta.get("thinking_blocks"));
+        contents.has_more |= !details.or(blocks).is_blank();
+        self.thinking_blocks.add(blocks, turn, out)?;
+        let texts = self.details.add(details, turn, out)?;
+        if !text.is_empty_text() {
+            return Ok(Json::default());
+        }
+        for text in texts {
+            self.think(text, contents, turn, out);
+        }
+        Ok(details.json())
+    }
+
+    /// Mistral sends `content` as a list.
+    fn read_parts<'a>(
+        &mut self,
+        content: Value,
+        parts: &[Object<'a>],
+        contents: &mut Contents<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<(), Error> {
+        for part in parts {
+            if part.str("type") != "thinking" {
+                self.stream(Channel::Answer(None), part.get("text"), contents, turn, out);
+                continue;
+            }
+            let thinking = part.get("thinking");
+            if thinking.is_list() {
+                for inner in thinking.objects()? {
+                    self.think(inner.get("text"), contents, turn, out);
+                }
+            } else {
+                self.think(thinking, contents, turn, out);
+            }
+            self.think(part.get("text"), contents, turn, out);
+        }
+        if parts.iter().any(|part| !matches!(&*part.str("type"), "text" | "thinking")) {
+            contents.has_more = true;
+            out.other("content", content.json());
+        }
+        Ok(())
+    }
+
+    /// Gives whether the delta had any.
+    fn read_extras(&mut self, delta: &Object, turn: &mut Turn, out: &mut Out) -> Result<bool, Error> {
+        let extras = ["annotations", "audio", "images", "extra_content"].map(|key| delta.get(key));
+        if extras.iter().all(|extra| extra.is_blank()) {
+            return Ok(false);
+        }
+        let [annotations, audio, images, extra_content] = extras;
+        if !annotations.is_blank() {
+            out.other("annotations", annotations.json());
+        }
+        for sent in annotations.list_or_empty()? {
+            let citation = sent.object_or_empty().get("url_citation");
+            if citation.is_object() {
+                turn.cite_by_chars(sent, &citation.object()?, Some(0), out);
+            }
+        }
+        if !audio.is_blank() {
+            out.other("audio", audio.json());
+        }
+        for image in images.list_or_empty()? {
+            let address = image.object_or_empty().get("image_url");
+            let url = address.object_or_empty().get("url").or(address).or(image);
+            out.emit(AgentEvent::Media(MediaPayload::at(&url.str())));
+        }
+        if !extra_content.is_blank() && turn.take_for_message(extra_content.raw().len(), out) {
+            self.extra_content = extra_content.json();
+        }
+        Ok(true)
+    }
+
+    fn cite_new_sources(&mut self, sources: Value, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+        for source in sources.list_or_empty()? {
+            let url = source.text();
+            if source.is_string() && !self.cited.contains(&url) && turn.take_entry(url.len(), out) {
+                self.cited.insert(url.clone());
+                turn.cite(CitationPayload { url, data_json: source.json(), ..Default::default() }, 0..0, out);
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, turn: &mut Turn, out: &mut Out) {
+        if self.has_refused {
+            turn.stop.reason = StopReason::Refusal;
+        } else if turn.stop.reason == StopReason::ToolUse && !turn.has_callers_call() {
+            // The calls that the reason speaks of never came.
+            turn.stop.reason = StopReason::Other;
+        }
+        self.fragments.end(turn);
+        turn.end(&|turn| self.message(turn), out);
+    }
+
+    fn message(&self, turn: &Turn) -> Json {
+        let calls = turn.parts().iter().filter_map(|part| {
+            let call = part.accepted_call()?;
+            Some(call.as_function(&call.input).json("extra_content", &part.sent).finish())
+        });
+        let mut message = ObjectWriter::new().text("role", "assistant").text_if_any("content", turn.answer.as_str());
+        if self.has_reasoning_content {
+            let reasoning = self.reasoning_place.and_then(|place| turn.parts()[place].whole_reasoning());
+            message = message.text("reasoning_content", reasoning.map_or("", |block| &block.text));
+        }
+        message
+            .list_if_any("reasoning_details", &self.details.write())
+            .list_if_any("thinking_blocks", &self.thinking_blocks.write())
+            .json("extra_content", &self.extra_content)
+            .list_if_any("tool_calls", &calls.collect::<Vec<_>>())
+            .finish()
+    }
+}
+
+/// Gives whether there were counts.
+fn read_usage(counts: Value, turn: &mut Turn) -> Result<bool, Error> {
+    if !counts.is_present() {
+        return Ok(false);
+    }
+    let counts = counts.object()?;
+    let (input, output) = (counts.object("prompt_tokens_details")?, counts.object("completion_tokens_details")?);
+    let cached = ["num_cached_tokens", "cached_tokens", "prompt_cache_hit_tokens"].map(|key| counts.get(key));
+    let mut news = Usage {
+        input_tokens: counts.count("prompt_tokens")?,
+        output_tokens: counts.count("completion_tokens")?,
+        cache_read_tokens: cached.into_iter().fold(input.get("cached_tokens"), Value::or).count()?,
+        cache_write_tokens: input.count("cache_write_tokens")?,
+        reasoning_tokens: output.count("reasoning_tokens")?,
+        ..Default::default()
+    }
+    .all_included();
+    // xAI and Gemini leave reasoning out of the completion's count, but not out of the total.
+    if news.input_tokens > 0 {
+        news.total_output_tokens =
+            news.output_tokens.max(counts.count("total_tokens")?.saturating_sub(news.input_tokens));
+    }
+    turn.usage = news.or(&turn.usage);
+    Ok(true)
 }

@@ -4,167 +4,219 @@ mod wire;
 
 use std::collections::{HashMap, HashSet};
 
-use super::foreign::refuse_foreign;
-use super::gather::{Gathering, OpenCall};
-use super::{Reader, Repeatable, Sink};
-use crate::error::{Error, ErrorKind};
+use super::gather::GatherBudget;
+use super::provider::{Call, Flaw};
+use super::reader::{Read, Reader, expected};
+use super::shape::{Channel, Repeat, Shape, Target};
+use super::sink::Sink;
+use crate::error::Error;
 use crate::event::agent::read;
-use crate::event::{AgentErrorPayload, AgentEvent, CompletePayload, StopReason, TurnEndPayload};
+use crate::event::{
+    AgentErrorPayload, AgentEvent, CompletePayload, StopReason, ToolCall, ToolCallPayload, TurnEndPayload, untagged,
+};
 use crate::field::{Json, Text};
-use crate::json::lenient;
-use wire::{AssistantMessage, CompleteFrame, StreamEvent, StreamFrame, ToolComplete, TurnComplete};
+use crate::frame::{Ending, Frame};
+use crate::json::items::ItemBudget;
+use crate::json::value::Object;
 
-const EXPECTED: &str = "an rskit event";
+type Out = Sink<AgentEvent>;
 
-#[derive(Default)]
-pub(crate) struct Rskit {
-    turn_number: u32,
-    turn: RskitTurn,
-    last_was_thinking: bool,
+pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
+    matches!(frame_type, "turn_start" | "llm_stream_event" | "tool_complete" | "turn_complete" | "complete")
 }
 
 /// What was streamed in this turn, so that its message delivers only the rest.
 #[derive(Default)]
-struct RskitTurn {
-    gathering: Gathering,
+pub(super) struct Rskit {
+    turn_number: u32,
+    budget: GatherBudget,
+    lost_frames: u64,
     text: Text,
-    /// Under "" stands the latest call without an id.
-    open_calls: HashMap<Text, OpenCall>,
+    /// `None` once a call is closed.
+    calls: Vec<Option<Call>>,
+    /// The place of each open call. Under "" stands the latest without an id.
+    open_calls: HashMap<Text, usize>,
     delivered_ids: HashSet<Text>,
     delivered_without_id: usize,
     finish_reason: Text,
 }
 
 impl Reader<AgentEvent> for Rskit {
-    fn read(&mut self, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let name = read::type_of(frame, EXPECTED)?;
+    fn read(&mut self, frame: &Frame<'_, str>, out: &mut Out) -> Result<Read, Error> {
+        let budget = ItemBudget::for_document(frame.data);
+        let object = Object::parse(frame.data, &budget)?;
+        let name = object.str("type");
         let named = |error: Error| error.within(format_args!("event `{name}`"));
-        match name.as_str() {
-            "llm_stream_event" => return self.read_stream_event(frame, out).map_err(named),
+        match &*name {
+            "" => return Err(untagged(frame.data, "an rskit event, which has a `type` key")),
+            "llm_stream_event" => return self.read_stream_event(frame, &object, out).map_err(named),
             "turn_start" => {
-                let event = read::payload(&name, frame)?;
+                let event = read::payload(&name, frame.data)?;
+                self.drop_turn(out);
                 if let AgentEvent::TurnStart(start) = &event {
-                    *self = Self { turn_number: start.turn, ..Self::default() };
+                    self.turn_number = start.turn;
                 }
                 out.emit(event);
             }
-            "tool_executing" | "context_compacted" => out.emit(read::payload(&name, frame)?),
-            "tool_complete" => {
-                out.emit(AgentEvent::ToolResult(lenient::read::<ToolComplete>(frame).map_err(named)?.into()));
-            }
-            "turn_complete" => self.complete_turn(frame, out).map_err(named)?,
+            "tool_executing" | "context_compacted" => out.emit(read::payload(&name, frame.data)?),
+            "tool_complete" => out.emit(AgentEvent::ToolResult(wire::tool_result(&object).map_err(named)?)),
+            "turn_complete" => self.complete_turn(&object, out).map_err(named)?,
             "complete" => {
-                let result = lenient::read::<CompleteFrame>(frame).map_err(named)?.result.into();
-                *self = Self::default();
+                let result = Box::new(wire::run_result(&object).map_err(named)?);
+                self.drop_turn(out);
+                self.turn_number = 0;
                 out.end_run(AgentEvent::Complete(CompletePayload { result }));
             }
-            unknown => {
-                refuse_foreign(unknown, EXPECTED)?;
-                out.emit(AgentEvent::other(unknown, lenient::read(frame)?));
-            }
+            unknown => return Ok(Read::Unknown(unknown.into())),
         }
-        Ok(None)
+        Ok(Read::Other)
     }
 
-    fn repeat(&mut self, text: Text, out: &mut Sink<AgentEvent>) {
-        if self.last_was_thinking {
-            return out.thinking(text);
+    fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Out) {
+        if let Target::Delta(channel) = *repeat.target {
+            self.append(channel, repeat.text, out);
         }
-        if self.turn.gathering.allowance.take(text.len(), "the turn's text", out) {
-            self.turn.text.append(&text);
-        }
-        out.text(text);
     }
 
     fn lose_frame(&mut self) {
-        self.turn.gathering.lost_frames += 1;
+        self.lost_frames += 1;
+    }
+
+    fn finish(&mut self, _: Ending, out: &mut Out) {
+        self.drop_turn(out);
     }
 }
 
 impl Rskit {
-    fn read_stream_event(&mut self, frame: &str, out: &mut Sink<AgentEvent>) -> Result<Repeatable, Error> {
-        let json = lenient::read::<StreamFrame>(frame)?.event;
-        let event: StreamEvent = lenient::read_value(&json)?;
-        match event.r#type.as_str() {
-            "" => return Err(Error::new(ErrorKind::WrongFormat, "expected an `event` object with a `type` key")),
-            name @ ("text.delta" | "reasoning.delta") => {
-                self.last_was_thinking = name == "reasoning.delta";
-                self.repeat(event.text.clone(), out);
-                return Ok(Some(event.text.into()));
-            }
-            "error" => out.emit(AgentEvent::Error(AgentErrorPayload {
-                message: event.message,
-                code: event.code,
-                ..Default::default()
-            })),
-            _ => self.turn.read_other_stream_event(event, json, out),
-        }
-        Ok(None)
+    fn read_stream_event(&mut self, frame: &Frame<'_, str>, object: &Object, out: &mut Out) -> Result<Read, Error> {
+        let event = object.object("event")?;
+        let name = event.str("type");
+        let open_call = if name.starts_with("tool_use.") { self.open_calls.get(&*event.str("id")) } else { None };
+        let (channel, text) = match (&*name, open_call.copied()) {
+            ("text.delta", _) => (Channel::Answer(None), event.get("text")),
+            ("reasoning.delta", _) => (Channel::Thinking(None), event.get("text")),
+            ("tool_use.delta", Some(place)) => (Channel::Arguments(place), event.get("input_delta")),
+            (name, place) => return self.read_other_stream_event(name, place, &event, out).map(|()| Read::Other),
+        };
+        self.append(channel, text.text(), out);
+        Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[object, &event])))
     }
 
-    fn complete_turn(&mut self, frame: &str, out: &mut Sink<AgentEvent>) -> Result<(), Error> {
-        let done: TurnComplete = lenient::read(frame)?;
-        let message: AssistantMessage = lenient::read_value(&done.message)?;
-        let mut turn = std::mem::take(&mut self.turn);
+    fn read_other_stream_event(
+        &mut self,
+        name: &str,
+        place: Option<usize>,
+        event: &Object,
+        out: &mut Out,
+    ) -> Result<(), Error> {
+        match (name, place) {
+            ("", _) => return Err(expected("an `event` object with a `type` key")),
+            ("error", _) => {
+                let (message, code) = (event.text("message"), event.text("code"));
+                out.emit(AgentEvent::Error(AgentErrorPayload { message, code, ..Default::default() }));
+            }
+            ("tool_use.start", _) => self.open_call(event.text("id"), event.text("name"), out),
+            ("tool_use.stop", Some(place)) => self.close_call(place, out),
+            _ => {
+                if name == "message.stop" {
+                    self.finish_reason = event.text("finish_reason");
+                }
+                out.other(name, event.value().json());
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, channel: Channel, text: Text, out: &mut Out) {
+        match channel {
+            Channel::Answer(_) => {
+                if self.budget.take(text.len(), "the turn's text", out) {
+                    self.text.append(&text);
+                }
+                out.text(text);
+            }
+            Channel::Arguments(place) => {
+                if let Some(call) = &mut self.calls[place] {
+                    call.add_arguments(text, &mut self.budget, out);
+                    call.send_arguments(out);
+                }
+            }
+            Channel::Thinking(_) | Channel::Signature(_) => out.thinking(text),
+        }
+    }
+
+    fn open_call(&mut self, id: Text, name: Text, out: &mut Out) {
+        if self.budget.take_entry(id.len() + name.len(), "the turn's tool calls", out) {
+            let mut call = Call::new(id.clone(), name, self.calls.len() as u32, self.lost_frames);
+            call.announce(out);
+            self.open_calls.insert(id, self.calls.len());
+            self.calls.push(Some(call));
+        }
+    }
+
+    /// rskit vouches for its calls, so any JSON passes.
+    fn close_call(&mut self, place: usize, out: &mut Out) {
+        let Some(call) = self.calls[place].take() else { return };
+        self.open_calls.remove(&call.id);
+        if let Some(flaw) = call.damage(self.lost_frames) {
+            return call.report(flaw, out);
+        }
+        let input =
+            if call.arguments().trim().is_empty() { Some(Json::default()) } else { Json::new(call.arguments()) };
+        let Some(input) = input else { return call.report(Flaw::NotAnObject, out) };
+        if call.id.is_empty() {
+            self.delivered_without_id += 1;
+        } else {
+            self.delivered_ids.insert(call.id.clone());
+        }
+        call.offer(if input.is_empty() { Json::empty_object() } else { input }, out);
+    }
+
+    fn drop_turn(&mut self, out: &mut Out) {
+        let turn = std::mem::take(self);
+        self.turn_number = turn.turn_number;
+        for call in turn.calls.iter().flatten() {
+            call.report(Flaw::CutOff, out);
+        }
+    }
+
+    fn complete_turn(&mut self, frame: &Object, out: &mut Out) -> Result<(), Error> {
+        let message = wire::Message::read(&frame.object("message")?)?;
+        let usage = Box::new(wire::usage(&frame.object("usage")?)?);
+        let turn = if frame.has("turn") { frame.get("turn").small_count()? } else { self.turn_number };
         // Past the limit it is not known what was streamed, and nothing may come twice.
-        let knows_what_streamed = !turn.gathering.allowance.is_spent();
-        if let Some(rest) = message.text().strip_prefix(turn.text.as_str()).filter(|_| knows_what_streamed) {
+        if !self.budget.is_spent()
+            && let Some(rest) = message.text.strip_prefix(self.text.as_str())
+        {
             out.text(rest.into());
         }
-        let calls = message.into_calls();
-        let stop_reason = match turn.finish_reason.as_str() {
-            "" if calls.is_empty() => StopReason::EndTurn,
+        let stop_reason = match self.finish_reason.as_str() {
+            "" if message.calls.is_empty() => StopReason::EndTurn,
             "" => StopReason::ToolUse,
             reason => wire::stop_reason(reason),
         };
-        for call in calls {
-            if call.id.is_empty() && turn.delivered_without_id > 0 {
-                turn.delivered_without_id -= 1;
-            } else if !turn.delivered_ids.contains(&call.id) {
-                out.tool_call(call);
-            }
+        for call in message.calls {
+            self.deliver_unless_streamed(call, out);
         }
-        out.emit(AgentEvent::TurnEnd(TurnEndPayload {
-            turn: done.turn.unwrap_or(self.turn_number),
-            stop_reason,
-            raw_stop_reason: turn.finish_reason,
-            usage: done.usage.into(),
-            message_json: done.message,
-            ..Default::default()
-        }));
+        let raw_stop_reason = self.finish_reason.clone();
+        self.drop_turn(out);
+        let message_json = frame.get("message").json();
+        let end = TurnEndPayload { turn, stop_reason, raw_stop_reason, usage, message_json, ..Default::default() };
+        out.emit(AgentEvent::TurnEnd(end));
         Ok(())
     }
-}
 
-impl RskitTurn {
-    fn read_other_stream_event(&mut self, event: StreamEvent, json: Json, out: &mut Sink<AgentEvent>) {
-        match (event.r#type.as_str(), self.open_calls.get_mut(&event.id)) {
-            ("tool_use.start", _) => {
-                if let Some(call) = self.gathering.open_call(event.id.clone(), event.name, out) {
-                    out.emit(call.started());
-                    self.open_calls.insert(event.id, call);
-                }
+    fn deliver_unless_streamed(&mut self, call: ToolCall, out: &mut Out) {
+        if call.id.is_empty() && self.delivered_without_id > 0 {
+            self.delivered_without_id -= 1;
+        } else if !self.delivered_ids.contains(&call.id) {
+            let place = self.open_calls.remove(&call.id).unwrap_or(self.calls.len());
+            match self.calls.get_mut(place) {
+                Some(begun) => *begun = None,
+                None => self.calls.push(None),
             }
-            ("tool_use.delta", Some(call)) => self.gathering.stream_arguments(call, event.input_delta, out),
-            ("tool_use.stop", Some(_)) => self.close_call(event.id, out),
-            (name, _) => {
-                if name == "message.stop" {
-                    self.finish_reason = event.finish_reason;
-                }
-                out.emit(AgentEvent::other(name, json));
-            }
+            let payload = ToolCallPayload { call: Box::new(call), index: place as u32, ..Default::default() };
+            out.emit(AgentEvent::ToolCall(payload));
         }
-    }
-
-    fn close_call(&mut self, id: Text, out: &mut Sink<AgentEvent>) {
-        let Some(call) = self.open_calls.remove(&id).and_then(|call| self.gathering.close_call(call, out)) else {
-            return;
-        };
-        if id.is_empty() {
-            self.delivered_without_id += 1;
-        } else {
-            self.delivered_ids.insert(id);
-        }
-        out.tool_call(call);
     }
 }

@@ -1,142 +1,69 @@
 //! rskit's events as the adapter writes them, and its types as its crates serialise them.
 
-use serde::Deserialize;
-
+use crate::error::Error;
 use crate::event::{RunResult, StopReason, ToolCall, ToolResult, ToolResultPayload, Usage};
-use crate::field::{Json, Text};
+use crate::field::Json;
+use crate::json::value::Object;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct StreamFrame {
-    pub event: Json,
+pub(super) fn tool_result(frame: &Object) -> Result<ToolResultPayload, Error> {
+    let (outcome, error) = (frame.object("result")?, frame.get("error"));
+    let result = Box::new(ToolResult {
+        tool_use_id: frame.text("tool_use_id"),
+        content: error.or(outcome.get("content")).text(),
+        is_error: error.is_present() || outcome.get("is_error").is_true(),
+    });
+    Ok(ToolResultPayload { result, name: frame.text("name"), output_json: outcome.get("output").json() })
 }
 
-/// The members of all of rskit's stream events together.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct StreamEvent {
-    pub r#type: Text,
-    pub text: Text,
-    pub id: Text,
-    pub name: Text,
-    pub input_delta: Text,
-    pub finish_reason: Text,
-    pub message: Text,
-    pub code: Text,
+/// What the model said in a turn.
+#[derive(Default)]
+pub(super) struct Message {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct ToolComplete {
-    tool_use_id: Text,
-    name: Text,
-    result: ToolOutcome,
-    error: Option<Text>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ToolOutcome {
-    output: Json,
-    content: Text,
-    is_error: bool,
-}
-
-impl From<ToolComplete> for ToolResultPayload {
-    fn from(done: ToolComplete) -> Self {
-        let is_error = done.error.is_some() || done.result.is_error;
-        let content = done.error.unwrap_or_default().or(&done.result.content).clone();
-        let result = Box::new(ToolResult { tool_use_id: done.tool_use_id, content, is_error });
-        Self { result, name: done.name, output_json: done.result.output }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct TurnComplete {
-    pub turn: Option<u32>,
-    pub message: Json,
-    pub usage: RskitUsage,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct AssistantMessage {
-    content: Vec<MessagePart>,
-    tool_calls: Vec<ToolCall>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct MessagePart {
-    r#type: Text,
-    text: Text,
-    id: Text,
-    name: Text,
-    input: Json,
-}
-
-impl AssistantMessage {
-    pub fn text(&self) -> String {
-        self.content.iter().filter(|part| part.r#type == "text").map(|part| part.text.as_str()).collect()
-    }
-
+impl Message {
     /// The calls stand in `tool_calls`, or failing that among the content.
-    pub fn into_calls(self) -> Vec<ToolCall> {
-        let mut calls = self.tool_calls;
-        if calls.is_empty() {
-            let parts = self.content.into_iter().filter(|part| part.r#type == "tool_use");
-            calls.extend(parts.map(|part| ToolCall { id: part.id, name: part.name, input_json: part.input }));
+    pub fn read(message: &Object) -> Result<Self, Error> {
+        let listed = message.get("tool_calls").objects()?;
+        let mut read = Self { text: String::new(), calls: listed.iter().map(call).collect() };
+        for part in message.get("content").objects()? {
+            match &*part.str("type") {
+                "text" => read.text += &part.str("text"),
+                "tool_use" if listed.is_empty() => read.calls.push(call(&part)),
+                _ => {}
+            }
         }
-        for call in calls.iter_mut().filter(|call| matches!(call.input_json.as_str(), "" | "null")) {
-            call.input_json = Json::empty_object();
-        }
-        calls
+        Ok(read)
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct RskitUsage {
-    input_tokens: u64,
-    output_tokens: u64,
-    cached_tokens: u64,
-    reasoning_tokens: u64,
+fn call(sent: &Object) -> ToolCall {
+    let input_json = if sent.has("input") { sent.get("input").json() } else { Json::empty_object() };
+    ToolCall { id: sent.text("id"), name: sent.text("name"), input_json }
 }
 
-impl From<RskitUsage> for Box<Usage> {
-    fn from(usage: RskitUsage) -> Self {
-        let RskitUsage { input_tokens, output_tokens, cached_tokens: cache_read_tokens, reasoning_tokens } = usage;
-        Box::new(Usage { input_tokens, output_tokens, cache_read_tokens, reasoning_tokens, ..Default::default() })
-    }
+pub(super) fn usage(counts: &Object) -> Result<Usage, Error> {
+    let usage = Usage {
+        input_tokens: counts.count("input_tokens")?,
+        output_tokens: counts.count("output_tokens")?,
+        cache_read_tokens: counts.count("cached_tokens")?,
+        reasoning_tokens: counts.count("reasoning_tokens")?,
+        ..Default::default()
+    };
+    Ok(usage.all_included())
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct CompleteFrame {
-    pub result: AgentResult,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct AgentResult {
-    messages: Json,
-    final_message: Json,
-    total_usage: RskitUsage,
-    turn_count: u32,
-    stop_reason: Text,
-}
-
-impl From<AgentResult> for Box<RunResult> {
-    fn from(result: AgentResult) -> Self {
-        Box::new(RunResult {
-            messages_json: result.messages,
-            final_message_json: result.final_message,
-            total_usage: result.total_usage.into(),
-            turn_count: result.turn_count,
-            stop_reason: stop_reason(&result.stop_reason),
-        })
-    }
+pub(super) fn run_result(frame: &Object) -> Result<RunResult, Error> {
+    let result = frame.object("result")?;
+    Ok(RunResult {
+        messages_json: result.get("messages").json(),
+        final_message_json: result.get("final_message").json(),
+        total_usage: Box::new(usage(&result.object("total_usage")?)?),
+        turn_count: result.get("turn_count").small_count()?,
+        stop_reason: stop_reason(&result.str("stop_reason")),
+        ..Default::default()
+    })
 }
 
 /// Reads both the run's `StopReason` and the model's `FinishReason`.

@@ -39,6 +39,16 @@ pub struct MediaPayload {
     pub url: Text,
 }
 
+impl MediaPayload {
+    /// A `data:` URL holds the bytes themselves.
+    pub(crate) fn at(url: &str) -> Self {
+        match url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+            Some((mime_type, base64)) => Self { mime_type: mime_type.into(), base64: base64.into(), ..Self::default() },
+            None => Self { url: url.into(), ..Self::default() },
+        }
+    }
+}
+
 /// The run waits for a person, usually to approve a tool call.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

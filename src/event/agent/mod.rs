@@ -15,8 +15,7 @@ pub use reasoning::*;
 pub use tools::*;
 pub use turn::*;
 
-use super::{Decoded, Event, OtherPayload};
-use crate::error::Error;
+use super::OtherPayload;
 use crate::field::Json;
 
 /// One event of a run, in the provider-neutral model. Its JSON form is a superset of talos's.
@@ -86,38 +85,6 @@ impl AgentEvent {
     }
 
     pub(crate) fn other(name: &str, data_json: Json) -> Self {
-        Self::Other(OtherPayload { name: name.into(), data_json })
-    }
-}
-
-impl Event for AgentEvent {
-    fn opens_run(&self) -> bool {
-        matches!(self, Self::TurnStart(_))
-    }
-
-    fn missing_opening(&self) -> Option<Self> {
-        matches!(self, Self::TextDelta(_) | Self::ThinkingDelta(_))
-            .then(|| Self::TurnStart(TurnStartPayload::default()))
-    }
-
-    fn ends_run(&self) -> bool {
-        match self {
-            Self::TurnEnd(end) => end.stop_reason != StopReason::ToolUse,
-            _ => matches!(self, Self::Error(_) | Self::Complete(_)),
-        }
-    }
-
-    fn read(json: &str) -> Result<Decoded<Self>, Error> {
-        let event = read::payload(&read::type_of(json, "an agent event")?, json)?;
-        Ok(Decoded { ends_run: read::ends_run(&event, json)?, ..event.into() })
-    }
-
-    fn write(decoded: &Decoded<Self>) -> Json {
-        let json = Json::of(&decoded.event);
-        if decoded.ends_run == decoded.event.ends_run() {
-            return json;
-        }
-        let members = json.strip_suffix('}').expect("an event is an object");
-        Json::new(&format!(r#"{members},"ends_run":{}}}"#, decoded.ends_run)).unwrap_or(json)
+        Self::Other(OtherPayload::opaque(name.into(), data_json))
     }
 }

@@ -1,11 +1,11 @@
 //! Reads an agent event from its JSON form.
 
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
 use super::{AgentEvent, AgentEventKind as Kind};
 use crate::error::Error;
-use crate::event::{Event, KindNames, untagged};
-use crate::field::{Json, Text};
+use crate::event::{KindNames, untagged};
+use crate::field::Text;
 use crate::json::lenient;
 
 /// The `type` key of an object. `expected` says what the object should have been.
@@ -42,20 +42,4 @@ pub(crate) fn payload(name: &str, json: &str) -> Result<AgentEvent, Error> {
         None => lenient::read(json).map(|whole| AgentEvent::other(name, whole)),
     }
     .map_err(|error| error.within(format_args!("event `{name}`")))
-}
-
-/// Our JSON form says whether an event ends its run where the dialect and the event disagree.
-pub(crate) fn ends_run(event: &AgentEvent, json: &str) -> Result<bool, Error> {
-    #[derive(Deserialize)]
-    struct Stated {
-        ends_run: Option<bool>,
-    }
-    Ok(lenient::read::<Stated>(json)?.ends_run.unwrap_or_else(|| event.ends_run()))
-}
-
-/// Works with serde_json only, as the JSON fields need its raw values.
-impl<'de> Deserialize<'de> for AgentEvent {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::read(&Json::deserialize(deserializer)?).map(|decoded| decoded.event).map_err(de::Error::custom)
-    }
 }

@@ -17,6 +17,9 @@ pub struct TurnStartPayload {
     pub id: Text,
     /// The model that answers.
     pub model: Text,
+    /// The chat or thread that the run belongs to, where the source names one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub chat_uid: Text,
 }
 
 /// A fragment of the answer or of the reasoning.
@@ -93,6 +96,43 @@ pub struct Usage {
     pub total_output_tokens: u64,
 }
 
+impl Usage {
+    pub(crate) fn add(&mut self, more: &Self) {
+        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+        self.cache_read_tokens = self.cache_read_tokens.saturating_add(more.cache_read_tokens);
+        self.cache_write_tokens = self.cache_write_tokens.saturating_add(more.cache_write_tokens);
+        self.reasoning_tokens = self.reasoning_tokens.saturating_add(more.reasoning_tokens);
+        self.total_input_tokens = self.total_input_tokens.saturating_add(more.total_input_tokens);
+        self.total_output_tokens = self.total_output_tokens.saturating_add(more.total_output_tokens);
+    }
+
+    /// Counts are running totals, so a 0 does not replace an `earlier` one.
+    pub(crate) fn or(self, earlier: &Self) -> Self {
+        let latest = |count, earlier| if count == 0 { earlier } else { count };
+        Self {
+            input_tokens: latest(self.input_tokens, earlier.input_tokens),
+            output_tokens: latest(self.output_tokens, earlier.output_tokens),
+            cache_read_tokens: latest(self.cache_read_tokens, earlier.cache_read_tokens),
+            cache_write_tokens: latest(self.cache_write_tokens, earlier.cache_write_tokens),
+            reasoning_tokens: latest(self.reasoning_tokens, earlier.reasoning_tokens),
+            total_input_tokens: latest(self.total_input_tokens, earlier.total_input_tokens),
+            total_output_tokens: latest(self.total_output_tokens, earlier.total_output_tokens),
+        }
+    }
+
+    /// Fills the totals in, for a source whose counts include cached and reasoning tokens.
+    pub(crate) fn all_included(self) -> Self {
+        Self { total_input_tokens: self.input_tokens, total_output_tokens: self.output_tokens, ..self }
+    }
+
+    /// Fills the totals in, for a source that counts cached tokens apart from the input.
+    pub(crate) fn cache_apart(self) -> Self {
+        let cached = self.cache_read_tokens.saturating_add(self.cache_write_tokens);
+        Self { total_input_tokens: self.input_tokens.saturating_add(cached), ..self.all_included() }
+    }
+}
+
 /// A call to the model ended.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -133,6 +173,12 @@ pub struct RunResult {
     pub turn_count: u32,
     /// Why the run ended.
     pub stop_reason: StopReason,
+    /// The final answer, where the source restates it. If "", the streamed text stands.
+    #[serde(skip_serializing_if = "is_default")]
+    pub answer: Text,
+    /// How long the run took, in seconds; 0 where the source does not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub elapsed_time: f64,
 }
 
 /// The whole run ended.

@@ -5,14 +5,14 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess};
 use serde::{Deserialize, Deserializer};
 
-use super::{ConversationStreamEvent as Event, ConversationStreamEventKind as Kind, Interrupt, WorkflowEnd};
+use super::{ConversationStreamEvent, ConversationStreamEventKind as Kind, Interrupt, WorkflowEnd};
 use crate::error::Error;
-use crate::event::{KindNames, OtherPayload, untagged};
+use crate::event::{KindNames, Meaning, OtherPayload, untagged};
 use crate::field::{Json, Text};
 use crate::json::lenient;
 
 /// Gives the event and its run id.
-pub(crate) fn read(json: &str) -> Result<(Event, Text), Error> {
+pub(crate) fn read(json: &str) -> Result<(ConversationStreamEvent, Text), Error> {
     let envelope: Envelope = lenient::read(json).map_err(|error| name_the_event(json, error))?;
     if envelope.name.is_empty() {
         return Err(untagged(json, "a Longbridge envelope, which has an `event` key"));
@@ -22,17 +22,21 @@ pub(crate) fn read(json: &str) -> Result<(Event, Text), Error> {
         None => read_data(&envelope.name, &envelope.early_data)?,
     };
     match &mut event {
-        Event::PlanChanged(plan) => plan.tool_name = envelope.tool_name,
-        Event::WorkflowFinished(outcome) | Event::HumanInteractionRequired(outcome) => {
-            (outcome.chat_uid, outcome.message_id) = (envelope.chat_uid, envelope.message_id);
+        ConversationStreamEvent::PlanChanged(plan) => plan.tool_name = envelope.tool_name,
+        ConversationStreamEvent::WorkflowFinished(outcome)
+        | ConversationStreamEvent::HumanInteractionRequired(outcome) => {
+            outcome.chat_uid = envelope.chat_uid;
+            outcome.message_id = envelope.message_id;
+            outcome.answer = outcome.answer.or(&envelope.answer).clone();
         }
+        ConversationStreamEvent::Other(other) if envelope.opaque == "true" => other.meaning = Meaning::Opaque,
         _ => {}
     }
     Ok((event, envelope.run_id))
 }
 
 /// Reads `data` as the payload of the event `name`.
-pub(crate) fn read_data(name: &Text, data: &Json) -> Result<Event, Error> {
+pub(crate) fn read_data(name: &Text, data: &Json) -> Result<ConversationStreamEvent, Error> {
     let data = if data.is_empty() { "null" } else { data };
     lenient::read_with(data, PayloadOf(name)).map_err(|error| error.within(format_args!("event `{name}`")))
 }
@@ -61,14 +65,20 @@ struct Envelope {
     name: Text,
     run_id: Text,
     /// Read in the same pass when the name came first, as the service sends it.
-    event: Option<Event>,
+    event: Option<ConversationStreamEvent>,
     /// Kept for a second pass when it came before the name.
     early_data: Json,
     tool_name: Text,
-    /// These two are our own addition, so that a stored outcome keeps its ids.
+    /// The rest are our own additions, so that a stored event loses nothing.
     chat_uid: Text,
     message_id: Text,
+    answer: Text,
+    opaque: Json,
 }
+
+/// The names of the keys below. The fast path lets the values of all others vary.
+pub(crate) const KEYS: &[&str] =
+    &["event", "workflow_run_id", "data", "tool_name", "chat_uid", "message_id", "answer", "opaque"];
 
 #[derive(Deserialize)]
 #[serde(field_identifier, rename_all = "snake_case")]
@@ -79,6 +89,8 @@ enum EnvelopeKey {
     ToolName,
     ChatUid,
     MessageId,
+    Answer,
+    Opaque,
     #[serde(other)]
     Unknown,
 }
@@ -107,6 +119,8 @@ impl<'de> de::Visitor<'de> for Envelope {
                 EnvelopeKey::ToolName => self.tool_name = map.next_value()?,
                 EnvelopeKey::ChatUid => self.chat_uid = map.next_value()?,
                 EnvelopeKey::MessageId => self.message_id = map.next_value()?,
+                EnvelopeKey::Answer => self.answer = map.next_value()?,
+                EnvelopeKey::Opaque => self.opaque = map.next_value()?,
                 EnvelopeKey::Unknown => map.next_value::<IgnoredAny>().map(drop)?,
             }
         }
@@ -118,40 +132,43 @@ impl<'de> de::Visitor<'de> for Envelope {
 struct PayloadOf<'a>(&'a Text);
 
 impl<'de> DeserializeSeed<'de> for PayloadOf<'_> {
-    type Value = Event;
+    type Value = ConversationStreamEvent;
 
-    fn deserialize<D: Deserializer<'de>>(self, data: D) -> Result<Event, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, data: D) -> Result<ConversationStreamEvent, D::Error> {
         Ok(match Kind::named(self.0).unwrap_or(Kind::Other) {
-            Kind::ChatStarted => Event::ChatStarted(Deserialize::deserialize(data)?),
-            Kind::WorkflowStarted => Event::WorkflowStarted(Deserialize::deserialize(data)?),
-            Kind::Message => Event::Message(Deserialize::deserialize(data)?),
-            Kind::ThinkingStarted => Event::ThinkingStarted(Deserialize::deserialize(data)?),
-            Kind::ThinkingFinished => Event::ThinkingFinished(Deserialize::deserialize(data)?),
-            Kind::NodeToolUseStarted => Event::NodeToolUseStarted(Deserialize::deserialize(data)?),
-            Kind::NodeToolUseFinished => Event::NodeToolUseFinished(Deserialize::deserialize(data)?),
-            Kind::SubagentStarted => Event::SubagentStarted(Deserialize::deserialize(data)?),
-            Kind::SubagentProgress => Event::SubagentProgress(Deserialize::deserialize(data)?),
-            Kind::SubagentFinished => Event::SubagentFinished(Deserialize::deserialize(data)?),
-            Kind::AgentToolStarted => Event::AgentToolStarted(Deserialize::deserialize(data)?),
-            Kind::AgentToolProgress => Event::AgentToolProgress(Deserialize::deserialize(data)?),
-            Kind::AgentToolFinished => Event::AgentToolFinished(Deserialize::deserialize(data)?),
-            Kind::QueryMasked => Event::QueryMasked(Deserialize::deserialize(data)?),
-            Kind::PlanChanged => Event::PlanChanged(Deserialize::deserialize(data)?),
-            Kind::ContextCompressStarted => Event::ContextCompressStarted(Deserialize::deserialize(data)?),
-            Kind::ContextCompressFinished => Event::ContextCompressFinished(Deserialize::deserialize(data)?),
-            Kind::ChatFinished => Event::ChatFinished(Deserialize::deserialize(data)?),
-            Kind::ChatTitleUpdated => Event::ChatTitleUpdated(Deserialize::deserialize(data)?),
-            Kind::HumanInteractionRequired => Event::HumanInteractionRequired(Interrupt::deserialize(data)?.into()),
-            Kind::WorkflowFinished => Event::WorkflowFinished(WorkflowEnd::deserialize(data)?.into()),
-            Kind::Ping => IgnoredAny::deserialize(data).map(|_| Event::Ping)?,
-            Kind::Other => Event::Other(OtherPayload { name: self.0.clone(), data_json: Json::deserialize(data)? }),
+            Kind::ChatStarted => ConversationStreamEvent::ChatStarted(Deserialize::deserialize(data)?),
+            Kind::WorkflowStarted => ConversationStreamEvent::WorkflowStarted(Deserialize::deserialize(data)?),
+            Kind::Message => ConversationStreamEvent::Message(Deserialize::deserialize(data)?),
+            Kind::ThinkingStarted => ConversationStreamEvent::ThinkingStarted(Deserialize::deserialize(data)?),
+            Kind::ThinkingFinished => ConversationStreamEvent::ThinkingFinished(Deserialize::deserialize(data)?),
+            Kind::NodeToolUseStarted => ConversationStreamEvent::NodeToolUseStarted(Deserialize::deserialize(data)?),
+            Kind::NodeToolUseFinished => ConversationStreamEvent::NodeToolUseFinished(Deserialize::deserialize(data)?),
+            Kind::SubagentStarted => ConversationStreamEvent::SubagentStarted(Deserialize::deserialize(data)?),
+            Kind::SubagentProgress => ConversationStreamEvent::SubagentProgress(Deserialize::deserialize(data)?),
+            Kind::SubagentFinished => ConversationStreamEvent::SubagentFinished(Deserialize::deserialize(data)?),
+            Kind::AgentToolStarted => ConversationStreamEvent::AgentToolStarted(Deserialize::deserialize(data)?),
+            Kind::AgentToolProgress => ConversationStreamEvent::AgentToolProgress(Deserialize::deserialize(data)?),
+            Kind::AgentToolFinished => ConversationStreamEvent::AgentToolFinished(Deserialize::deserialize(data)?),
+            Kind::QueryMasked => ConversationStreamEvent::QueryMasked(Deserialize::deserialize(data)?),
+            Kind::PlanChanged => ConversationStreamEvent::PlanChanged(Deserialize::deserialize(data)?),
+            Kind::ContextCompressStarted => {
+                ConversationStreamEvent::ContextCompressStarted(Deserialize::deserialize(data)?)
+            }
+            Kind::ContextCompressFinished => {
+                ConversationStreamEvent::ContextCompressFinished(Deserialize::deserialize(data)?)
+            }
+            Kind::ChatFinished => ConversationStreamEvent::ChatFinished(Deserialize::deserialize(data)?),
+            Kind::ChatTitleUpdated => ConversationStreamEvent::ChatTitleUpdated(Deserialize::deserialize(data)?),
+            Kind::HumanInteractionRequired => {
+                ConversationStreamEvent::HumanInteractionRequired(Interrupt::deserialize(data)?.into())
+            }
+            Kind::WorkflowFinished => ConversationStreamEvent::WorkflowFinished(WorkflowEnd::deserialize(data)?.into()),
+            Kind::Ping => IgnoredAny::deserialize(data).map(|_| ConversationStreamEvent::Ping)?,
+            Kind::Other => ConversationStreamEvent::Other(OtherPayload {
+                name: self.0.clone(),
+                data_json: Json::deserialize(data)?,
+                meaning: Meaning::Unmarked,
+            }),
         })
-    }
-}
-
-/// Works with serde_json only, as the JSON fields need its raw values.
-impl<'de> Deserialize<'de> for Event {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read(&Json::deserialize(deserializer)?).map(|(event, _)| event).map_err(de::Error::custom)
     }
 }

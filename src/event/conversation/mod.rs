@@ -5,16 +5,15 @@ mod kind;
 mod outcome;
 mod run;
 mod steps;
-mod write;
+pub(super) mod write;
 
 pub use kind::*;
 pub use outcome::*;
 pub use run::*;
 pub use steps::*;
 
-use super::{Decoded, Event, OtherPayload};
-use crate::error::Error;
-use crate::field::{Json, Text};
+use super::OtherPayload;
+use crate::field::Text;
 
 /// One event of a run, in the Longbridge model. Its JSON form is the service's envelope.
 #[derive(Clone, Debug, PartialEq)]
@@ -118,27 +117,5 @@ impl ConversationStreamEvent {
     /// A message of the given type with nothing but its text.
     pub(crate) fn plain_message(message_type: &Text, text: Text) -> Self {
         Self::Message(MessagePayload { text, message_type: message_type.clone(), ..Default::default() })
-    }
-}
-
-impl Event for ConversationStreamEvent {
-    fn opens_run(&self) -> bool {
-        matches!(self, Self::ChatStarted(_))
-    }
-
-    fn missing_opening(&self) -> Option<Self> {
-        matches!(self, Self::Message(_)).then(|| Self::ChatStarted(ChatStartedPayload::default()))
-    }
-
-    fn ends_run(&self) -> bool {
-        self.outcome().is_some() || matches!(self, Self::ChatFinished(end) if end.failure().is_some())
-    }
-
-    fn read(json: &str) -> Result<Decoded<Self>, Error> {
-        envelope::read(json).map(|(event, run_id)| Decoded { run_id, ..event.into() })
-    }
-
-    fn write(decoded: &Decoded<Self>) -> Json {
-        write::envelope(&decoded.event, &decoded.run_id)
     }
 }

@@ -69,7 +69,7 @@ pub(crate) fn readable_references<'de, D: Deserializer<'de>>(deserializer: D) ->
 #[serde(default)]
 #[non_exhaustive]
 pub struct QuestionOption {
-    /// The choice, which is also the answer to send.
+    /// The choice, which is also the answer to send. In an open question it is never "" if there is a description.
     pub label: Text,
     /// What choosing it means.
     pub description: Text,
@@ -92,7 +92,7 @@ pub struct Question {
 /// One thing that a paused run needs from the user.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "SentInteraction")]
 #[non_exhaustive]
 pub struct HumanInteraction {
     /// The tool call that waits.
@@ -102,13 +102,38 @@ pub struct HumanInteraction {
     /// What is needed, such as "authorization".
     #[serde(rename = "type")]
     pub interaction_type: Text,
-    /// The tool that waits.
+    /// The tool that waits: its name, or if the service sends none, its display name.
     pub tool_name: Text,
     /// The questions; an authorization has none.
     pub questions: List<Question>,
     /// The arguments that the tool would run with, as JSON.
     #[serde(rename = "tool_args")]
     pub tool_args_json: Json,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SentInteraction {
+    tool_call_id: Text,
+    interrupt_id: Text,
+    r#type: Text,
+    tool_name: Text,
+    tool_display_name: Text,
+    questions: List<Question>,
+    tool_args: Json,
+}
+
+impl From<SentInteraction> for HumanInteraction {
+    fn from(sent: SentInteraction) -> Self {
+        Self {
+            tool_call_id: sent.tool_call_id,
+            interrupt_id: sent.interrupt_id,
+            interaction_type: sent.r#type,
+            tool_name: sent.tool_name.or(&sent.tool_display_name).clone(),
+            questions: sent.questions,
+            tool_args_json: sent.tool_args,
+        }
+    }
 }
 
 /// Why a run is paused.

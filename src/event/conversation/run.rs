@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::field::{Json, Text};
+use super::outcome::{Reference, WorkflowOutputs};
+use crate::field::{Json, List, Text};
+use crate::json::lenient;
 
 /// A round of the chat opened.
 #[repr(C)]
@@ -90,6 +92,18 @@ pub(crate) enum MessageRole {
 }
 
 impl MessagePayload {
+    /// The members' keys on the wire. The fast path lets the values of all others vary.
+    pub(crate) const KEYS: &[&str] =
+        &["text", "type", "key", "started_at", "stage", "stage_title", "stage_finished_title", "outputs"];
+
+    /// The sources that come with this message, which cites them.
+    pub(crate) fn references(&self) -> List<Reference> {
+        if self.outputs_json.is_empty() {
+            return List::default();
+        }
+        lenient::read::<WorkflowOutputs>(&self.outputs_json).unwrap_or_default().references
+    }
+
     pub(crate) fn role(&self) -> MessageRole {
         match self.message_type.as_str() {
             "answer" | "" => MessageRole::Answer,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::outcome::{Reference, readable_references};
 use crate::field::{Json, List, Text};
+use crate::json::is_default;
 
 /// A tool call began.
 #[repr(C)]
@@ -27,6 +28,10 @@ pub struct NodeToolUseStartedPayload {
     pub iteration: i32,
     /// When it began, in Unix seconds.
     pub started_at: i64,
+    /// For a call that the model leaves to your program, its place among the turn's, counted from 1.
+    /// 0 where the server runs it, as Longbridge always does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub call_number: u32,
 }
 
 /// What a tool call gave.

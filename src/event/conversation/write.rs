@@ -3,15 +3,15 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{ConversationStreamEvent as Event, WorkflowEnd};
+use super::{ConversationStreamEvent, WorkflowEnd};
 use crate::field::Json;
 
-pub(super) fn envelope(event: &Event, run_id: &str) -> Json {
+pub(crate) fn envelope(event: &ConversationStreamEvent, run_id: &str) -> Json {
     Json::of(&InEnvelope { event, run_id })
 }
 
 struct InEnvelope<'a> {
-    event: &'a Event,
+    event: &'a ConversationStreamEvent,
     run_id: &'a str,
 }
 
@@ -27,38 +27,45 @@ impl Serialize for InEnvelope<'_> {
             map.serialize_entry("message_id", &outcome.message_id)?;
         }
         match self.event {
-            Event::ChatStarted(data) => map.serialize_entry("data", data)?,
-            Event::WorkflowStarted(data) => map.serialize_entry("data", data)?,
-            Event::Message(data) => map.serialize_entry("data", data)?,
-            Event::ThinkingStarted(data) => map.serialize_entry("data", data)?,
-            Event::ThinkingFinished(data) => map.serialize_entry("data", data)?,
-            Event::NodeToolUseStarted(data) => map.serialize_entry("data", data)?,
-            Event::NodeToolUseFinished(data) => map.serialize_entry("data", data)?,
-            Event::SubagentStarted(data) => map.serialize_entry("data", data)?,
-            Event::SubagentProgress(data) => map.serialize_entry("data", data)?,
-            Event::SubagentFinished(data) => map.serialize_entry("data", data)?,
-            Event::AgentToolStarted(data) => map.serialize_entry("data", data)?,
-            Event::AgentToolProgress(data) => map.serialize_entry("data", data)?,
-            Event::AgentToolFinished(data) => map.serialize_entry("data", data)?,
-            Event::QueryMasked(data) => map.serialize_entry("data", data)?,
-            Event::ContextCompressStarted(data) => map.serialize_entry("data", data)?,
-            Event::ContextCompressFinished(data) => map.serialize_entry("data", data)?,
-            Event::ChatFinished(data) => map.serialize_entry("data", data)?,
-            Event::ChatTitleUpdated(data) => map.serialize_entry("data", data)?,
-            Event::PlanChanged(data) => {
+            ConversationStreamEvent::ChatStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::WorkflowStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::Message(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::ThinkingStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::ThinkingFinished(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::NodeToolUseStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::NodeToolUseFinished(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::SubagentStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::SubagentProgress(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::SubagentFinished(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::AgentToolStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::AgentToolProgress(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::AgentToolFinished(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::QueryMasked(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::ContextCompressStarted(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::ContextCompressFinished(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::ChatFinished(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::ChatTitleUpdated(data) => map.serialize_entry("data", data)?,
+            ConversationStreamEvent::PlanChanged(data) => {
                 map.serialize_entry("tool_name", &data.tool_name)?;
                 map.serialize_entry("data", data)?;
             }
-            Event::HumanInteractionRequired(outcome) => map.serialize_entry("data", &outcome.interrupt)?,
-            Event::WorkflowFinished(outcome) => map.serialize_entry("data", &WorkflowEnd::from(outcome))?,
-            Event::Other(other) => map.serialize_entry("data", &other.data_json)?,
-            Event::Ping => {}
+            ConversationStreamEvent::HumanInteractionRequired(outcome) => {
+                if !outcome.answer.is_empty() {
+                    map.serialize_entry("answer", &outcome.answer)?;
+                }
+                map.serialize_entry("data", &outcome.interrupt)?;
+            }
+            ConversationStreamEvent::WorkflowFinished(outcome) => {
+                map.serialize_entry("data", &WorkflowEnd::from(outcome))?
+            }
+            ConversationStreamEvent::Other(other) => map.serialize_entry("data", &other.data_json)?,
+            ConversationStreamEvent::Ping => {}
         }
         map.end()
     }
 }
 
-impl Serialize for Event {
+impl Serialize for ConversationStreamEvent {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         InEnvelope { event: self, run_id: "" }.serialize(serializer)
     }

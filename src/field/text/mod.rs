@@ -102,6 +102,15 @@ impl Text {
         if self.is_empty() {
             return self.clone_from(more);
         }
+        self.push_nul_free(more);
+    }
+
+    /// As `append`, for a piece of another text.
+    pub(crate) fn push_nul_free(&mut self, more: &str) {
+        if self.is_empty() {
+            *self = Self::from_nul_free(more);
+            return;
+        }
         let (old_len, new_len) = (self.len(), self.len() + more.len());
         // SAFETY: the text is not empty.
         let block = unsafe { self.block() };
@@ -110,7 +119,8 @@ impl Text {
         }
         // SAFETY: nothing else in the block is alive, and it has room for `new_len` bytes and the NUL.
         unsafe {
-            self.0.add(old_len).copy_from_nonoverlapping(more.0, more.len() + 1);
+            self.0.add(old_len).as_ptr().copy_from_nonoverlapping(more.as_ptr(), more.len());
+            self.0.add(new_len).write(0);
             (*self.header_ptr()).len = new_len;
         }
     }

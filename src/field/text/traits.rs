@@ -1,6 +1,6 @@
 //! What makes `Text` behave as a string. All of it is safe code.
 
-use std::{fmt, hash, ops};
+use std::{borrow, cmp, convert, fmt, hash, ops, str};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -38,7 +38,8 @@ impl AsRef<str> for Text {
 
 impl PartialEq for Text {
     fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
+        // Clones share their bytes, and comparing those again and again could be quadratic.
+        self.as_ptr() == other.as_ptr() || self.as_str() == other.as_str()
     }
 }
 
@@ -47,6 +48,50 @@ impl Eq for Text {}
 impl PartialEq<&str> for Text {
     fn eq(&self, other: &&str) -> bool {
         self.as_str() == *other
+    }
+}
+
+impl PartialEq<str> for Text {
+    fn eq(&self, other: &str) -> bool {
+        self.as_str() == other
+    }
+}
+
+impl PartialEq<String> for Text {
+    fn eq(&self, other: &String) -> bool {
+        self.as_str() == other
+    }
+}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> cmp::Ordering {
+        self.as_str().cmp(other)
+    }
+}
+
+impl borrow::Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl From<Text> for String {
+    fn from(text: Text) -> Self {
+        text.as_str().to_owned()
+    }
+}
+
+impl str::FromStr for Text {
+    type Err = convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
     }
 }
 

@@ -4,14 +4,18 @@
 //! the library's size.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use serde::de::value::StrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::scalar::{self, CarefulKey, QuickKey, QuickText};
+use crate::json::items::ItemBudget;
+use crate::json::scalar::{self, CarefulKey, QuickKey, QuickText};
+
+/// Reading a list recurses. No type of ours has more than four inside one another.
+const DEEPEST_LIST: usize = 6;
 
 /// The state of one reading of a document.
 pub(super) struct Pass {
@@ -19,15 +23,22 @@ pub(super) struct Pass {
     careful: bool,
     /// The keys around a failure, innermost first.
     failed_keys: RefCell<Vec<String>>,
+    pub items: ItemBudget,
+    open_lists: Cell<usize>,
 }
 
 impl Pass {
-    pub fn quick() -> Self {
-        Self { careful: false, failed_keys: RefCell::default() }
+    pub fn quick(json: &str) -> Self {
+        Self {
+            careful: false,
+            failed_keys: RefCell::default(),
+            items: ItemBudget::for_document(json),
+            open_lists: Cell::new(0),
+        }
     }
 
-    pub fn careful() -> Self {
-        Self { careful: true, ..Self::quick() }
+    pub fn careful(json: &str) -> Self {
+        Self { careful: true, ..Self::quick(json) }
     }
 
     pub fn failed_field(&self) -> Option<String> {
@@ -87,7 +98,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'_, D> {
     }
 
     fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        let number = scalar::integer(<&RawValue>::deserialize(self.inner)?).map_err(D::Error::custom)?;
+        let number = scalar::integer(<&RawValue>::deserialize(self.inner)?.get()).map_err(D::Error::custom)?;
         match (u64::try_from(number), i64::try_from(number)) {
             (Ok(number), _) => visitor.visit_u64(number),
             (_, Ok(number)) => visitor.visit_i64(number),
@@ -96,19 +107,19 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'_, D> {
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        visitor.visit_f64(scalar::float(<&RawValue>::deserialize(self.inner)?).map_err(D::Error::custom)?)
+        visitor.visit_f64(scalar::float(<&RawValue>::deserialize(self.inner)?.get()).map_err(D::Error::custom)?)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
         if self.pass.careful {
-            visitor.visit_str(&scalar::text(<&RawValue>::deserialize(self.inner)?))
+            visitor.visit_str(&scalar::text(<&RawValue>::deserialize(self.inner)?.get()))
         } else {
             self.inner.deserialize_any(QuickText(visitor))
         }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: Names, visitor: V) -> Result<V::Value, D::Error> {
-        visitor.visit_enum(StrDeserializer::new(&scalar::text(<&RawValue>::deserialize(self.inner)?)))
+        visitor.visit_enum(StrDeserializer::new(&scalar::text(<&RawValue>::deserialize(self.inner)?.get())))
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
@@ -136,7 +147,11 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Lenient<'_, A> {
     type Error = A::Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
-        self.inner.next_element_seed(Lenient::new(seed, self.pass))
+        let item = self.inner.next_element_seed(Lenient::new(seed, self.pass))?;
+        if item.is_some() && !self.pass.items.take() {
+            return Err(A::Error::custom("too many items"));
+        }
+        Ok(item)
     }
 }
 
@@ -177,7 +192,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for ListOrNull<'_, V> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
-        self.0.inner.visit_seq(Lenient::new(items, self.0.pass))
+        let depth = self.0.pass.open_lists.get();
+        if depth == DEEPEST_LIST {
+            return Err(A::Error::custom("lists are nested too deeply"));
+        }
+        self.0.pass.open_lists.set(depth + 1);
+        let list = self.0.inner.visit_seq(Lenient::new(items, self.0.pass));
+        self.0.pass.open_lists.set(depth);
+        list
     }
 }
 

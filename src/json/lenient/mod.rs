@@ -4,14 +4,14 @@
 //! null is a missing key, numbers may come as text, and text may come as any value.
 
 mod adapter;
-mod scalar;
 
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, IgnoredAny};
+use serde::de::DeserializeSeed;
 use serde_json::de::StrRead;
 
+use super::scalar::check_syntax;
 use crate::error::{Error, ErrorKind};
 use crate::field::{Json, Text};
 use adapter::{Lenient, Pass};
@@ -45,11 +45,15 @@ fn read_in_passes<'de>(
         read(Lenient::new(&mut deserializer, pass)).and_then(|()| deserializer.end())
     };
     // Good frames pay for one quick pass. What that cannot read gets a second, careful one.
-    if attempt(&Pass::quick()).is_ok() {
+    let pass = Pass::quick(json);
+    if attempt(&pass).is_ok() {
         return Ok(());
     }
+    if pass.items.is_spent() {
+        return Err(pass.items.error());
+    }
     check_syntax(json)?;
-    let pass = Pass::careful();
+    let pass = Pass::careful(json);
     attempt(&pass).map_err(|cause| bad_value(&cause, &pass))
 }
 
@@ -58,20 +62,10 @@ pub(crate) fn document(json: &str) -> Text {
     json.trim_start_matches('\u{FEFF}').into()
 }
 
-fn check_syntax(json: &str) -> Result<(), Error> {
-    match serde_json::from_str::<IgnoredAny>(json) {
-        Ok(_) => Ok(()),
-        Err(_) if json.trim() == "{" => {
-            Err(Error::new(ErrorKind::NotJson, "not JSON: each frame must be on one line, not pretty-printed"))
-        }
-        Err(cause) if json.contains("}\n{") => {
-            Err(Error::new(ErrorKind::NotJson, format!("not JSON: {cause}; frames need a blank line between them")))
-        }
-        Err(cause) => Err(Error::new(ErrorKind::NotJson, format!("not JSON: {cause}"))),
-    }
-}
-
 fn bad_value(cause: &serde_json::Error, pass: &Pass) -> Error {
+    if pass.items.is_spent() {
+        return pass.items.error();
+    }
     let error = Error::new(ErrorKind::BadValue, cause.to_string());
     match pass.failed_field() {
         Some(field) => error.within(format_args!("field `{field}`")),

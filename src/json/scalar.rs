@@ -3,25 +3,40 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, Error, Visitor};
-use serde_json::value::RawValue;
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, Visitor};
 
-use crate::error::excerpt;
+use crate::error::{ErrorKind, excerpt};
 
 pub(super) const OUT_OF_RANGE: &str = "the number is out of range";
 
-/// Any value as text: a string's content, nothing for null, else its JSON.
-pub(super) fn text(value: &RawValue) -> Cow<'_, str> {
-    match value.get() {
-        "null" => Cow::Borrowed(""),
-        json if json.starts_with('"') => {
-            CarefulKey.deserialize(&mut serde_json::Deserializer::from_str(json)).unwrap_or(Cow::Borrowed(json))
-        }
-        json => Cow::Borrowed(json),
+/// Any valid value as text: a string's content, nothing for null, else its JSON.
+pub(crate) fn text(json: &str) -> Cow<'_, str> {
+    let Some(inside) = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return Cow::Borrowed(if json == "null" { "" } else { json });
+    };
+    if memchr::memchr(b'\\', inside.as_bytes()).is_none() {
+        return Cow::Borrowed(inside);
+    }
+    CarefulKey.deserialize(&mut serde_json::Deserializer::from_str(json)).unwrap_or(Cow::Borrowed(json))
+}
+
+/// Whether `json` is nothing, or an empty string, list or object.
+pub(super) fn is_blank(json: &str) -> bool {
+    match json.as_bytes() {
+        [] | b"\"\"" => true,
+        [b'[' | b'{', inside @ .., _] => inside.trim_ascii().is_empty(),
+        _ => false,
     }
 }
 
-pub(super) fn float(value: &RawValue) -> Result<f64, String> {
+pub(super) fn check_syntax(json: &str) -> Result<(), crate::error::Error> {
+    match serde_json::from_str::<IgnoredAny>(json) {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(crate::error::Error::new(ErrorKind::NotJson, format!("not JSON: {cause}"))),
+    }
+}
+
+pub(super) fn float(value: &str) -> Result<f64, String> {
     let text = text(value);
     let digits = text.trim();
     Decimal::split(digits).ok_or_else(|| not_a_number(value))?;
@@ -30,8 +45,8 @@ pub(super) fn float(value: &RawValue) -> Result<f64, String> {
 }
 
 /// Cuts a fraction toward zero. It works on the digits, since a double would round large ids.
-pub(super) fn integer(value: &RawValue) -> Result<i128, String> {
-    if let Ok(plain) = value.get().parse::<i64>() {
+pub(super) fn integer(value: &str) -> Result<i128, String> {
+    if let Ok(plain) = value.parse::<i64>() {
         return Ok(plain.into());
     }
     let text = text(value);
@@ -39,8 +54,8 @@ pub(super) fn integer(value: &RawValue) -> Result<i128, String> {
     decimal.truncated().ok_or_else(|| OUT_OF_RANGE.into())
 }
 
-fn not_a_number(value: &RawValue) -> String {
-    format!("expected a number, found {}", excerpt(value.get().as_bytes()))
+fn not_a_number(value: &str) -> String {
+    format!("expected a number, found {}", excerpt(value.as_bytes()))
 }
 
 struct Decimal<'a> {
@@ -140,6 +155,9 @@ impl<'de> Visitor<'de> for AnyString {
 
     /// The document is UTF-8, so invalid bytes are a surrogate's three, of which 0xED is the first.
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+            return Ok(Cow::Owned(text.to_owned()));
+        }
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());

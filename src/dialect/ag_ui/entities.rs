@@ -1,0 +1,204 @@
+//! The messages, reasoning and calls of an AG-UI run, which are known by id and may interleave.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::dialect::provider::{Body, Out, Part, Runner, Turn};
+use crate::dialect::shape::Channel;
+use crate::event::{ReasoningBlockKind, ToolResult};
+use crate::field::{Json, Text};
+use crate::json::value::Object;
+use crate::json::write::{ObjectWriter, list_of};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EntityKind {
+    Message,
+    Reasoning,
+    Call,
+}
+
+#[derive(Default)]
+pub(super) struct Entities {
+    /// The places in the turn by id. A server may use one id for its reasoning and its answer.
+    messages: HashMap<Text, usize>,
+    reasoning: HashMap<Text, usize>,
+    calls: HashMap<Text, usize>,
+    /// By place: each message's id, and the places of the calls that it made.
+    details: BTreeMap<usize, (Text, Vec<usize>)>,
+    /// What a chunk without an id continues.
+    open_chunk: Option<(EntityKind, usize)>,
+}
+
+impl Entities {
+    pub fn open_chunk(&self) -> Option<(EntityKind, usize)> {
+        self.open_chunk
+    }
+
+    pub fn close_chunk(&mut self) {
+        self.open_chunk = None;
+    }
+
+    pub fn call_with_id(&self, id: &str) -> Option<usize> {
+        self.calls.get(id).copied()
+    }
+
+    fn by_id(&mut self, kind: EntityKind) -> &mut HashMap<Text, usize> {
+        match kind {
+            EntityKind::Message => &mut self.messages,
+            EntityKind::Reasoning => &mut self.reasoning,
+            EntityKind::Call => &mut self.calls,
+        }
+    }
+
+    /// Where the event's `delta` goes; `None` if it is about no answer, reasoning or open call.
+    pub fn channel_of(
+        &mut self,
+        kind: EntityKind,
+        step: &str,
+        event: &Object,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Option<Channel> {
+        let id = event.text(id_key(kind));
+        let continued = self.open_chunk.filter(|&(open, _)| step == "CHUNK" && id.is_empty() && open == kind);
+        let mut place = continued.map(|(_, place)| place).or(self.by_id(kind).get(&id).copied());
+        // Some servers number the calls of each model turn anew.
+        if kind == EntityKind::Call
+            && event.has("toolCallName")
+            && place.is_some_and(|place| turn.open_call_at(place).is_none())
+        {
+            place = None;
+        }
+        if place.is_none() {
+            place = self.open(kind, id, event, turn, out);
+        }
+        if step == "CHUNK" {
+            self.open_chunk = place.map(|place| (kind, place));
+        }
+        match kind {
+            EntityKind::Message if place.is_some_and(|place| !matches!(turn.parts()[place].body, Body::Text(_))) => {
+                None
+            }
+            EntityKind::Message => Some(Channel::Answer(place)),
+            EntityKind::Reasoning => Some(Channel::Thinking(place)),
+            EntityKind::Call => turn.open_call_at(place?).and(place).map(Channel::Arguments),
+        }
+    }
+
+    fn open(&mut self, kind: EntityKind, id: Text, event: &Object, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+        let body = match kind {
+            EntityKind::Call => return self.open_call(id, event, turn, out),
+            EntityKind::Reasoning => Body::reasoning(ReasoningBlockKind::Plain),
+            EntityKind::Message if matches!(&*event.str("role"), "" | "assistant") => Body::text(),
+            EntityKind::Message => Body::Verbatim,
+        };
+        self.open_message(kind, id, body, turn, out)
+    }
+
+    fn open_message(
+        &mut self,
+        kind: EntityKind,
+        id: Text,
+        body: Body,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Option<usize> {
+        turn.take(id.len(), "the turn's calls and blocks", out);
+        let place = turn.open_part(body, out)?;
+        self.details.insert(place, (id.clone(), Vec::new()));
+        self.by_id(kind).insert(id, place);
+        Some(place)
+    }
+
+    fn open_call(&mut self, id: Text, event: &Object, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+        if !event.has("toolCallName") {
+            return None;
+        }
+        let parent_id = event.text("parentMessageId").or(&id).clone();
+        let known =
+            self.messages.get(&parent_id).copied().filter(|&place| matches!(turn.parts()[place].body, Body::Text(_)));
+        let parent = known.or_else(|| self.open_message(EntityKind::Message, parent_id, Body::text(), turn, out))?;
+        let place = turn.start_call(id.clone(), event.text("toolCallName"), Runner::Caller, out)?;
+        self.details.get_mut(&parent)?.1.push(place);
+        self.calls.insert(id, place);
+        Some(place)
+    }
+
+    /// A call's end does not say who runs it, and it may even reopen. So it waits for the run's.
+    pub fn end(&mut self, kind: EntityKind, event: &Object, turn: &mut Turn, out: &mut Out) {
+        if let Some(&place) = self.by_id(kind).get(&*event.str(id_key(kind))) {
+            turn.close_part(place, out);
+        }
+    }
+
+    /// A result shows that the server ran the call, which may be of an earlier run.
+    pub fn add_result(&mut self, event: &Object, turn: &mut Turn, out: &mut Out) {
+        let (call_id, content) = (event.text("toolCallId"), event.get("content"));
+        if let Some(call) = self.call_with_id(&call_id).and_then(|place| turn.open_call_at(place)) {
+            let (name, input) = (call.name.clone(), call.leave_to_server());
+            turn.server_runs(call_id.clone(), name, input, out);
+        }
+        let id = event.text("messageId").or(&call_id).clone();
+        let message = ObjectWriter::new().text("id", &id).text("role", "tool").text("toolCallId", &call_id);
+        let message = message.json("content", if content.is_present() { content.raw() } else { "\"\"" }).finish();
+        let Some(place) = turn.add_verbatim(&message, out) else { return };
+        if !self.messages.contains_key(&id) && turn.take(id.len(), "the turn's calls and blocks", out) {
+            self.messages.insert(id, place);
+        }
+        let result = ToolResult { tool_use_id: call_id, content: content.text(), is_error: false };
+        turn.server_result(result, if content.is_string() { Json::default() } else { content.json() }, out);
+    }
+
+    pub fn add_signature(&mut self, event: &Object, turn: &mut Turn, out: &mut Out) {
+        let (id, signature) = (event.text("entityId"), event.text("encryptedValue"));
+        let is_of_call = event.str("subtype") == "tool-call";
+        let known = if is_of_call { self.calls.get(&id) } else { self.reasoning.get(&id).or(self.messages.get(&id)) };
+        let place = match known {
+            Some(&place) => Some(place),
+            None if is_of_call => return out.pass_frame_on("REASONING_ENCRYPTED_VALUE"),
+            None => self.open(EntityKind::Reasoning, id, event, turn, out),
+        };
+        let Some(place) = place else { return };
+        turn.keep_signature(place, signature.clone(), out);
+        if turn.take(signature.len(), "the turn's reasoning", out)
+            && let Body::Reasoning(block) = &mut turn.part(place).body
+        {
+            block.kind = ReasoningBlockKind::Thinking;
+            block.signature = Some(signature);
+        }
+    }
+
+    /// The run's messages, as the next run's input has them.
+    pub fn messages(&self, turn: &Turn) -> Json {
+        let write = |(place, part): (usize, &Part)| {
+            let message = self.message(place, part, turn)?;
+            Some(message.text_if_any("encryptedValue", &part.signature).finish())
+        };
+        list_of(&turn.parts().iter().enumerate().filter_map(write).collect::<Vec<_>>())
+    }
+
+    fn message(&self, place: usize, part: &Part, turn: &Turn) -> Option<ObjectWriter> {
+        if !part.sent.is_empty() {
+            return Some(ObjectWriter::copy_of(&part.sent, &[]));
+        }
+        let (id, calls) = self.details.get(&place)?;
+        let message = ObjectWriter::new().text("id", id);
+        if let Some(block) = part.whole_reasoning() {
+            return Some(message.text("role", "reasoning").text("content", &block.text));
+        }
+        let write_call = |&place: &usize| {
+            let part = &turn.parts()[place];
+            let call = part.accepted_call()?;
+            let arguments = if call.input.starts_with('{') { &call.input } else { call.arguments() };
+            Some(call.as_function(arguments).text_if_any("encryptedValue", &part.signature).finish())
+        };
+        let (text, calls) = (turn.text_of(part), calls.iter().filter_map(write_call).collect::<Vec<_>>());
+        if text.is_empty() && calls.is_empty() {
+            return None;
+        }
+        Some(message.text("role", "assistant").text_if_any("content", &text).list_if_any("toolCalls", &calls))
+    }
+}
+
+fn id_key(kind: EntityKind) -> &'static str {
+    if kind == EntityKind::Call { "toolCallId" } else { "messageId" }
+}

@@ -1,0 +1,209 @@
+//! The content blocks of one Bedrock message. Text and reasoning have no start.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use crate::dialect::gather::ENTRY_BYTES;
+use crate::dialect::provider::{Body, Out, Runner, Turn};
+use crate::dialect::shape::Channel;
+use crate::error::{Error, ErrorKind};
+use crate::event::{AgentEvent, CitationPayload, MediaPayload, ReasoningBlockKind, ToolResult};
+use crate::field::{Json, Text};
+use crate::json::value::{Object, Value};
+use crate::json::write::{ObjectWriter, list_of};
+
+#[derive(Default)]
+pub(super) struct Blocks {
+    /// The place in the turn of the block with each index.
+    places: BTreeMap<u64, usize>,
+    /// The blocks that give their event only at their stop, by index.
+    pending: BTreeMap<u64, Pending>,
+}
+
+enum Pending {
+    Result { start: Json, result: ToolResult, content: Vec<Json> },
+    Image { format: Text, bytes: Vec<u8> },
+}
+
+impl Blocks {
+    pub fn start(&mut self, index: u64, start: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+        let (call, result, image) = (start.object("toolUse")?, start.object("toolResult")?, start.object("image")?);
+        turn.begin_next_block(out);
+        self.pending.remove(&index);
+        self.places.remove(&index);
+        if start.has("toolUse") {
+            let runner = if call.str("type") == "server_tool_use" { Runner::Server } else { Runner::Caller };
+            let place = turn.start_call(call.text("toolUseId"), call.text("name"), runner, out);
+            self.places.extend(place.map(|place| (index, place)));
+            return Ok(());
+        }
+        let pending = if start.has("toolResult") {
+            let (tool_use_id, is_error) = (result.text("toolUseId"), result.str("status") == "error");
+            let start = result.value().json();
+            Pending::Result {
+                start,
+                result: ToolResult { tool_use_id, is_error, ..Default::default() },
+                content: Vec::new(),
+            }
+        } else if start.has("image") {
+            Pending::Image { format: image.text("format"), bytes: Vec::new() }
+        } else {
+            out.pass_frame_on("contentBlockStart");
+            return Ok(());
+        };
+        if turn.take(start.value().raw().len(), "the turn's calls and blocks", out)
+            && let Some(place) = turn.open_part(Body::Verbatim, out)
+        {
+            self.places.insert(index, place);
+            self.pending.insert(index, pending);
+        }
+        Ok(())
+    }
+
+    /// Gives where the delta's text goes, or takes a delta of another kind.
+    pub fn read_delta<'a>(
+        &mut self,
+        index: u64,
+        delta: &Object<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<Option<(Channel, Value<'a>)>, Error> {
+        if delta.has("text") {
+            return Ok(Some((Channel::Answer(self.place_of(index, Body::text(), turn, out)), delta.get("text"))));
+        }
+        if delta.has("reasoningContent") {
+            return Ok(self.read_reasoning(index, &delta.object("reasoningContent")?, turn, out));
+        }
+        let place = self.places.get(&index).copied();
+        if let Some(place) = place.filter(|&place| delta.has("toolUse") && turn.open_call_at(place).is_some()) {
+            return Ok(Some((Channel::Arguments(place), delta.object("toolUse")?.get("input"))));
+        }
+        if delta.has("citation") {
+            let citation = citation(&delta.object("citation")?)?;
+            if let Some(place) = self.place_of(index, Body::text(), turn, out) {
+                turn.cite_part(place, citation, out);
+            }
+            return Ok(None);
+        }
+        match self.pending.get_mut(&index) {
+            Some(pending) => {
+                if !pending.add(delta, turn, out)? {
+                    self.pending.remove(&index);
+                }
+            }
+            None => out.pass_frame_on("contentBlockDelta"),
+        }
+        Ok(None)
+    }
+
+    fn read_reasoning<'a>(
+        &mut self,
+        index: u64,
+        content: &Object<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Option<(Channel, Value<'a>)> {
+        let place = self.place_of(index, Body::reasoning(ReasoningBlockKind::Thinking), turn, out);
+        let (text, signature, redacted) =
+            (content.get("text"), content.get("signature"), content.text("redactedContent"));
+        if signature.is_blank() && redacted.is_empty() {
+            return Some((Channel::Thinking(place), text));
+        }
+        turn.stream(Channel::Thinking(place), text, out);
+        turn.stream(Channel::Signature(place?), signature, out);
+        if !redacted.is_empty() {
+            let fits = turn.take(redacted.len(), "the turn's reasoning", out);
+            let part = turn.part(place?);
+            part.is_void |= !fits;
+            if fits && let Body::Reasoning(block) = &mut part.body {
+                block.kind = ReasoningBlockKind::Redacted;
+                block.data.append(&redacted);
+            }
+        }
+        None
+    }
+
+    /// The block with this index, if it is of the same kind as `body`; else a new one.
+    fn place_of(&mut self, index: u64, body: Body, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+        if let Some(&place) = self.places.get(&index)
+            && std::mem::discriminant(&turn.parts()[place].body) == std::mem::discriminant(&body)
+        {
+            return Some(place);
+        }
+        turn.begin_next_block(out);
+        let place = turn.open_part(body, out)?;
+        self.pending.remove(&index);
+        self.places.insert(index, place);
+        Some(place)
+    }
+
+    pub fn stop(&mut self, index: u64, turn: &mut Turn, out: &mut Out) {
+        let Some(&place) = self.places.get(&index) else { return };
+        turn.stop_call(place, out);
+        match self.pending.remove(&index) {
+            Some(Pending::Result { start, result, content }) => {
+                let content = list_of(&content);
+                let block = ObjectWriter::copy_of(&start, &["content"]).json("content", &content).finish();
+                turn.keep_sent(place, &ObjectWriter::new().json("toolResult", &block).finish(), out);
+                turn.server_result(result, content, out);
+            }
+            Some(Pending::Image { format, bytes }) => {
+                let (mime_type, base64) = (format!("image/{format}").into(), BASE64_STANDARD.encode(bytes).into());
+                out.emit(AgentEvent::Media(MediaPayload { mime_type, base64, ..Default::default() }));
+            }
+            None => {}
+        }
+    }
+
+    pub fn mark_unsigned_reasoning(&self, turn: &mut Turn) {
+        for place in 0..turn.parts().len() {
+            if let Body::Reasoning(block) = &mut turn.part(place).body
+                && block.kind == ReasoningBlockKind::Thinking
+                && block.signature.is_none()
+            {
+                block.kind = ReasoningBlockKind::Plain;
+            }
+        }
+    }
+}
+
+impl Pending {
+    /// False past the gather limit.
+    fn add(&mut self, delta: &Object, turn: &mut Turn, out: &mut Out) -> Result<bool, Error> {
+        const WHAT: &str = "a tool's result or an image";
+        match self {
+            Self::Result { result, content, .. } => {
+                for piece in delta.get("toolResult").objects()? {
+                    if !turn.take(ENTRY_BYTES + 2 * piece.value().raw().len(), WHAT, out) {
+                        return Ok(false);
+                    }
+                    result.content.append(&piece.get("text").or(piece.get("json")).text());
+                    content.push(piece.value().json());
+                }
+            }
+            Self::Image { bytes, .. } => {
+                let piece = delta.object("image")?.object("source")?.str("bytes");
+                if !turn.take(piece.len(), WHAT, out) {
+                    return Ok(false);
+                }
+                let not_base64 = |_| Error::new(ErrorKind::BadValue, "field `bytes`: expected base64");
+                BASE64_STANDARD.decode_vec(&*piece, bytes).map_err(not_base64)?;
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn citation(sent: &Object) -> Result<CitationPayload, Error> {
+    let web = sent.object("location")?.object("web")?;
+    let quote: String = sent.get("sourceContent").objects()?.iter().map(|content| content.str("text")).collect();
+    Ok(CitationPayload {
+        url: web.text("url"),
+        title: sent.get("title").or(web.get("domain")).text(),
+        quote: quote.into(),
+        data_json: sent.value().json(),
+        ..Default::default()
+    })
+}

@@ -1,0 +1,101 @@
+//! Amazon Bedrock ConverseStream. A frame's type is its name in the binary framing.
+
+mod blocks;
+mod message;
+
+use super::provider::{Out, Protocol, Stop, Turn};
+use super::reader::{Read, expected};
+use super::shape::{Shape, Target};
+use crate::error::Error;
+use crate::event::{TurnStartPayload, Usage};
+use crate::field::Text;
+use crate::frame::{Ending, Frame};
+use crate::json::value::Object;
+use blocks::Blocks;
+
+#[derive(Default)]
+pub(super) struct Bedrock {
+    blocks: Blocks,
+    /// `messageStop` has come. The usage follows it.
+    is_stopped: bool,
+}
+
+impl Protocol for Bedrock {
+    fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
+        let name = String::from_utf8_lossy(frame.name);
+        match &*name {
+            "" => Err(expected("a Bedrock frame in its binary framing, which has an `:event-type`")),
+            "chunk" => Err(expected("a frame of ConverseStream, not of InvokeModelWithResponseStream")),
+            "messageStart" => {
+                self.finish(Ending::BetweenFrames, turn, out);
+                *self = Self::default();
+                turn.start(TurnStartPayload::default(), out);
+                Ok(Read::Other)
+            }
+            "contentBlockStart" | "contentBlockDelta" | "contentBlockStop" | "messageStop" | "metadata"
+                if !turn.is_over() =>
+            {
+                turn.start_if_waiting(out);
+                self.update(&name, frame, object, turn, out)
+                    .map_err(|error| error.within(format_args!("event `{name}`")))
+            }
+            unknown => Ok(Read::Unknown(Text::from(unknown))),
+        }
+    }
+
+    fn finish(&mut self, ending: Ending, turn: &mut Turn, out: &mut Out) {
+        if self.is_stopped && ending == Ending::BetweenFrames {
+            self.blocks.mark_unsigned_reasoning(turn);
+            turn.end(&message::write, out);
+        }
+    }
+}
+
+impl Bedrock {
+    fn update(
+        &mut self,
+        name: &str,
+        frame: &Frame<'_, str>,
+        object: &Object,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<Read, Error> {
+        let index = object.count("contentBlockIndex")?;
+        match name {
+            "contentBlockStart" => self.blocks.start(index, &object.object("start")?, turn, out)?,
+            "contentBlockDelta" => {
+                if let Some((channel, text)) = self.blocks.read_delta(index, &object.object("delta")?, turn, out)? {
+                    turn.stream(channel, text, out);
+                    return Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[object])));
+                }
+            }
+            "contentBlockStop" => self.blocks.stop(index, turn, out),
+            "messageStop" => {
+                self.is_stopped = true;
+                turn.stop = Stop::named(object.text("stopReason"));
+                if !object.get("additionalModelResponseFields").is_blank() {
+                    out.pass_frame_on(name);
+                }
+            }
+            _ => {
+                turn.usage = usage(&object.object("usage")?)?;
+                if !object.get("trace").is_blank() {
+                    out.pass_frame_on(name);
+                }
+                self.finish(Ending::BetweenFrames, turn, out);
+            }
+        }
+        Ok(Read::Other)
+    }
+}
+
+fn usage(counts: &Object) -> Result<Usage, Error> {
+    let usage = Usage {
+        input_tokens: counts.count("inputTokens")?,
+        output_tokens: counts.count("outputTokens")?,
+        cache_read_tokens: counts.count("cacheReadInputTokens")?,
+        cache_write_tokens: counts.count("cacheWriteInputTokens")?,
+        ..Default::default()
+    };
+    Ok(usage.cache_apart())
+}

@@ -1,0 +1,177 @@
+//! Finds the call that each fragment belongs to. Servers differ in nearly every way here.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::dialect::provider::{Call, Flaw, Out, Runner, Turn};
+use crate::dialect::shape::Channel;
+use crate::error::Error;
+use crate::field::Text;
+use crate::json::value::{Object, Value};
+use crate::json::write::ObjectWriter;
+
+#[derive(Default)]
+pub(super) struct Fragments {
+    /// The places of the calls, in the order in which they began.
+    places: Vec<usize>,
+    by_id: HashMap<Text, usize>,
+    /// The latest call with each index.
+    by_index: BTreeMap<i64, usize>,
+    latest_has_index: bool,
+}
+
+struct Fragment<'a> {
+    index: Option<i64>,
+    id: Text,
+    name: Text,
+    arguments: Value<'a>,
+    extra_content: &'a str,
+}
+
+impl Fragments {
+    /// Reads a chunk's fragments. If they were only more arguments of one call, gives its place and those.
+    pub fn read<'a>(
+        &mut self,
+        listed: &[Object<'a>],
+        older_form: Value<'a>,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<Option<(usize, Value<'a>)>, Error> {
+        let mut fragments = Vec::new();
+        for sent in listed {
+            let (index, extra_content) = (sent.get("index").optional_integer()?, sent.get("extra_content").raw());
+            fragments.push(Fragment {
+                index,
+                id: sent.text("id"),
+                extra_content,
+                ..Fragment::of(sent.get("function"))?
+            });
+        }
+        if older_form.is_present() {
+            fragments.push(Fragment::of(older_form)?);
+        }
+        let known_ids = self.by_id.len();
+        let places: Vec<_> = fragments.iter().filter_map(|fragment| self.add(fragment, turn, out)).collect();
+        for &place in &places {
+            if let Some(call) = turn.open_call_at(place) {
+                call.announce(out);
+                call.send_arguments(out);
+            }
+        }
+        let ([only], &[place]) = (&fragments[..], &places[..]) else { return Ok(None) };
+        let is_named = turn.open_call_at(place).is_some_and(|call| !call.name.is_empty());
+        let is_plain = only.name.is_empty() && only.extra_content.is_empty() && self.by_id.len() == known_ids;
+        Ok((is_named && is_plain).then_some((place, only.arguments)))
+    }
+
+    fn add(&mut self, fragment: &Fragment, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+        let known = self
+            .find(fragment)
+            .filter(|&place| turn.open_call_at(place).is_some_and(|call| !fragment.opens_another(call)));
+        let place = match known {
+            Some(place) => {
+                self.add_names(fragment, place, turn, out);
+                place
+            }
+            None => self.open(fragment, turn, out)?,
+        };
+        if !fragment.extra_content.is_empty() {
+            turn.keep_sent(place, fragment.extra_content, out);
+        }
+        let arguments = turn.whole_characters(Channel::Arguments(place), fragment.arguments, out);
+        if !arguments.is_empty() && turn.open_call_at(place)?.name.is_empty() {
+            let data = ObjectWriter::new().text("id", &fragment.id).text("arguments", &arguments);
+            out.other("stray_tool_fragment", data.finish());
+        }
+        turn.add_arguments(place, arguments, out);
+        Some(place)
+    }
+
+    fn find(&self, fragment: &Fragment) -> Option<usize> {
+        let latest = self.places.last().copied();
+        let Some(index) = fragment.index else { return self.by_id.get(&fragment.id).copied().or(latest) };
+        // An unknown index is another call's, unless the latest came without one.
+        let may_be_latest = !self.latest_has_index && fragment.name.is_empty();
+        self.by_index.get(&index).copied().or(latest.filter(|_| may_be_latest))
+    }
+
+    fn open(&mut self, fragment: &Fragment, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+        if fragment.id.is_empty() && fragment.name.is_empty() && fragment.arguments.is_empty_text() {
+            return None;
+        }
+        let place = turn.open_call(fragment.id.clone(), fragment.name.clone(), Runner::Caller, out)?;
+        // Only a fragment with both is sure to be a call's first.
+        if turn.has_lost_frames() && (fragment.id.is_empty() || fragment.name.is_empty()) {
+            turn.open_call_at(place)?.flaw = Some(Flaw::LostFrame);
+        }
+        self.places.push(place);
+        self.latest_has_index = fragment.index.is_some();
+        if let Some(index) = fragment.index {
+            self.by_index.insert(index, place);
+        }
+        if !fragment.id.is_empty() {
+            self.by_id.insert(fragment.id.clone(), place);
+        }
+        Some(place)
+    }
+
+    /// The id and the name may come late, and the name again or in pieces.
+    fn add_names(&mut self, fragment: &Fragment, place: usize, turn: &mut Turn, out: &mut Out) {
+        let Some(call) = turn.open_call_at(place) else { return };
+        let mut added = 0;
+        if call.id.is_empty() && !fragment.id.is_empty() {
+            call.id = fragment.id.clone();
+            self.by_id.insert(fragment.id.clone(), place);
+            added += fragment.id.len();
+        }
+        if !fragment.name.is_empty() && fragment.name != call.name && call.flaw.is_none() {
+            if call.name.is_empty() || call.arguments().is_empty() {
+                call.name.append(&fragment.name);
+                added += fragment.name.len();
+            } else {
+                call.flaw = Some(Flaw::NameChanged);
+            }
+        }
+        if added > 0
+            && !turn.take(added, "the turn's tool calls", out)
+            && let Some(call) = turn.open_call_at(place)
+        {
+            call.flaw = Some(Flaw::TooLarge);
+        }
+    }
+
+    /// No frame marks a call's end. One without arguments is whole if a later one has got its own.
+    pub fn end(&self, turn: &mut Turn) {
+        let mut later_has_arguments = false;
+        for &place in self.places.iter().rev() {
+            let Some(call) = turn.open_call_at(place) else { continue };
+            call.is_stopped = true;
+            call.is_proven = later_has_arguments;
+            later_has_arguments |= !call.has_no_arguments();
+        }
+    }
+}
+
+impl<'a> Fragment<'a> {
+    fn of(function: Value<'a>) -> Result<Self, Error> {
+        let function = function.object()?;
+        let (name, arguments) = (function.text("name"), function.get("arguments"));
+        Ok(Self { index: None, id: Text::default(), name, arguments, extra_content: "" })
+    }
+
+    /// Whether this starts a call of its own, though its index or id point to `call`.
+    fn opens_another(&self, call: &mut Call) -> bool {
+        if self.name.is_empty() || call.name.is_empty() {
+            return false;
+        }
+        if !call.id.is_empty() && !self.id.is_empty() && self.id != call.id {
+            return true;
+        }
+        let is_same_name = self.name == call.name;
+        // Without ids, nothing else tells two calls apart.
+        if call.id.is_empty() {
+            return !is_same_name || call.arguments_are_closed();
+        }
+        let is_restatement = is_same_name && (self.arguments.is_empty_text() || call.arguments() == "{}");
+        !is_restatement && call.arguments_are_closed()
+    }
+}

@@ -1,0 +1,72 @@
+//! Reasoning that a gateway wants back with its signatures: OpenRouter's `reasoning_details`, and
+//! LiteLLM's `thinking_blocks`. The fragments of one entry are joined.
+
+use crate::dialect::gather::ENTRY_BYTES;
+use crate::dialect::provider::{Out, Turn};
+use crate::error::Error;
+use crate::field::{Json, Text};
+use crate::json::value::{Object, Value};
+use crate::json::write::ObjectWriter;
+
+#[derive(Default)]
+pub(super) struct SignedReasoning(Vec<Entry>);
+
+struct Entry {
+    /// Its first fragment.
+    sent: Json,
+    /// The member that has its text, if it is of a kind that comes in fragments.
+    text_key: Option<&'static str>,
+    index: Text,
+    text: Text,
+    signature: Text,
+}
+
+fn text_key(fragment: &Object) -> Option<&'static str> {
+    match &*fragment.str("type") {
+        "reasoning.text" => Some("text"),
+        "reasoning.summary" => Some("summary"),
+        "thinking" => Some("thinking"),
+        _ => None,
+    }
+}
+
+impl SignedReasoning {
+    /// Takes a chunk's list of fragments, and gives their texts.
+    pub fn add<'a>(&mut self, list: Value<'a>, turn: &mut Turn, out: &Out) -> Result<Vec<Value<'a>>, Error> {
+        let mut texts = Vec::new();
+        for sent in list.list_or_empty()?.into_iter().filter(|sent| sent.is_object()) {
+            let fragment = sent.object()?;
+            let text_key = text_key(&fragment);
+            let text = text_key.map(|key| fragment.get(key));
+            texts.extend(text);
+            let (index, text) = (fragment.text("index"), text.map(Value::text).unwrap_or_default());
+            let signature = fragment.text("signature");
+            let continues = |last: &&mut Entry| {
+                text_key.is_some() && last.text_key == text_key && last.index == index && last.signature.is_empty()
+            };
+            if let Some(last) = self.0.last_mut().filter(continues) {
+                if turn.take_for_message(text.len() + signature.len(), out) {
+                    // LiteLLM may restate all of the text beside the signature.
+                    if signature.is_empty() || text != last.text {
+                        last.text.append(&text);
+                    }
+                    last.signature = signature;
+                }
+            } else if turn.take_for_message(ENTRY_BYTES + 2 * sent.raw().len(), out) {
+                self.0.push(Entry { sent: sent.json(), text_key, index, text, signature });
+            }
+        }
+        Ok(texts)
+    }
+
+    pub fn write(&self) -> Vec<Json> {
+        let write = |entry: &Entry| match entry.text_key {
+            Some(key) => ObjectWriter::copy_of(&entry.sent, &[key, "signature"])
+                .text(key, &entry.text)
+                .text_if_any("signature", &entry.signature)
+                .finish(),
+            None => entry.sent.clone(),
+        };
+        self.0.iter().map(write).collect()
+    }
+}

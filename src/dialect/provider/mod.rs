@@ -1,0 +1,139 @@
+//! The rules that hold for every model provider, each written once. A dialect implements
+//! `Protocol`, and only says what its frames mean to a `Turn`.
+
+mod answer;
+mod call;
+mod ending;
+mod error;
+mod part;
+mod turn;
+
+pub(super) use call::{Call, Flaw, Runner};
+pub(super) use ending::Stop;
+pub(super) use error::{error_in, is_error_body};
+pub(super) use part::{Body, Part};
+pub(super) use turn::{Stage, Turn};
+
+use super::reader::{Read, Reader, expected};
+use super::shape::{Repeat, Target};
+use super::sink::Sink;
+use crate::error::{Error, ErrorKind};
+use crate::event::{AgentErrorPayload, AgentEvent, EventModel};
+use crate::field::Json;
+use crate::frame::{Ending, Frame};
+use crate::json::items::ItemBudget;
+use crate::json::value::Object;
+
+pub(super) type Out = Sink<AgentEvent>;
+
+/// One provider's frames. It is made anew for each turn.
+pub(super) trait Protocol: Send {
+    /// A frame that is not the protocol's gets an error from `expected`, or `Read::Unknown`.
+    /// If it is an error body, that is then seen to.
+    fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error>;
+
+    fn lose_frame(&mut self, _turn: &mut Turn) {}
+
+    fn read_done_marker(&mut self, _turn: &mut Turn, _out: &mut Out) {}
+
+    /// The input ended in an open turn. Unless this ends the turn, it was cut off.
+    fn finish(&mut self, _ending: Ending, _turn: &mut Turn, _out: &mut Out) {}
+}
+
+pub(super) struct Provider {
+    protocol: Box<dyn Protocol>,
+    new_protocol: fn() -> Box<dyn Protocol>,
+    turn: Turn,
+}
+
+impl Provider {
+    pub fn new(dialect: &'static str, new_protocol: fn() -> Box<dyn Protocol>) -> Self {
+        Self { protocol: new_protocol(), new_protocol, turn: Turn::new(dialect) }
+    }
+
+    fn read_frame(&mut self, frame: &Frame<'_, str>, out: &mut Out) -> Result<Read, Error> {
+        if frame.is_error {
+            return self.fail(error::in_error_frame(frame), out);
+        }
+        let budget = ItemBudget::for_document(frame.data);
+        let object = Object::parse(frame.data, &budget)?;
+        // Chat Completions may send its last text and an error in one chunk.
+        let has_error_too = error::has_error_member(&object) && !object.has("type");
+        let read = self.protocol.read(frame, &object, &mut self.turn, out);
+        let is_strange = match &read {
+            Ok(read) => matches!(read, Read::Unknown(_)),
+            Err(error) => error.kind() == ErrorKind::WrongFormat,
+        };
+        if has_error_too || (is_strange && is_error_body(&object)) {
+            return self.fail(error::in_body(&object), out);
+        }
+        read
+    }
+
+    fn fail(&mut self, error: AgentErrorPayload, out: &mut Out) -> Result<Read, Error> {
+        self.turn.fail(error, out);
+        Ok(Read::Other)
+    }
+
+    /// Lets go of what the protocol gathered, once its turn is over.
+    fn step<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let result = step(self);
+        if self.turn.take_was_closed() {
+            self.protocol = (self.new_protocol)();
+        }
+        result
+    }
+}
+
+impl Reader<AgentEvent> for Provider {
+    fn read(&mut self, frame: &Frame<'_, str>, out: &mut Out) -> Result<Read, Error> {
+        let parts_before = self.turn.parts().len();
+        match self.step(|provider| provider.read_frame(frame, out))? {
+            // The next delta may start with the other half.
+            Read::Delta(_) if self.turn.holds_half_a_character() => Ok(Read::Other),
+            Read::Delta(shape) => Ok(Read::Delta(shape.replacing_others_if(self.turn.parts().len() != parts_before))),
+            read => Ok(read),
+        }
+    }
+
+    fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Out) {
+        match repeat.target {
+            Target::Delta(channel) => self.turn.append(*channel, repeat.text, out),
+            Target::Other(name) => out.emit(AgentEvent::opaque(name.take(), Json::sharing(&out.raw_json))),
+            Target::Message(_) => {}
+        }
+    }
+
+    fn lose_frame(&mut self) {
+        self.turn.lose_frame();
+        self.protocol.lose_frame(&mut self.turn);
+    }
+
+    fn read_done_marker(&mut self, out: &mut Out) {
+        self.step(|provider| provider.protocol.read_done_marker(&mut provider.turn, out));
+    }
+
+    fn finish(&mut self, ending: Ending, out: &mut Out) {
+        self.step(|provider| {
+            if provider.turn.is_open() {
+                provider.protocol.finish(ending, &mut provider.turn, out);
+            }
+            if provider.turn.is_open() {
+                provider.turn.abandon(out);
+            }
+        });
+    }
+}
+
+/// Knows no frames, and so reads only errors.
+#[derive(Default)]
+pub(super) struct Undecided;
+
+impl Protocol for Undecided {
+    fn read(&mut self, _: &Frame<'_, str>, object: &Object, _: &mut Turn, _: &mut Out) -> Result<Read, Error> {
+        if object.has("type") {
+            return Ok(Read::Unknown(object.text("type")));
+        }
+        Err(expected("a frame that tells the stream's dialect, but this one fits none"))
+    }
+}

@@ -1,0 +1,151 @@
+//! When a turn's tool calls are offered.
+
+use super::{Out, Turn};
+use crate::dialect::provider::call::{Call, Flaw, Runner};
+use crate::dialect::provider::ending::Proof;
+use crate::dialect::provider::part::Body;
+use crate::event::{AgentEvent, ToolExecutingPayload, ToolResult, ToolResultPayload};
+use crate::field::{Json, Text};
+
+impl Turn {
+    /// Begins a call without a word. Gives its place, or `None` past the gather limit.
+    #[inline(never)]
+    pub fn open_call(&mut self, id: Text, name: Text, runner: Runner, out: &mut Out) -> Option<usize> {
+        let mut call = Call::new(id, name, self.calls_begun, self.lost_frames);
+        call.runner = runner;
+        if runner == Runner::Caller {
+            self.calls_begun = self.calls_begun.saturating_add(1);
+            self.has_callers_call = true;
+        }
+        self.open_part(Body::Call(Box::new(call)), out)
+    }
+
+    /// Begins a call whose arguments will stream.
+    pub fn start_call(&mut self, id: Text, name: Text, runner: Runner, out: &mut Out) -> Option<usize> {
+        let place = self.open_call(id, name, runner, out)?;
+        self.open_call_at(place)?.announce(out);
+        Some(place)
+    }
+
+    /// Takes a call that comes whole in one frame.
+    pub fn whole_call(&mut self, id: Text, name: Text, arguments: Text, out: &mut Out) -> Option<usize> {
+        let place = self.open_call(id, name, Runner::Caller, out)?;
+        self.set_arguments(place, arguments, out);
+        self.settle_call(place, Proof::WholeAnswer, out);
+        Some(place)
+    }
+
+    /// The call at `place`, unless it is settled.
+    pub fn open_call_at(&mut self, place: usize) -> Option<&mut Call> {
+        open_call(&mut self.parts[place].body)
+    }
+
+    /// For a protocol in which a call may turn out to be the server's.
+    pub fn set_has_callers_call(&mut self, has_one: bool) {
+        self.has_callers_call = has_one;
+    }
+
+    pub fn has_callers_call(&self) -> bool {
+        self.has_callers_call
+    }
+
+    pub fn set_arguments(&mut self, place: usize, all: Text, out: &mut Out) {
+        if let Some(call) = open_call(&mut self.parts[place].body) {
+            call.set_arguments(all, &mut self.budget, out);
+        }
+    }
+
+    /// The call came again whole, as a Responses item does.
+    pub fn restate_call(&mut self, place: usize, all: Text, out: &mut Out) {
+        self.give_held_half(out);
+        if let Some(call) = open_call(&mut self.parts[place].body) {
+            call.forgive_losses(self.lost_frames);
+            call.set_arguments(all, &mut self.budget, out);
+        }
+    }
+
+    pub fn add_arguments(&mut self, place: usize, more: Text, out: &mut Out) {
+        if let Some(call) = open_call(&mut self.parts[place].body) {
+            call.add_arguments(more, &mut self.budget, out);
+        }
+    }
+
+    pub fn send_arguments(&mut self, place: usize, out: &mut Out) {
+        if let Some(call) = self.open_call_at(place) {
+            call.send_arguments(out);
+        }
+    }
+
+    /// The stream marks the call's end. Unless it is plainly whole, it waits for what comes next.
+    pub fn stop_call(&mut self, place: usize, out: &mut Out) {
+        self.close_part(place, out);
+        let lost_frames = self.lost_frames;
+        let Some(call) = self.open_call_at(place).filter(|call| !call.is_stopped) else { return };
+        call.is_stopped = true;
+        call.is_proven |= call.runner == Runner::Server;
+        match call.judge(Proof::None, lost_frames) {
+            Ok(input) => self.accept_call(place, input, out),
+            Err(Flaw::CutOff) => self.waiting_calls.push(place),
+            Err(flaw) => self.refuse_call(place, flaw, out),
+        }
+    }
+
+    /// The model has gone on, so the calls that were waiting are as whole as they will be.
+    pub fn begin_next_block(&mut self, out: &mut Out) {
+        for place in std::mem::take(&mut self.waiting_calls) {
+            self.settle_call(place, Proof::WholeAnswer, out);
+        }
+    }
+
+    /// For a call that the stream has shown to be whole, whatever its arguments.
+    pub fn complete_call(&mut self, place: usize, out: &mut Out) {
+        self.settle_call(place, Proof::WholeAnswer, out);
+    }
+
+    pub(super) fn settle_call(&mut self, place: usize, proof: Proof, out: &mut Out) {
+        let lost_frames = self.lost_frames;
+        match self.open_call_at(place).map(|call| call.judge(proof, lost_frames)) {
+            Some(Ok(input)) => self.accept_call(place, input, out),
+            Some(Err(flaw)) => self.refuse_call(place, flaw, out),
+            None => {}
+        }
+    }
+
+    fn accept_call(&mut self, place: usize, input: Json, out: &mut Out) {
+        let Some(call) = self.open_call_at(place) else { return };
+        call.is_settled = true;
+        call.input = input.clone();
+        if call.runner == Runner::Caller {
+            return call.offer(input, out);
+        }
+        let (id, name) = (call.id.clone(), call.name.clone());
+        self.server_runs(id, name, input, out);
+    }
+
+    pub fn refuse_call(&mut self, place: usize, flaw: Flaw, out: &mut Out) {
+        if let Some(call) = self.open_call_at(place) {
+            call.is_settled = true;
+            call.report(flaw, out);
+        }
+    }
+
+    /// The server runs a tool itself.
+    pub fn server_runs(&mut self, id: Text, name: Text, input_json: Json, out: &mut Out) {
+        if self.budget.take(id.len() + name.len(), "the turn's tool calls", out) {
+            self.server_tools.insert(id.clone(), name.clone());
+        }
+        out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload { tool_use_id: id, name, input_json }));
+    }
+
+    pub fn server_result(&mut self, result: ToolResult, output_json: Json, out: &mut Out) {
+        let name = self.server_tools.remove(&result.tool_use_id).unwrap_or_default();
+        out.emit(AgentEvent::ToolResult(ToolResultPayload { result: Box::new(result), name, output_json }));
+    }
+}
+
+fn open_call(body: &mut Body) -> Option<&mut Call> {
+    match body {
+        Body::Call(call) if !call.is_settled => Some(call),
+        _ => None,
+    }
+}

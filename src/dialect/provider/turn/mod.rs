@@ -1,0 +1,250 @@
+//! One reply of a model, gathered part by part until it ends.
+
+mod calls;
+mod text;
+
+use std::collections::HashMap;
+
+use super::answer::Answer;
+use super::call::Flaw;
+use super::ending::Stop;
+use super::part::{Body, Part};
+use crate::dialect::gather::{ENTRY_BYTES, GatherBudget};
+use crate::dialect::sink::Sink;
+use crate::error::{Error, ErrorKind};
+use crate::event::{
+    AgentErrorPayload, AgentEvent, ReasoningCompletePayload, StopReason, TurnEndPayload, TurnStartPayload, Usage,
+};
+use crate::field::{Json, List, Text};
+use text::HeldHalf;
+
+type Out = Sink<AgentEvent>;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Stage {
+    /// Any frame may start a turn: none has begun, or its start may have been lost.
+    #[default]
+    Waiting,
+    Open,
+    Ended,
+    Failed,
+}
+
+#[derive(Default)]
+pub(crate) struct Turn {
+    dialect: &'static str,
+    pub stage: Stage,
+    was_closed: bool,
+    pub stop: Stop,
+    pub usage: Usage,
+    pub answer: Answer,
+    parts: Vec<Part>,
+    /// Counts what events are made of. Passing it is a bad frame.
+    budget: GatherBudget,
+    /// What only the message needs. If that does not fit as well, the message is left out.
+    message_bytes: usize,
+    is_message_lost: bool,
+    lost_frames: u64,
+    calls_begun: u32,
+    has_callers_call: bool,
+    /// Calls that have stopped, but may yet get their arguments.
+    waiting_calls: Vec<usize>,
+    /// The names of the tools that the server is running, by id, since a result has none.
+    server_tools: HashMap<Text, Text>,
+    held_half: Option<HeldHalf>,
+}
+
+impl Turn {
+    pub(super) fn new(dialect: &'static str) -> Self {
+        Self { dialect, ..Self::default() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.stage == Stage::Open
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Ended | Stage::Failed)
+    }
+
+    /// Begins a turn. One that is still open never ended, which is a fault.
+    pub fn start(&mut self, start: TurnStartPayload, out: &mut Out) {
+        if self.is_open() {
+            self.abandon(out);
+            out.fault(Error::new(ErrorKind::Truncated, "a new message starts, but the one before it never ended"));
+            self.is_message_lost = true;
+        }
+        self.was_closed = false;
+        self.stage = Stage::Open;
+        out.emit(AgentEvent::TurnStart(start));
+    }
+
+    /// A lost start must not cost the rest of the turn.
+    pub fn start_if_waiting(&mut self, out: &mut Out) {
+        if self.stage == Stage::Waiting {
+            self.start(TurnStartPayload::default(), out);
+        }
+    }
+
+    pub(super) fn lose_frame(&mut self) {
+        self.lost_frames += 1;
+        self.lose_message();
+        if self.stage == Stage::Ended {
+            self.stage = Stage::Waiting;
+        }
+    }
+
+    pub fn has_lost_frames(&self) -> bool {
+        self.lost_frames > 0
+    }
+
+    pub(super) fn take_was_closed(&mut self) -> bool {
+        std::mem::take(&mut self.was_closed)
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    pub fn part(&mut self, place: usize) -> &mut Part {
+        &mut self.parts[place]
+    }
+
+    /// Gives the new part's place, or `None` past the gather limit.
+    #[inline(never)]
+    pub fn open_part(&mut self, body: Body, out: &mut Out) -> Option<usize> {
+        let bytes = match &body {
+            Body::Reasoning(block) => block.data.len(),
+            Body::Call(call) => call.id.len() + call.name.len(),
+            Body::Text(_) | Body::Verbatim => 0,
+        };
+        if !self.take_entry(bytes, out) {
+            return None;
+        }
+        self.parts.push(Part::new(body, self.lost_frames));
+        Some(self.parts.len() - 1)
+    }
+
+    /// Opens a part that goes back to the provider as `json`.
+    pub fn add_verbatim(&mut self, json: &str, out: &mut Out) -> Option<usize> {
+        let place = self.open_part(Body::Verbatim, out)?;
+        self.keep_sent(place, json, out);
+        Some(place)
+    }
+
+    /// Counts something that the protocol keeps for itself. False past the gather limit.
+    pub fn take_entry(&mut self, bytes: usize, out: &mut Out) -> bool {
+        self.take(ENTRY_BYTES + bytes, "the turn's calls and blocks", out)
+    }
+
+    pub fn take(&mut self, bytes: usize, what: &str, out: &mut Out) -> bool {
+        self.budget.take(bytes, what, out)
+    }
+
+    /// Counts bytes that only the message needs. False if there will be no message.
+    #[inline]
+    pub fn take_for_message(&mut self, bytes: usize, out: &Out) -> bool {
+        self.message_bytes = self.message_bytes.saturating_add(bytes);
+        if self.message_bytes.saturating_add(self.budget.used()) > out.gather_limit {
+            self.lose_message();
+            self.answer.forget();
+        }
+        !self.is_message_lost
+    }
+
+    pub fn lose_message(&mut self) {
+        self.is_message_lost = true;
+    }
+
+    #[inline(never)]
+    pub fn keep_sent(&mut self, place: usize, json: &str, out: &Out) {
+        if self.take_for_message(json.len(), out) {
+            self.parts[place].sent = Json::from_valid(json);
+        }
+    }
+
+    pub fn keep_signature(&mut self, place: usize, signature: Text, out: &Out) {
+        if !signature.is_empty() && self.take_for_message(signature.len(), out) {
+            self.parts[place].signature = signature;
+        }
+    }
+
+    /// Nothing more will come for this part, though a call may yet get late arguments.
+    pub fn close_part(&mut self, place: usize, out: &mut Out) {
+        if self.parts[place].is_closed {
+            return;
+        }
+        self.give_held_half(out);
+        let part = &mut self.parts[place];
+        part.is_closed = true;
+        match part.body {
+            Body::Text(_) => self.give_citations_of(place, out),
+            // A block with a hole would not match its signature, and the provider would refuse it.
+            Body::Reasoning(_) => part.is_void |= part.lost_frames != self.lost_frames,
+            Body::Call(_) | Body::Verbatim => {}
+        }
+    }
+
+    /// Gives the events that come before `turn_end`, and settles `stop`.
+    pub fn wind_up(&mut self, out: &mut Out) {
+        for place in 0..self.parts.len() {
+            self.close_part(place, out);
+        }
+        self.give_held_half(out);
+        let blocks: List<_> = self.parts.iter().filter_map(Part::whole_reasoning).cloned().collect();
+        if !blocks.is_empty() {
+            out.emit(AgentEvent::ReasoningComplete(ReasoningCompletePayload { blocks }));
+        }
+        for place in 0..self.parts.len() {
+            self.settle_call(place, self.stop.proof(), out);
+        }
+        if self.has_callers_call && (self.stop.reason == StopReason::EndTurn || !self.stop.is_stated()) {
+            self.stop.reason = StopReason::ToolUse;
+        }
+    }
+
+    /// After `wind_up`: closes the turn, and gives its end. `message` writes it as the provider wants it back.
+    pub fn close(&mut self, message: &dyn Fn(&Self) -> Json, out: &Out) -> TurnEndPayload {
+        let has_message = self.take_for_message(0, out) && !self.budget.is_spent();
+        let end = TurnEndPayload {
+            turn: 0,
+            stop_reason: self.stop.reason,
+            raw_stop_reason: self.stop.word.clone(),
+            usage: Box::new(self.usage.clone()),
+            message_json: if has_message { message(self) } else { Json::default() },
+            dialect: self.dialect.into(),
+        };
+        self.reset(Stage::Ended);
+        end
+    }
+
+    /// Ends the turn, and with it the run.
+    pub fn end(&mut self, message: &dyn Fn(&Self) -> Json, out: &mut Out) {
+        self.wind_up(out);
+        let end = self.close(message, out);
+        out.end_run(AgentEvent::TurnEnd(end));
+    }
+
+    /// Ends the run as failed. Servers repeat an error, and the caller gets it once.
+    pub fn fail(&mut self, error: AgentErrorPayload, out: &mut Out) {
+        if self.stage == Stage::Failed {
+            return out.other("error", Json::of(&error));
+        }
+        self.abandon(out);
+        self.stage = Stage::Failed;
+        out.end_run(AgentEvent::Error(error));
+    }
+
+    /// The turn will never end, so no call that is still open is offered.
+    pub(super) fn abandon(&mut self, out: &mut Out) {
+        self.give_held_half(out);
+        for place in 0..self.parts.len() {
+            self.refuse_call(place, Flaw::CutOff, out);
+        }
+        self.reset(Stage::Waiting);
+    }
+
+    fn reset(&mut self, stage: Stage) {
+        *self = Self { stage, was_closed: true, ..Self::new(self.dialect) };
+    }
+}

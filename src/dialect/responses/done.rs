@@ -1,0 +1,160 @@
+//! What each type of output item gives once it is done.
+
+use crate::dialect::provider::{Body, Flaw, Out, Runner, Turn};
+use crate::event::{AgentEvent, InputRequiredPayload, MediaPayload, ReasoningBlockKind, ToolResult};
+use crate::field::{Json, Text};
+use crate::json::value::Object;
+use crate::json::write::ObjectWriter;
+
+/// xAI reports its own search of X as custom tool calls with these names.
+const XAI_SEARCHES: [&str; 4] = ["x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ItemKind {
+    Message,
+    Reasoning,
+    Function,
+    /// The caller's, with free text for input.
+    Custom,
+    /// The caller's, of a built-in type such as `computer_call`.
+    Action,
+    ShellOutput,
+    ServerTool,
+    Approval,
+    Compaction,
+    Unknown,
+}
+
+impl ItemKind {
+    pub fn of(item: &Object) -> Self {
+        match &*item.str("type") {
+            "message" => Self::Message,
+            "reasoning" => Self::Reasoning,
+            "function_call" => Self::Function,
+            "custom_tool_call" if XAI_SEARCHES.contains(&&*item.str("name")) => Self::ServerTool,
+            "custom_tool_call" => Self::Custom,
+            "computer_call" | "local_shell_call" | "shell_call" | "apply_patch_call" => Self::Action,
+            "tool_search_call" if item.str("execution") == "client" => Self::Action,
+            "shell_call_output" => Self::ShellOutput,
+            "web_search_call" | "file_search_call" | "code_interpreter_call" | "image_generation_call" => {
+                Self::ServerTool
+            }
+            "mcp_call" | "mcp_list_tools" | "tool_search_call" => Self::ServerTool,
+            "mcp_approval_request" => Self::Approval,
+            "compaction" => Self::Compaction,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+pub(super) fn reasoning(place: usize, text: Text, encrypted: Text, turn: &mut Turn, out: &mut Out) {
+    let fits = turn.take(text.len() + encrypted.len(), "the turn's reasoning", out);
+    let part = turn.part(place);
+    part.is_closed = true;
+    part.is_void = !fits || (text.is_empty() && encrypted.is_empty());
+    let Body::Reasoning(block) = &mut part.body else { return };
+    if part.is_void {
+        return;
+    }
+    if text.is_empty() {
+        block.kind = ReasoningBlockKind::Redacted;
+        block.data = encrypted;
+    } else if encrypted.is_empty() {
+        block.kind = ReasoningBlockKind::Plain;
+    } else {
+        block.signature = Some(encrypted);
+    }
+    block.text = text;
+}
+
+/// The done item has the whole call again, and some servers change its id there.
+pub(super) fn call(
+    kind: ItemKind,
+    place: usize,
+    item: &Object,
+    may_be_whole: bool,
+    is_shell: bool,
+    turn: &mut Turn,
+    out: &mut Out,
+) {
+    let (id, name) = (item.text("call_id"), item.get("name").or(item.get("type")).text());
+    let arguments = match kind {
+        ItemKind::Function => item.text("arguments"),
+        ItemKind::Custom => item.text("input"),
+        _ => ObjectWriter::copy_of(item.value().raw(), &["type", "id", "call_id", "status"]).finish().text().clone(),
+    };
+    turn.take(id.len() + name.len(), "the turn's tool calls", out);
+    turn.restate_call(place, arguments, out);
+    let Some(call) = turn.open_call_at(place) else { return };
+    call.id = id.or(&call.id).clone();
+    call.name = if kind == ItemKind::Action { name } else { item.text("name") };
+    call.takes_free_text = kind == ItemKind::Custom;
+    let is_whole = match &*item.str("status") {
+        "completed" => true,
+        "incomplete" => false,
+        _ => may_be_whole,
+    };
+    if !is_whole {
+        turn.refuse_call(place, Flaw::CutOff, out);
+    } else if is_shell {
+        // Whether it is the caller's shows only at the end, when no output has come for it.
+        call.is_stopped = true;
+    } else {
+        turn.stop_call(place, out);
+    }
+}
+
+pub(super) fn shell_output(call_place: Option<usize>, item: &Object, turn: &mut Turn, out: &mut Out) {
+    if let Some(place) = call_place
+        && let Some(call) = turn.open_call_at(place)
+    {
+        call.runner = Runner::Server;
+        turn.complete_call(place, out);
+    }
+    let result = ToolResult { tool_use_id: item.text("call_id"), content: item.text("output"), is_error: false };
+    turn.server_result(result, item.value().json(), out);
+}
+
+/// One item has both the input and the output.
+pub(super) fn server_tool(item: &Object, turn: &mut Turn, out: &mut Out) {
+    let (id, kind) = (item.text("id"), item.str("type"));
+    let stated = item.get("arguments").or(item.get("action")).or(item.get("input"));
+    let input = if stated.is_present() {
+        Json::from_arguments(&stated.str())
+    } else {
+        let keys = ["code", "queries", "revised_prompt", "server_label"];
+        keys.into_iter().fold(ObjectWriter::new(), |input, key| input.json(key, item.get(key).raw())).finish()
+    };
+    turn.server_runs(id.clone(), item.get("name").or(item.get("type")).text(), input, out);
+    let error = item.get("error");
+    let output =
+        ["output", "outputs", "results", "tools"].into_iter().fold(error, |found, key| found.or(item.get(key)));
+    let is_error = !error.is_blank() || matches!(&*item.str("status"), "failed" | "incomplete");
+    let content = if output.is_blank() { Text::default() } else { output.text() };
+    turn.server_result(ToolResult { tool_use_id: id, content, is_error }, item.value().json(), out);
+    if kind == "image_generation_call" && !item.get("result").is_blank() {
+        let format = item.str("output_format");
+        let mime_type = format!("image/{}", if format.is_empty() { "png" } else { &format }).into();
+        out.emit(AgentEvent::Media(MediaPayload { mime_type, base64: item.text("result"), ..Default::default() }));
+    }
+}
+
+pub(super) fn approval(item: &Object, out: &mut Out) {
+    let tool_name = item.text("name");
+    out.emit(AgentEvent::InputRequired(InputRequiredPayload {
+        id: item.text("id"),
+        message: format!("Allow {} to run {tool_name}?", item.str("server_label")).into(),
+        tool_name,
+        input_json: Json::from_arguments(&item.str("arguments")),
+        data_json: item.value().json(),
+    }));
+}
+
+pub(super) fn other(kind: ItemKind, item: &Object, out: &mut Out) {
+    let name = item.str("type");
+    if kind == ItemKind::Compaction {
+        out.emit(AgentEvent::ContextCompacted(Default::default()));
+    } else {
+        out.other(if name.is_empty() { "item" } else { &name }, item.value().json());
+    }
+}

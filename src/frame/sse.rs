@@ -1,0 +1,212 @@
+//! Server-Sent Events by the WHATWG rules, and three things that servers and captures do beside
+//! them: a field named `error`, bare JSON between frames, and frames with no blank line between.
+
+use super::buffer::{Found, FrameBuffer, LONGEST_NAME};
+use super::input::{BYTE_ORDER_MARK, Input};
+use super::lines::Lines;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Line {
+    #[default]
+    Start,
+    Data,
+    Name,
+    Ignored,
+    BareJson(Lines),
+}
+
+#[derive(Default)]
+pub(super) struct EventStream {
+    line: Line,
+    /// From an `event` field that no frame has taken yet.
+    name: Vec<u8>,
+    /// The input is a web page, in whose scripts and styles a brace starts no frame.
+    pub is_markup: bool,
+    /// The input opens with an HTTP head, after which any framing may follow.
+    pub is_in_http_head: bool,
+    pub saw_data: bool,
+    pub saw_other_text: bool,
+    /// The input ended in the first bytes of a data line.
+    pub was_cut: bool,
+}
+
+impl EventStream {
+    #[inline]
+    pub fn advance(&mut self, input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
+        if self.line == Line::Start
+            && frame.is_closed()
+            && self.name.is_empty()
+            && let Some(found) = take_in_place(input, frame)
+        {
+            self.saw_data = true;
+            return Some(found);
+        }
+        self.advance_by_lines(input, frame)
+    }
+
+    fn advance_by_lines(&mut self, input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
+        while !input.rest().is_empty() {
+            let found = match &mut self.line {
+                Line::Start if must_wait(input) => return None,
+                Line::Start if self.is_in_http_head && !self.saw_data && matches!(input.rest()[0], b'\n' | b'\r') => {
+                    self.is_in_http_head = false;
+                    return None;
+                }
+                Line::Start => self.start_line(input, frame),
+                Line::BareJson(lines) if lines.must_wait(input) => return None,
+                Line::BareJson(lines) => {
+                    let found = lines.step(input, frame);
+                    if *lines == Lines::BetweenFrames {
+                        self.line = Line::Start;
+                    }
+                    found
+                }
+                Line::Data | Line::Name | Line::Ignored => self.read_line(input, frame),
+            };
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+
+    fn start_line(&mut self, input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
+        if input.skip_byte_order_mark() {
+            return None;
+        }
+        let rest = input.rest();
+        self.was_cut = input.finished && b"data: ".starts_with(rest);
+        if matches!(rest[0], b'\n' | b'\r') {
+            input.consume_line_end();
+            return self.end_event(frame);
+        }
+        if let Some(len) = field(rest, b"data") {
+            if !frame.is_closed() && is_over(frame) {
+                return frame.close();
+            }
+            return self.open_data(len, input, frame);
+        }
+        let error_field = field(rest, b"error").filter(|_| !self.is_markup);
+        if error_field.is_some() || (rest[0] == b'{' && !self.is_markup) {
+            if !frame.is_closed() {
+                return frame.close();
+            }
+            if let Some(len) = error_field {
+                self.name = b"error".to_vec();
+                return self.open_data(len, input, frame);
+            }
+            self.open(input.offset(), frame);
+            self.line = Line::BareJson(Lines::InFirstLine);
+            return None;
+        }
+        self.saw_other_text |= rest[0] != b':';
+        self.line = Line::Ignored;
+        if let Some(len) = field(rest, b"event") {
+            input.consume(len);
+            self.name.clear();
+            self.line = Line::Name;
+        }
+        None
+    }
+
+    fn open_data(&mut self, field_len: usize, input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
+        let line_start = input.offset();
+        input.consume(field_len);
+        self.line = Line::Data;
+        if !frame.is_closed() {
+            return frame.push(b"\n");
+        }
+        self.open(line_start, frame);
+        None
+    }
+
+    fn open(&mut self, offset: u64, frame: &mut FrameBuffer) {
+        self.saw_data = true;
+        frame.open(offset);
+        self.give_name(frame);
+    }
+
+    fn give_name(&mut self, frame: &mut FrameBuffer) {
+        frame.name.append(&mut self.name);
+        frame.is_error = frame.name.trim_ascii() == b"error";
+    }
+
+    /// At a blank line, or the end of input.
+    pub fn end_event(&mut self, frame: &mut FrameBuffer) -> Option<Found> {
+        // The name may also come after the data.
+        if !frame.is_closed() && frame.name.is_empty() {
+            self.give_name(frame);
+        }
+        self.name.clear();
+        frame.close()
+    }
+
+    fn read_line(&mut self, input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
+        let (part, is_whole) = input.rest_of_line();
+        if self.line == Line::Name {
+            self.name.extend(part.iter().take(LONGEST_NAME - self.name.len()));
+        } else if self.line == Line::Data
+            && let Some(oversized) = frame.push(part)
+        {
+            return Some(oversized);
+        }
+        input.leave_line(part.len(), is_whole);
+        if is_whole {
+            self.line = Line::Start;
+        }
+        None
+    }
+}
+
+fn must_wait(input: &Input) -> bool {
+    [b"data: ", &b"event: "[..], b"error: ", BYTE_ORDER_MARK].iter().any(|word| input.could_become(word))
+}
+
+/// Where the value starts, if `line` is the field `name`.
+#[inline]
+fn field(line: &[u8], name: &[u8]) -> Option<usize> {
+    match line.strip_prefix(name)? {
+        [b':', b' ', ..] => Some(name.len() + 2),
+        [b':', ..] => Some(name.len() + 1),
+        [] | [b'\n' | b'\r', ..] if name == b"data" => Some(name.len()),
+        _ => None,
+    }
+}
+
+/// Whether a further data line cannot belong to this frame: its JSON is whole, or broken for good.
+fn is_over(frame: &mut FrameBuffer) -> bool {
+    match frame.data_so_far() {
+        [b'{', ..] => frame.nesting().is_closed() || frame.nesting().is_in_string(),
+        data => data == b"[DONE]" || (frame.is_error && data.is_empty()),
+    }
+}
+
+/// Nearly every frame has arrived whole, as one line of JSON with at most a name before it.
+/// Anything else is left untouched.
+#[inline]
+fn take_in_place(input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
+    let rest = input.rest();
+    let mut name = 0..0;
+    let mut line_start = 0;
+    if let Some(start) = field(rest, b"event") {
+        name = start..memchr::memchr2(b'\n', b'\r', rest)?;
+        line_start = name.end + if rest[name.end..].starts_with(b"\r\n") { 2 } else { 1 };
+        if name.len() > LONGEST_NAME || rest[name.clone()].trim_ascii() == b"error" {
+            return None;
+        }
+    }
+    let data_start = line_start + field(&rest[line_start..], b"data")?;
+    let data = &rest[data_start..];
+    let len = memchr::memchr2(b'\n', b'\r', data)?;
+    let ending = match data[len..] {
+        [b'\n', b'\n', ..] => 2,
+        [b'\r', b'\n', b'\r', b'\n', ..] => 4,
+        _ => return None,
+    };
+    if data[0] != b'{' || len > frame.limit {
+        return None;
+    }
+    let offset = input.offset() + line_start as u64;
+    let start = input.take(data_start + len + ending).start;
+    frame.found_in_place(offset, start + name.start..start + name.end, start + data_start..start + data_start + len)
+}

@@ -1,0 +1,298 @@
+//! JSON that is read a level at a time, by the same value rules as `lenient`.
+//!
+//! Providers' frames have many optional members, of which a reader needs few. A `Value` is a slice of
+//! the frame, so what is not asked for is never built, and the fast path knows each member's place.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{self, Deserializer as _, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::items::ItemBudget;
+use super::scalar::{self, CarefulKey, QuickKey};
+use crate::error::{Error, ErrorKind, excerpt};
+use crate::field::{Json, Text};
+
+/// One valid JSON value. Null and a missing key are the same.
+#[derive(Clone, Copy)]
+pub(crate) struct Value<'a> {
+    /// "" if absent.
+    json: &'a str,
+    /// For messages.
+    key: &'static str,
+    budget: &'a ItemBudget,
+}
+
+/// An object's members. Of two with one key the last counts, as in the vendors' SDKs.
+pub(crate) struct Object<'a> {
+    json: &'a str,
+    members: Vec<Member<'a>>,
+    budget: &'a ItemBudget,
+}
+
+struct Member<'a> {
+    key: Cow<'a, str>,
+    json: &'a str,
+    was_read: Cell<bool>,
+}
+
+/// Objects with more members than this count each further one as an item.
+const USUAL_MEMBERS: usize = 64;
+
+impl<'a> Value<'a> {
+    fn new(json: &'a str, key: &'static str, budget: &'a ItemBudget) -> Self {
+        Self { json: if json == "null" { "" } else { json }, key, budget }
+    }
+
+    /// The value as it was sent; "" if absent.
+    pub fn raw(self) -> &'a str {
+        self.json
+    }
+
+    pub fn is_present(self) -> bool {
+        !self.json.is_empty()
+    }
+
+    /// Whether it is absent, or an empty string, list or object.
+    pub fn is_blank(self) -> bool {
+        scalar::is_blank(self.json)
+    }
+
+    /// Whether it is absent, or an empty string.
+    pub fn is_empty_text(self) -> bool {
+        matches!(self.json, "" | "\"\"")
+    }
+
+    pub fn is_string(self) -> bool {
+        self.json.starts_with('"')
+    }
+
+    pub fn is_list(self) -> bool {
+        self.json.starts_with('[')
+    }
+
+    pub fn is_object(self) -> bool {
+        self.json.starts_with('{')
+    }
+
+    pub fn is_true(self) -> bool {
+        self.json == "true"
+    }
+
+    /// This value, or `fallback` if it is blank.
+    pub fn or(self, fallback: Self) -> Self {
+        if self.is_blank() { fallback } else { self }
+    }
+
+    /// A string's content, or any other value's JSON.
+    pub fn str(self) -> Cow<'a, str> {
+        scalar::text(self.json)
+    }
+
+    /// As `str`, with JSON on one line.
+    #[inline(never)]
+    pub fn text(self) -> Text {
+        if self.is_string() { Text::from(&*self.str()) } else { self.json().text().clone() }
+    }
+
+    pub fn json(self) -> Json {
+        Json::from_valid(self.json)
+    }
+
+    /// A whole number from 0 up; 0 if absent.
+    #[inline(never)]
+    pub fn count(self) -> Result<u64, Error> {
+        let number = self.integer()?;
+        u64::try_from(number).map_err(|_| self.error(scalar::OUT_OF_RANGE))
+    }
+
+    pub fn small_count(self) -> Result<u32, Error> {
+        u32::try_from(self.count()?).map_err(|_| self.error(scalar::OUT_OF_RANGE))
+    }
+
+    pub fn optional_integer(self) -> Result<Option<i64>, Error> {
+        if !self.is_present() {
+            return Ok(None);
+        }
+        i64::try_from(self.integer()?).map(Some).map_err(|_| self.error(scalar::OUT_OF_RANGE))
+    }
+
+    fn integer(self) -> Result<i128, Error> {
+        if self.is_present() { scalar::integer(self.json).map_err(|cause| self.error(&cause)) } else { Ok(0) }
+    }
+
+    /// The members; none if absent.
+    #[inline(never)]
+    pub fn object(self) -> Result<Object<'a>, Error> {
+        if !self.is_present() {
+            return Ok(Object { json: "", members: Vec::new(), budget: self.budget });
+        }
+        if !self.is_object() {
+            return Err(self.unexpected("an object"));
+        }
+        Object::parse(self.json, self.budget)
+    }
+
+    /// As `object`, for a value that may well be something else.
+    pub fn object_or_empty(self) -> Object<'a> {
+        self.object().unwrap_or(Object { json: "", members: Vec::new(), budget: self.budget })
+    }
+
+    /// The items; none if absent.
+    #[inline(never)]
+    pub fn list(self) -> Result<Vec<Self>, Error> {
+        if !self.is_present() {
+            return Ok(Vec::new());
+        }
+        if !self.is_list() {
+            return Err(self.unexpected("a list"));
+        }
+        // The syntax is known to be valid, so only the limit can fail it.
+        serde_json::Deserializer::from_str(self.json).deserialize_seq(Items(self)).map_err(|_| self.budget.error())
+    }
+
+    /// As `list`, for a value that may well be something else.
+    pub fn list_or_empty(self) -> Result<Vec<Self>, Error> {
+        if self.is_list() { self.list() } else { Ok(Vec::new()) }
+    }
+
+    /// The items of a list of objects.
+    #[inline(never)]
+    pub fn objects(self) -> Result<Vec<Object<'a>>, Error> {
+        self.list()?.into_iter().map(Self::object).collect()
+    }
+
+    #[cold]
+    fn unexpected(self, wanted: &str) -> Error {
+        self.error(&format!("expected {wanted}, found {}", excerpt(self.json.as_bytes())))
+    }
+
+    #[cold]
+    fn error(self, cause: &str) -> Error {
+        Error::new(ErrorKind::BadValue, format!("field `{}`: {cause}", self.key))
+    }
+}
+
+impl<'a> Object<'a> {
+    /// Checks the syntax of all of `json`, and finds the members of its top level.
+    pub fn parse(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
+        let attempt = |mends_keys| {
+            let mut deserializer = serde_json::Deserializer::from_str(json);
+            let members = deserializer.deserialize_map(Members { mends_keys, budget })?;
+            deserializer.end().map(|()| Self { json, members, budget })
+        };
+        if let Ok(object) = attempt(false) {
+            return Ok(object);
+        }
+        if budget.is_spent() {
+            return Err(budget.error());
+        }
+        scalar::check_syntax(json)?;
+        attempt(true).map_err(|_| Error::new(ErrorKind::BadValue, "expected an object"))
+    }
+
+    #[inline(never)]
+    pub fn get(&self, key: &'static str) -> Value<'a> {
+        let Some(member) = self.members.iter().rfind(|member| member.key == key) else {
+            return Value::new("", key, self.budget);
+        };
+        member.was_read.set(true);
+        Value::new(member.json, key, self.budget)
+    }
+
+    #[inline(never)]
+    pub fn text(&self, key: &'static str) -> Text {
+        self.get(key).text()
+    }
+
+    #[inline(never)]
+    pub fn str(&self, key: &'static str) -> Cow<'a, str> {
+        self.get(key).str()
+    }
+
+    #[inline(never)]
+    pub fn count(&self, key: &'static str) -> Result<u64, Error> {
+        self.get(key).count()
+    }
+
+    #[inline(never)]
+    pub fn object(&self, key: &'static str) -> Result<Self, Error> {
+        self.get(key).object()
+    }
+
+    /// Whether the member is there and not null.
+    pub fn has(&self, key: &'static str) -> bool {
+        self.get(key).is_present()
+    }
+
+    /// The whole object.
+    pub fn value(&self) -> Value<'a> {
+        Value::new(self.json, "", self.budget)
+    }
+
+    /// Each key, with its value as it was sent.
+    pub fn members(&self) -> impl Iterator<Item = (&str, &'a str)> {
+        self.members.iter().map(|member| (&*member.key, member.json))
+    }
+
+    /// For an object that is read by other means, under these keys.
+    pub fn mark_read(&self, keys: &[&str]) {
+        for member in self.members.iter().filter(|member| keys.contains(&&*member.key)) {
+            member.was_read.set(true);
+        }
+    }
+
+    /// The values that nobody has asked for, and that so had no effect.
+    pub fn unread(&self) -> impl Iterator<Item = &'a str> {
+        self.members.iter().filter(|member| !member.was_read.get()).map(|member| member.json)
+    }
+}
+
+struct Members<'a> {
+    /// Lets a lone surrogate in a key through, which is slower.
+    mends_keys: bool,
+    budget: &'a ItemBudget,
+}
+
+impl<'a> Visitor<'a> for Members<'a> {
+    type Value = Vec<Member<'a>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
+        loop {
+            let key = if self.mends_keys { map.next_key_seed(CarefulKey)? } else { map.next_key_seed(QuickKey)? };
+            let Some(key) = key else { return Ok(members) };
+            if members.len() >= USUAL_MEMBERS && !self.budget.take() {
+                return Err(de::Error::custom("too many members"));
+            }
+            members.push(Member { key, json: map.next_value::<&RawValue>()?.get(), was_read: Cell::new(false) });
+        }
+    }
+}
+
+struct Items<'a>(Value<'a>);
+
+impl<'a> Visitor<'a> for Items<'a> {
+    type Value = Vec<Value<'a>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element::<&RawValue>()? {
+            if !self.0.budget.take() {
+                return Err(de::Error::custom("too many items"));
+            }
+            items.push(Value::new(item.get(), self.0.key, self.0.budget));
+        }
+        Ok(items)
+    }
+}
