@@ -28,5 +28,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_libraries(c_guest PRIVATE ${CMAKE_DL_LIBS})
   foreach(case IN ITEMS signals hang_up fork exit no_threads)
     lbstream_client_test(c_guest_${case} c_guest --pace 30 samples/longbridge.sse -- ${case})
+    # Valgrind would report what a look-up thread's resolver holds, and all that a forked child leaves alone.
+    set_property(TEST c_guest_${case} APPEND PROPERTY ENVIRONMENT
+      "VALGRIND_OPTS=--run-libc-freeres=no --child-silent-after-fork=yes")
   endforeach()
 endif()

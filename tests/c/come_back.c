@@ -19,7 +19,9 @@
 enum { PAUSED, RESUMED, FOLLOWED_UP, STAGES };
 
 static void first_life(void) {
-    lb_event_stream_t *stream = lb_client_conversation_events(client_of(NULL), "replay", QUESTION, NULL, NULL);
+    lb_client_t *client = client_of(NULL);
+    lb_event_stream_t *stream = lb_client_conversation_events(client, "replay", QUESTION, NULL, NULL);
+    lb_client_free(client);
     lb_conversation_stream_event_t *event;
     while (lb_event_stream_next(stream, PATIENCE_MS, &event) == LB_STREAM_OK && !event->message)
         lb_conversation_stream_event_free(event);

@@ -109,6 +109,7 @@ fn an_interrupt_that_the_replay_goes_past_is_not_the_outcome() {
 fn ids_that_lead_nowhere_fail_without_a_long_wait() {
     for (replies, kind, requests) in [
         (vec![no_route(), chat(&[message(6, 1, &[])])], ErrorKind::InvalidArgument, 2),
+        (vec![no_route(), chat(&[json!({"id": 7, "sender": "user", "status": 1})])], ErrorKind::InvalidArgument, 2),
         (vec![no_route()], ErrorKind::Service, 2),
         (vec![refused_token()], ErrorKind::Service, 1),
         (vec![Reply::nothing()], ErrorKind::Network, 4),

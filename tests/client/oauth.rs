@@ -197,6 +197,18 @@ fn a_refused_token_is_replaced_once() {
 }
 
 #[test]
+fn a_refresh_that_another_program_beat_takes_its_token() {
+    let gate = Arc::default();
+    let setup = Setup::new(Some(-1), [oauth_error("invalid_grant").behind(&gate), Reply::data(json!({}))]);
+    let call = setup.builder().build(|_| panic!("the browser was opened"));
+    setup.mock.wait_for(1);
+    setup.store("theirs", "refresh-2");
+    gate.set(()).unwrap();
+    AgentContext::new(&Config::from_oauth(call.wait().unwrap())).unwrap().workspaces().wait().unwrap();
+    assert_eq!(setup.headers("authorization"), ["", "Bearer theirs"]);
+}
+
+#[test]
 fn a_slow_refresh_holds_up_no_call_whose_token_is_good() {
     let gate = Arc::default();
     let setup = Setup::new(Some(200), [token(None).behind(&gate), Reply::data(json!({}))]);

@@ -118,7 +118,9 @@ pub(crate) enum StoredRun {
 
 impl StoredChat {
     pub fn run(&self, message_id: &Text) -> StoredRun {
-        let Some(index) = self.messages.iter().position(|message| message.id == *message_id) else {
+        // A question is no run, and its text must not pass for an answer.
+        let is_the_run = |message: &StoredMessage| message.id == *message_id && message.sender != "user";
+        let Some(index) = self.messages.iter().position(is_the_run) else {
             return StoredRun::Missing;
         };
         let message = &self.messages[index];

@@ -101,7 +101,7 @@ impl<'r> Recovery<'r> {
                 Ok(StoredRun::Over(outcome)) => return Ok(*outcome),
                 Ok(StoredRun::Missing) if !self.run_exists => {
                     let id = &self.run.address.message_id;
-                    return Err(Error::invalid_argument(format!("the chat has no message \"{id}\"")));
+                    return Err(Error::invalid_argument(format!("the chat has no run with the message id \"{id}\"")));
                 }
                 Ok(StoredRun::Missing | StoredRun::Running) => {
                     self.run_exists = true;

@@ -159,8 +159,15 @@ impl Session {
         let session = Arc::clone(self);
         let ending = Arc::clone(&refresh.ending);
         Task::for_refresh()?.spawn(Box::pin(async move {
-            let result = session.refresh(old).await;
+            let mut result = session.refresh(old.clone()).await;
             let mut state = lock(&session.state);
+            if result.is_err() && !state.is_signed_out {
+                // Another program may have spent the refresh token a moment before us.
+                session.take_newer_from_file(&mut state);
+                if state.token != old && state.is_usable() {
+                    result = Ok(());
+                }
+            }
             state.refresh = None;
             // Also after a success, since a token that lives under five minutes is never fresh.
             state.rests_until = Some(Instant::now() + REFRESH_REST);
