@@ -6,15 +6,29 @@
 
 #include "show.h"
 
-static const char usage[] = "usage: chat AGENT_ID [OAUTH_CLIENT_ID]\n"
+static const char usage[] = "usage: chat [--resume] [--device] AGENT_ID [OAUTH_CLIENT_ID]\n"
                             "LONGBRIDGE_HTTP_URL must name the service. Without a client id, the API key comes from\n"
-                            "LONGBRIDGE_APP_KEY, LONGBRIDGE_APP_SECRET and LONGBRIDGE_ACCESS_TOKEN.\n";
+                            "LONGBRIDGE_APP_KEY, LONGBRIDGE_APP_SECRET and LONGBRIDGE_ACCESS_TOKEN.\n"
+                            "--resume returns to the agent's latest chat. --device signs in without a browser here.\n";
 
 static volatile sig_atomic_t wants_to_cancel;
 
 static void on_ctrl_c(int number) {
-    (void)number;
     wants_to_cancel = 1;
+#ifdef _WIN32
+    signal(number, on_ctrl_c); // Windows forgets a handler once it has run.
+#else
+    (void)number;
+#endif
+}
+
+static void catch_ctrl_c(void) {
+#ifdef _WIN32
+    signal(SIGINT, on_ctrl_c);
+#else
+    const struct sigaction action = {.sa_handler = on_ctrl_c};
+    sigaction(SIGINT, &action, NULL);
+#endif
 }
 
 // The user's next line, valid until the one after it; NULL at the end of input, or on Ctrl-C.
@@ -23,8 +37,16 @@ static char *ask(screen_t *screen, const char *prompt) {
     static size_t capacity;
     put(screen, BOLD, prompt);
     fflush(stdout);
-    if (getline(&line, &capacity, stdin) < 0) return NULL;
-    line[strcspn(line, "\r\n")] = '\0';
+    size_t length = 0;
+    int next;
+    do {
+        if (length == capacity && !(line = realloc(line, capacity = capacity * 2 + 128))) abort();
+        next = getchar();
+        line[length++] = next == EOF ? '\0' : (char)next;
+    } while (next != EOF && next != '\n');
+    if (next == EOF && (length == 1 || ferror(stdin))) return NULL;
+    line[length - 1] = '\0';
+    line[strcspn(line, "\r")] = '\0';
     screen->line_ends = isatty(0) ? 1 : 0;
     end_lines(screen, 1);
     return line;
@@ -87,10 +109,22 @@ static bool fill_in(screen_t *screen, lb_answers_t *answers) {
     return count > 0;
 }
 
+static void show_activity(screen_t *screen, lb_call_activity_t activity) {
+    const char *note = activity == LB_CALL_ACTIVITY_RECONNECTING   ? "(reconnecting)"
+                       : activity == LB_CALL_ACTIVITY_POLLING      ? "(waiting for the run to end)"
+                       : activity == LB_CALL_ACTIVITY_RATE_LIMITED ? "(waiting out a rate limit)"
+                                                                   : NULL;
+    if (!note) return;
+    open_block(screen, BLOCK_NOTE);
+    put(screen, YELLOW, note);
+    end_lines(screen, 1);
+}
+
 // Shows a run to its end, and frees the stream. Gives blank answers if the run was interrupted.
 static lb_answers_t *follow(screen_t *screen, lb_event_stream_t *stream) {
     lb_answers_t *answers = NULL;
     lb_stream_status_t status;
+    lb_call_activity_t shown = LB_CALL_ACTIVITY_NORMAL;
     wants_to_cancel = 0;
     do {
         if (wants_to_cancel) lb_event_stream_cancel(stream);
@@ -104,6 +138,9 @@ static lb_answers_t *follow(screen_t *screen, lb_event_stream_t *stream) {
         } else if (status == LB_STREAM_BAD_FRAME) {
             show_bad_frame(screen, lb_event_stream_error(stream));
         }
+        const lb_call_activity_t activity = lb_event_stream_activity(stream, NULL);
+        if (activity != shown) show_activity(screen, activity);
+        shown = activity;
         fflush(stdout);
     } while (status == LB_STREAM_OK || status == LB_STREAM_BAD_FRAME || status == LB_STREAM_NEED_INPUT);
 
@@ -114,24 +151,62 @@ static lb_answers_t *follow(screen_t *screen, lb_event_stream_t *stream) {
     return answers;
 }
 
-static void chat(const lb_client_t *client, const char *agent) {
+// Follows a run through all of its interrupts.
+static void converse(screen_t *screen, const lb_client_t *client, const char *agent, lb_event_stream_t *stream) {
+    lb_answers_t *answers = follow(screen, stream);
+    while (answers && fill_in(screen, answers)) {
+        const lb_transcript_view_t *view = lb_transcript_view(screen->transcript);
+        stream = lb_client_continue_conversation_events(client, agent, view->chat_uid, view->message_id, answers);
+        lb_answers_free(answers);
+        answers = follow(screen, stream);
+    }
+    lb_answers_free(answers);
+}
+
+// The reply, which lives until the call is freed. A failure is shown.
+static const lb_reply_t *wait_for(lb_call_t *call) {
+    const lb_reply_t *reply;
+    lb_call_wait(call, -1, &reply);
+    if (reply->error) fprintf(stderr, "chat: %s\n", lb_stream_error_message(reply->error));
+    return reply;
+}
+
+// Starts reading the agent's latest chat on the list's first page. NULL if there is none.
+static lb_call_t *read_latest_chat(const lb_client_t *client, const char *agent) {
+    lb_call_t *listing = lb_client_chats(client, 0, 0, NULL, NULL, NULL);
+    const lb_chats_response_t *page = wait_for(listing)->chats;
+    const lb_chat_summary_t *latest = NULL;
+    for (size_t i = 0; page && i < page->num_chats; i++) {
+        const lb_chat_summary_t *chat = page->chats[i];
+        if (strcmp(chat->agent_uid, agent) == 0 && (!latest || chat->updated_at > latest->updated_at)) latest = chat;
+    }
+    if (page && !latest) fputs("chat: this agent has no recent chat, so a new one begins\n", stderr);
+    lb_call_t *reading = latest ? lb_client_chat(client, latest->uid, NULL, NULL) : NULL;
+    lb_call_free(listing);
+    return reading;
+}
+
+static void chat(const lb_client_t *client, const char *agent, bool resumes) {
     screen_t screen = screen_open();
+    lb_call_t *reading = resumes ? read_latest_chat(client, agent) : NULL;
+    const lb_chat_t *earlier = reading ? wait_for(reading)->chat : NULL;
+    const lb_chat_message_t *last =
+        earlier && earlier->num_messages ? earlier->messages[earlier->num_messages - 1] : NULL;
+    if (last && last->sender == LB_CHAT_SENDER_ASSISTANT) {
+        screen.shows_query = true;
+        converse(&screen, client, agent, lb_client_attach_events(client, agent, earlier->uid, last->id));
+        screen.shows_query = false;
+    }
     for (const char *line; end_lines(&screen, 2), (line = ask(&screen, "> "));) {
         if (*line == '\0') continue;
-        // The ids are "" before the first run, which opens a new chat.
+        // The ids are "" before the first run, which opens a new chat. The parent is never a run that failed.
         const lb_transcript_view_t *view = lb_transcript_view(screen.transcript);
-        lb_answers_t *answers =
-            follow(&screen, lb_client_conversation_events(client, agent, line, view->chat_uid, view->message_id));
-        while (answers && fill_in(&screen, answers)) {
-            view = lb_transcript_view(screen.transcript);
-            lb_event_stream_t *resumed =
-                lb_client_continue_conversation_events(client, agent, view->chat_uid, view->message_id, answers);
-            lb_answers_free(answers);
-            answers = follow(&screen, resumed);
-        }
-        lb_answers_free(answers);
+        const char *chat_uid = either(view->chat_uid, earlier ? earlier->uid : "");
+        const char *parent = either(view->parent_message_id, earlier ? earlier->parent_message_id : "");
+        converse(&screen, client, agent, lb_client_conversation_events(client, agent, line, chat_uid, parent));
     }
     putchar('\n');
+    lb_call_free(reading);
     screen_close(&screen);
 }
 
@@ -140,13 +215,23 @@ static void open_url(const char *url, const lb_call_t *call, void *user_data) {
     fprintf(stderr, "To sign in, open %s\n", url);
 }
 
-static lb_client_config_t *sign_in(const char *client_id) {
+static void show_code(const lb_device_code_t *code, const lb_call_t *call, void *user_data) {
+    (void)call, (void)user_data;
+    screen_t screen = screen_open();
+    put(&screen, NULL, "To sign in, open ");
+    put(&screen, NULL, code->verification_uri);
+    put(&screen, NULL, " and enter ");
+    put(&screen, BOLD, code->user_code);
+    end_lines(&screen, 2);
+    fflush(stdout);
+    screen_close(&screen);
+}
+
+static lb_client_config_t *sign_in(const char *client_id, bool on_another_device) {
     lb_client_oauth_builder_t *builder = lb_client_oauth_builder_new(client_id, 0);
-    lb_call_t *call = lb_client_oauth_builder_build(builder, open_url, NULL, NULL);
-    const lb_reply_t *reply;
-    lb_call_wait(call, -1, &reply);
-    if (reply->error) fprintf(stderr, "chat: %s\n", lb_stream_error_message(reply->error));
-    lb_client_config_t *config = lb_client_config_from_oauth(reply->oauth);
+    lb_call_t *call = on_another_device ? lb_client_oauth_builder_build_with_device_code(builder, show_code, NULL, NULL)
+                                        : lb_client_oauth_builder_build(builder, open_url, NULL, NULL);
+    lb_client_config_t *config = lb_client_config_from_oauth(wait_for(call)->oauth);
     lb_call_free(call);
     lb_client_oauth_builder_free(builder);
     return config;
@@ -162,20 +247,30 @@ static lb_client_config_t *use_api_key(void) {
 }
 
 int main(int argc, char **argv) {
+    bool resumes = false, on_another_device = false;
+    for (; argc > 1; argc--, argv++) {
+        if (strcmp(argv[1], "--resume") == 0) {
+            resumes = true;
+        } else if (strcmp(argv[1], "--device") == 0) {
+            on_another_device = true;
+        } else {
+            break;
+        }
+    }
     // Runs are billed, so this example never falls back on the live service's address.
     const char *url = getenv("LONGBRIDGE_HTTP_URL");
-    if (argc < 2 || argc > 3 || !url || !strstr(url, "://")) {
+    if (argc < 2 || argc > 3 || *argv[1] == '-' || (on_another_device && argc != 3) || !url || !strstr(url, "://")) {
         fputs(usage, stderr);
         return 2;
     }
-    lb_client_config_t *config = argc == 3 ? sign_in(argv[2]) : use_api_key();
+    lb_client_config_t *config = argc == 3 ? sign_in(argv[2], on_another_device) : use_api_key();
     if (!config) return 1;
     lb_client_t *client = lb_client_new(config);
     lb_client_config_free(config);
 
-    const struct sigaction action = {.sa_handler = on_ctrl_c};
-    sigaction(SIGINT, &action, NULL);
-    chat(client, argv[1]);
+    catch_ctrl_c();
+    chat(client, argv[1], resumes);
     lb_client_free(client);
+    lb_client_shutdown(5000);
     return 0;
 }

@@ -30,9 +30,11 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *user_data) 
 }
 
 int main(int argc, char **argv) {
-    lb_decoder_t *decoder = argc == 4 ? lb_decoder_new(dialect_named(argv[1])) : NULL;
+    lb_decoder_t *decoder = argc == 3   ? lb_decoder_new(LB_DIALECT_AUTO)
+                            : argc == 4 ? decoder_named("curl_stream", argv[1])
+                                        : NULL;
     if (!decoder) {
-        fputs("usage: curl_stream DIALECT URL JSON_BODY\n"
+        fputs("usage: curl_stream [DIALECT] URL JSON_BODY\n"
               "Posts the body, and shows the run. STREAM_HEADER may hold a header, such as one with a key.\n",
               stderr);
         return 2;
@@ -45,8 +47,8 @@ int main(int argc, char **argv) {
     if (getenv("STREAM_HEADER")) headers = curl_slist_append(headers, getenv("STREAM_HEADER"));
 
     CURL *curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_URL, argv[2]);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, argv[3]);
+    curl_easy_setopt(curl, CURLOPT_URL, argv[argc - 2]);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, argv[argc - 1]);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);

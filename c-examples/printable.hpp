@@ -2,6 +2,8 @@
 #ifndef PRINTABLE_HPP
 #define PRINTABLE_HPP
 
+#include <transcript.hpp>
+
 #include <string>
 #include <string_view>
 
@@ -17,6 +19,23 @@ inline std::string printable(std::string_view text) {
         }
     }
     return safe;
+}
+
+/// An answer for a terminal, with its markup drawn.
+inline std::string printable(const std::vector<lbstream::AnswerPart> &parts) {
+    std::string drawn;
+    for (const lbstream::AnswerPart &part : parts) {
+        switch (part.kind) {
+        case lbstream::AnswerPartKind::Citation: drawn += '[' + std::to_string(part.index) + ']'; break;
+        case lbstream::AnswerPartKind::Security:
+            drawn += part.text + (part.symbol.empty() || part.symbol == part.text ? "" : " (" + part.symbol + ')');
+            break;
+        case lbstream::AnswerPartKind::Chart: drawn += "Chart: " + part.chart_json + '\n'; break;
+        case lbstream::AnswerPartKind::Widget: drawn += "Widget: " + part.url; break;
+        default: drawn += part.text; break;
+        }
+    }
+    return printable(drawn);
 }
 
 #endif

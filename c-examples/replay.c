@@ -6,13 +6,10 @@
 
 #include "show.h"
 
-#ifndef O_BINARY
-#define O_BINARY 0
-#endif
-
-static const char usage[] = "usage: replay [--dialect longbridge|talos|rskit|anthropic|openai] [--json] [FILE]\n"
-                            "Reads FILE, or standard input. --json prints one event a line.\n"
-                            "Exits with 1 if a run failed or was cut off, and with 2 if it could not be read.\n";
+static const char usage[] =
+    "usage: replay [--dialect NAME] [--json] [FILE]\n"
+    "Reads FILE, or standard input, in whichever dialect it is. --json prints one event a line.\n"
+    "Exits with 1 if a run failed or was cut off, and with 2 if it could not be read.\n";
 
 typedef struct {
     lb_decoder_t *decoder;
@@ -91,7 +88,7 @@ static int play(replay_t *replay, int input, const char *name) {
 }
 
 int main(int argc, char **argv) {
-    const char *dialect = "longbridge", *path = NULL;
+    const char *dialect = lb_dialect_name(LB_DIALECT_AUTO), *path = NULL;
     bool as_json = false;
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--json") == 0) {
@@ -106,16 +103,16 @@ int main(int argc, char **argv) {
             return asked ? 0 : 2;
         }
     }
-    const int input = path && strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_BINARY) : 0;
+    const int input = path && strcmp(path, "-") != 0 ? open(path, O_RDONLY) : 0;
     if (input < 0) {
         fprintf(stderr, "replay: cannot open %s: %s\n", path, strerror(errno));
         return 2;
     }
-    lb_decoder_t *decoder = lb_decoder_new(dialect_named(dialect));
-    if (!decoder) {
-        fprintf(stderr, "replay: there is no dialect \"%s\"\n%s", dialect, usage);
-        return 2;
-    }
+#ifdef _WIN32
+    _setmode(input, O_BINARY); // Standard input starts in text mode, which would garble a binary stream.
+#endif
+    lb_decoder_t *decoder = decoder_named("replay", dialect);
+    if (!decoder) return 2;
     replay_t replay = {decoder, screen_open(), as_json, true};
     replay.screen.shows_query = true;
     const int exit_status = play(&replay, input, path ? path : "standard input");

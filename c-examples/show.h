@@ -19,6 +19,7 @@
 #define RED "\x1b[31m"
 #define GREEN "\x1b[32m"
 #define YELLOW "\x1b[33m"
+#define CYAN "\x1b[36m"
 
 typedef enum { BLOCK_NONE, BLOCK_REASONING, BLOCK_STEPS, BLOCK_ANSWER, BLOCK_NOTE } block_t;
 
@@ -29,6 +30,8 @@ typedef struct {
     block_t block;    // Blocks of different kinds stand a blank line apart.
     int line_ends;    // How many the output ends in.
     size_t events;
+    size_t parts_shown; // Of the answer: whole parts, then bytes of the next.
+    size_t bytes_shown;
 } screen_t;
 
 static inline screen_t screen_open(void) {
@@ -91,25 +94,68 @@ static inline void show_step(screen_t *screen, const char *title, const char *st
     end_lines(screen, 1);
 }
 
-// The outcome has the whole answer, which may be more than was streamed.
-static inline void show_final_answer(screen_t *screen, const char *answer) {
-    const lb_transcript_view_t *view = lb_transcript_view(screen->transcript);
-    const bool continues = strncmp(answer, view->answer, view->answer_len) == 0;
-    if (*answer == '\0' || (continues && answer[view->answer_len] == '\0')) return;
-    if (!continues) show_heading(screen, "The final answer reads:");
-    open_block(screen, BLOCK_ANSWER);
-    put(screen, NULL, continues ? answer + view->answer_len : answer);
+static inline void show_marked_part(screen_t *screen, const lb_answer_part_t *part) {
+    char number[16];
+    switch (part->kind) {
+    case LB_ANSWER_PART_CITATION: // The sources are listed under their numbers when the run has ended.
+        snprintf(number, sizeof number, "[%d]", (int)part->index);
+        put(screen, CYAN, number);
+        break;
+    case LB_ANSWER_PART_SECURITY:
+        put(screen, BOLD, part->text);
+        if (*part->symbol == '\0' || strcmp(part->symbol, part->text) == 0) break;
+        put(screen, DIM, " (");
+        put(screen, DIM, part->symbol);
+        put(screen, DIM, ")");
+        break;
+    case LB_ANSWER_PART_CHART:
+        end_lines(screen, 1);
+        put(screen, CYAN, "Chart: ");
+        put(screen, DIM, part->chart_json);
+        end_lines(screen, 1);
+        break;
+    case LB_ANSWER_PART_WIDGET:
+        put(screen, CYAN, "Widget: ");
+        put(screen, DIM, part->url);
+        break;
+    default: put(screen, NULL, part->text); break;
+    }
+}
+
+// Draws what the answer has gained. While a run goes on, parts are only appended, and only the last text grows.
+static inline void show_new_parts(screen_t *screen, const lb_transcript_view_t *view, bool was_running) {
+    for (; screen->parts_shown < view->num_parts; screen->parts_shown++, screen->bytes_shown = 0) {
+        const lb_answer_part_t *part = view->parts[screen->parts_shown];
+        if (part->kind != LB_ANSWER_PART_TEXT) {
+            open_block(screen, BLOCK_ANSWER);
+            show_marked_part(screen, part);
+            continue;
+        }
+        // A run that resumes may complete a marker which had been given up as text.
+        if (!was_running && screen->bytes_shown > strlen(part->text)) screen->bytes_shown = strlen(part->text);
+        const char *fresh = part->text + screen->bytes_shown;
+        if (*fresh) open_block(screen, BLOCK_ANSWER);
+        put(screen, NULL, fresh);
+        screen->bytes_shown += strlen(fresh);
+        if (screen->parts_shown + 1 == view->num_parts) return;
+    }
 }
 
 static inline void show_event(screen_t *screen, const lb_conversation_stream_event_t *event) {
-    if (event->workflow_finished) show_final_answer(screen, event->workflow_finished->answer);
-
-    // The transcript knows which messages are answer and which are reasoning: show what it gains.
     const lb_transcript_view_t *view = lb_transcript_view(screen->transcript);
     const size_t answer_len = view->answer_len, reasoning_len = view->reasoning_len;
+    const bool was_running = view->status == LB_TRANSCRIPT_STATUS_RUNNING;
+
+    // The outcome has the whole answer, which may differ from what was streamed.
+    const char *whole = event->workflow_finished ? event->workflow_finished->answer : "";
+    const bool differs = *whole && strncmp(whole, view->answer, answer_len) != 0;
+    if (differs) show_heading(screen, "The final answer reads:");
+
+    // The transcript knows which messages are answer and which are reasoning: show what it gains.
     lb_transcript_push(screen->transcript, event);
     view = lb_transcript_view(screen->transcript);
     screen->events++;
+    if (differs || view->answer_len < answer_len) screen->parts_shown = screen->bytes_shown = 0;
 
     // The question waits for the first output, since the service may still mask it.
     if (screen->shows_query && screen->block == BLOCK_NONE && *view->query && (event->message || view->num_steps)) {
@@ -120,9 +166,6 @@ static inline void show_event(screen_t *screen, const lb_conversation_stream_eve
         if (view->reasoning_len > reasoning_len) {
             open_block(screen, BLOCK_REASONING);
             put(screen, DIM, view->reasoning + reasoning_len);
-        } else if (view->answer_len > answer_len) {
-            open_block(screen, BLOCK_ANSWER);
-            put(screen, NULL, view->answer + answer_len);
         }
         break;
     case LB_CONVERSATION_EVENT_NODE_TOOL_USE_FINISHED: {
@@ -147,6 +190,7 @@ static inline void show_event(screen_t *screen, const lb_conversation_stream_eve
         break;
     default: break;
     }
+    show_new_parts(screen, view, was_running);
 }
 
 // An error's message never holds control characters.
@@ -214,6 +258,7 @@ static inline bool show_outcome(screen_t *screen) {
     lb_transcript_finish(screen->transcript);
     const lb_transcript_view_t *view = lb_transcript_view(screen->transcript);
     const bool ok = view->status != LB_TRANSCRIPT_STATUS_FAILED && view->status != LB_TRANSCRIPT_STATUS_INCOMPLETE;
+    show_new_parts(screen, view, false);
     show_unfinished_steps(screen, view);
     show_sources(screen, view);
     show_questions(screen, view);
@@ -232,13 +277,14 @@ static inline bool show_outcome(screen_t *screen) {
     return ok;
 }
 
-// The lb_dialect_t of this name, or else a number for which lb_decoder_new gives NULL.
-static inline uint32_t dialect_named(const char *name) {
-    static const char *const names[] = {"longbridge", "talos", "rskit", "anthropic", "openai"};
-    for (uint32_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (strcmp(name, names[i]) == 0) return i;
-    }
-    return UINT32_MAX;
+// A decoder for the dialect of this name. If there is none, it says which there are, and gives NULL.
+static inline lb_decoder_t *decoder_named(const char *program, const char *name) {
+    uint32_t dialect;
+    if (lb_dialect_from_name(name, &dialect)) return lb_decoder_new(dialect);
+    fprintf(stderr, "%s: there is no dialect \"%s\". There are: %s", program, name, lb_dialect_name(LB_DIALECT_AUTO));
+    for (dialect = 0; *lb_dialect_name(dialect); dialect++) fprintf(stderr, ", %s", lb_dialect_name(dialect));
+    fputc('\n', stderr);
+    return NULL;
 }
 
 #endif

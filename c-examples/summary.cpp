@@ -1,4 +1,4 @@
-// Sums up the Longbridge run on standard input.
+// Sums up the run on standard input, in whichever dialect it is.
 #include <decoder.hpp>
 #include <transcript.hpp>
 
@@ -6,10 +6,10 @@
 
 #include "printable.hpp"
 
-using namespace longbridge::agent;
+using namespace lbstream;
 
 int main() {
-    Decoder decoder;
+    Decoder decoder(Dialect::Auto);
     Transcript transcript;
     const auto take = [&](const Item<ConversationStreamEvent> &item) {
         if (!item) std::cerr << "skipped: " << item.error().message << '\n';
@@ -26,7 +26,7 @@ int main() {
         std::cout << printable(step.title) << " (" << step.elapsed_time << " s)\n";
         for (const Step &child : step.children) std::cout << "  " << printable(child.title) << '\n';
     }
-    std::cout << '\n' << printable(run.answer) << "\n\n";
+    std::cout << '\n' << printable(run.parts) << "\n\n";
     for (const Source &source : run.sources) std::cout << '[' << source.index << "] " << printable(source.url) << '\n';
     return run.status == TranscriptStatus::Succeeded ? 0 : 1;
 }

@@ -195,6 +195,20 @@ typedef enum lb_transcript_status_t LB_STREAM_ENUM_TYPE {
     LB_TRANSCRIPT_STATUS_INCOMPLETE = 5,
 } lb_transcript_status_t;
 
+// What a part of the answer is. More kinds may be added.
+typedef enum lb_answer_part_kind_t LB_STREAM_ENUM_TYPE {
+    // Markdown text.
+    LB_ANSWER_PART_TEXT = 0,
+    // A mark that points to a source.
+    LB_ANSWER_PART_CITATION = 1,
+    // A stock or another security.
+    LB_ANSWER_PART_SECURITY = 2,
+    // A chart.
+    LB_ANSWER_PART_CHART = 3,
+    // A live widget.
+    LB_ANSWER_PART_WIDGET = 4,
+} lb_answer_part_kind_t;
+
 // What a call is doing, for a user interface to say. More may be added.
 typedef enum lb_call_activity_t LB_STREAM_ENUM_TYPE {
     // Nothing out of the ordinary. A call that has ended says this too.
@@ -353,20 +367,6 @@ typedef enum lb_step_status_t LB_STREAM_ENUM_TYPE {
     // The run or the stream ended before it did.
     LB_STEP_STATUS_UNFINISHED = 3,
 } lb_step_status_t;
-
-// What a part of the answer is. More kinds may be added.
-typedef enum lb_answer_part_kind_t LB_STREAM_ENUM_TYPE {
-    // Markdown text.
-    LB_ANSWER_PART_TEXT = 0,
-    // A mark that points to a source.
-    LB_ANSWER_PART_CITATION = 1,
-    // A stock or another security.
-    LB_ANSWER_PART_SECURITY = 2,
-    // A chart.
-    LB_ANSWER_PART_CHART = 3,
-    // A live widget.
-    LB_ANSWER_PART_WIDGET = 4,
-} lb_answer_part_kind_t;
 
 // The language of the service's answers and messages.
 typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
@@ -1003,6 +1003,24 @@ typedef struct lb_source_t {
     size_t num_spans;
 } lb_source_t;
 
+// A piece of the answer, with its markup read.
+typedef struct lb_answer_part_t {
+    // Says which of the other members are set.
+    enum lb_answer_part_kind_t kind;
+    // The text; a security's name; or a citation's marker as it was written.
+    const char *text;
+    // A citation's number.
+    int32_t index;
+    // A citation's source, without its spans; set only if the run has named it.
+    const struct lb_source_t *source;
+    // A security's symbol, such as "TSLA.US"; "" if the answer gives none.
+    const char *symbol;
+    // A chart, as JSON.
+    const char *chart_json;
+    // A widget's address, which starts with "widget://".
+    const char *url;
+} lb_answer_part_t;
+
 // A question, or the run that answers it.
 typedef struct lb_chat_message_t {
     // Identifies it: the `message_id` with which to attach or continue.
@@ -1013,6 +1031,9 @@ typedef struct lb_chat_message_t {
     enum lb_transcript_status_t status;
     // The question, or the answer with its markup.
     const char *text;
+    // The answer as parts to draw; none for a question.
+    const struct lb_answer_part_t *const *parts;
+    size_t num_parts;
     // The sources that the answer cites.
     const struct lb_source_t *const *sources;
     size_t num_sources;
@@ -1568,24 +1589,6 @@ typedef struct lb_step_t {
     const struct lb_step_t *const *children;
     size_t num_children;
 } lb_step_t;
-
-// A piece of the answer, with its markup read.
-typedef struct lb_answer_part_t {
-    // Says which of the other members are set.
-    enum lb_answer_part_kind_t kind;
-    // The text; a security's name; or a citation's marker as it was written.
-    const char *text;
-    // A citation's number.
-    int32_t index;
-    // A citation's source, without its spans; set only if the run has named it.
-    const struct lb_source_t *source;
-    // A security's symbol, such as "TSLA.US"; "" if the answer gives none.
-    const char *symbol;
-    // A chart, as JSON.
-    const char *chart_json;
-    // A widget's address, which starts with "widget://".
-    const char *url;
-} lb_answer_part_t;
 
 // All that there is to draw of a run.
 typedef struct lb_transcript_view_t {

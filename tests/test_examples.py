@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -19,6 +20,10 @@ def run(program, *arguments, given=b"", env=None):
         [BIN / program, *arguments], input=given, capture_output=True, timeout=60, env=env, check=False
     )
     return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def frame(event, **data):
+    return f"data: {json.dumps({'event': event, 'data': data})}\n\n".encode()
 
 
 def needs(*programs):
@@ -54,11 +59,25 @@ class ReplayTest(unittest.TestCase):
         for sample in ["talos.jsonl", "rskit.jsonl", "anthropic.sse", "openai.sse"]:
             status, out, _ = run("replay", "--dialect", sample.split(".")[0], f"samples/{sample}")
             self.assertEqual((status, "get_quote" in out), (0, True))
+            self.assertEqual(run("replay", f"samples/{sample}"), (0, out, ""))
+        self.assertIn("auto, longbridge, talos", run("replay", "--dialect", "odd")[2])
+
+    def test_draws_the_answers_markup_however_it_is_cut(self):
+        answer = (
+            'A [stock Tesla](TSLA.US) fell[citation 3].\n```vis-chart\n{"a":1}\n```\n<x-widget src="widget://q"/> [cit'
+        )
+        for size in [1, 7, len(answer)]:
+            pieces = [frame("message", text=answer[at : at + size]) for at in range(0, len(answer), size)]
+            given = frame("chat_started") + b"".join(pieces) + frame("workflow_finished", status="succeeded")
+            for program in ["replay", "summary"]:
+                drawn = " ".join(run(program, given=given)[1].split())
+                self.assertIn('A Tesla (TSLA.US) fell[3]. Chart: {"a":1} Widget: widget://q [cit', drawn)
 
     def test_passes_no_control_character(self):
         hostile = SAMPLE.replace(b"EXRB", b"\\u001b[2J\\u009b\\r\\u007f").replace(b"shares", b"\\u001b]0;\\u0007")
         for program, flags in [("replay", []), ("replay", ["--json"]), ("summary", [])]:
             _, out, errors = run(program, *flags, given=hostile + b"data:\x1b\xc2\x9b\n\n")
+            self.assertTrue("now trade at 31 times" in out and "[2J" in out and "skipped" in errors, (out, errors))
             self.assertEqual(set(out + errors) & set("\x1b\x9b\r\x7f\x07"), set())
 
     def test_its_json_lines_read_back_as_the_same_run(self):
@@ -109,6 +128,24 @@ class NetworkTest(unittest.TestCase):
             (status, out.count("1. Email"), out.count("Done. You will"), out.count("succeeded")), (0, 2, 2, 2)
         )
         self.assertEqual([line.rsplit("/")[-1] for line in log.splitlines()], ["conversations", "continue"] * 2)
+
+    @needs("lbstream-replay", "chat")
+    def test_chat_never_names_a_failed_run_as_the_parent(self):
+        with tempfile.NamedTemporaryFile() as failed:
+            failed.write(frame("chat_started", chat_uid="sample-chat", message_id=9))
+            failed.write(frame("workflow_finished", status="failed", error="no quota"))
+            failed.flush()
+            files = ["--follow-up", failed.name, "--follow-up", "samples/longbridge.sse", "samples/longbridge.sse"]
+            _, out, errors = run("lbstream-replay", *files, "--", BIN / "chat", "a", given=b"One\nTwo\nThree")
+        self.assertEqual((out.count(ANSWER), out.count("no quota"), errors), (2, 1, ""))
+
+    @needs("lbstream-replay", "chat")
+    def test_chat_signs_in_with_a_code_and_resumes_a_paused_run(self):
+        command = ["--verbose", *INTERRUPT, "--", BIN / "chat", "--resume", "--device", "replay", "client"]
+        with tempfile.TemporaryDirectory() as home:
+            status, out, log = run("lbstream-replay", *command, given=b"1\ny\n", env=os.environ | {"HOME": home})
+        self.assertEqual((status, "enter REPL-AY00" in out, "Done. You will" in out), (0, True, True))
+        self.assertEqual([line.rsplit("/")[-1] for line in log.splitlines()][-2:], ["reconnect", "continue"])
 
     @needs("lbstream-replay", "chat")
     def test_ctrl_c_cancels_the_run_and_not_the_chat(self):

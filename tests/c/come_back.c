@@ -82,7 +82,9 @@ static void converse(const lb_client_t *client, lb_event_stream_t *stream, char 
     lb_answers_free(answers);
     saved[RESUMED] = follow(transcript, stream);
 
-    chat = reply_of(lb_client_chat(client, lb_transcript_view(transcript)->chat_uid, NULL, NULL))->chat;
+    view = lb_transcript_view(transcript);
+    chat = reply_of(lb_client_chat(client, view->chat_uid, NULL, NULL))->chat;
+    CHECK_TEXT(view->parent_message_id, "1002");
     CHECK_TEXT(chat->parent_message_id, "1002");
     stream = lb_client_conversation_events(client, "replay", "Why is it up?", chat->uid, chat->parent_message_id);
     saved[FOLLOWED_UP] = follow(transcript, stream);

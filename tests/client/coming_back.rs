@@ -62,8 +62,12 @@ fn reads_a_chat_as_typed_messages() {
     let [question, answer, _, failed, passed, _, paused] = &*chat.messages else { panic!("seven messages") };
     assert_eq!((question.sender, &*question.text, &*question.parent_message_id), (ChatSender::User, "Why?", ""));
     assert_eq!((&*answer.text, &*answer.sources[0].url), ("Up [citation 3].", "https://example.com/3"));
+    let parts: Vec<_> =
+        answer.parts.iter().map(|part| (part.kind, part.source.as_ref().map(|it| &*it.title))).collect();
+    let text = (AnswerPartKind::Text, None);
+    assert_eq!(parts, [text, (AnswerPartKind::Citation, Some("News")), text]);
     assert_eq!((failed.error_code, passed.open_questions.len(), &passed.interrupt), (500123, 0, &None));
-    assert_eq!(&*paused.open_questions[0].question, "When?");
+    assert_eq!((&*paused.open_questions[0].question, &*paused.open_questions[0].options[0].label), ("When?", "Soon"));
     assert_eq!(Answers::new(paused.interrupt.as_ref().unwrap()).questions(), &*paused.open_questions);
 }
 

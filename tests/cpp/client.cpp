@@ -111,12 +111,10 @@ static void answers_follow_the_librarys_rule() {
         "interactions":[{"tool_call_id":"a","questions":[{"question":"\"é\\\n?","options":[{"description":"Soon"}]}]},
         {"tool_call_id":"b","type":"authorization","tool_display_name":"Sell","tool_args":{"n":1}},
         {"tool_call_id":"c","type":"trade_password"}]}})");
-    Transcript transcript;
-    transcript.push(paused);
     const std::vector<OpenQuestion> open = Answers(*paused->human_interaction_required->interrupt).questions();
     CHECK(open.size() == 3 && open[0].question == "\"é\\\n?" && open[2].kind == OpenQuestionKind::OfficialApp);
-    CHECK(open[0].options[0].label == transcript.view().open_questions[0].options[0].label);
-    CHECK(open[1].tool_name == transcript.view().open_questions[1].tool_name && open[1].tool_args_json == R"({"n":1})");
+    CHECK(open[0].options[0].label == "Soon" && open[1].tool_name == "Sell");
+    CHECK(open[1].tool_args_json == R"({"n":1})");
 }
 
 static void comes_back_to_the_paused_run() {

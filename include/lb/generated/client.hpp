@@ -171,6 +171,8 @@ struct ChatMessage {
     TranscriptStatus status{TranscriptStatus::Running};
     /// The question, or the answer with its markup.
     std::string text{};
+    /// The answer as parts to draw; none for a question.
+    std::vector<AnswerPart> parts{};
     /// The sources that the answer cites.
     std::vector<Source> sources{};
     /// Questions that the user might ask next.
@@ -199,6 +201,7 @@ struct ChatMessage {
             static_cast<ChatSender>(c.sender),
             static_cast<TranscriptStatus>(c.status),
             c.text,
+            detail::list<AnswerPart>(c.parts, c.num_parts),
             detail::list<Source>(c.sources, c.num_sources),
             detail::texts(c.further_questions, c.num_further_questions),
             detail::optional<Interrupt>(c.interrupt),

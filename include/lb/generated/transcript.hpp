@@ -24,6 +24,20 @@ enum class TranscriptStatus {
     Incomplete = LB_TRANSCRIPT_STATUS_INCOMPLETE,
 };
 
+/// What a part of the answer is. More kinds may be added.
+enum class AnswerPartKind {
+    /// Markdown text.
+    Text = LB_ANSWER_PART_TEXT,
+    /// A mark that points to a source.
+    Citation = LB_ANSWER_PART_CITATION,
+    /// A stock or another security.
+    Security = LB_ANSWER_PART_SECURITY,
+    /// A chart.
+    Chart = LB_ANSWER_PART_CHART,
+    /// A live widget.
+    Widget = LB_ANSWER_PART_WIDGET,
+};
+
 /// A stretch of the answer, in UTF-8 bytes.
 struct AnswerSpan {
     /// Its first byte.
@@ -70,6 +84,37 @@ struct Source {
             c.description,
             c.publisher,
             detail::list<AnswerSpan>(c.spans, c.num_spans),
+        };
+    }
+};
+
+/// A piece of the answer, with its markup read.
+struct AnswerPart {
+    /// Says which of the other members are set.
+    AnswerPartKind kind{AnswerPartKind::Text};
+    /// The text; a security's name; or a citation's marker as it was written.
+    std::string text{};
+    /// A citation's number.
+    std::int32_t index{};
+    /// A citation's source, without its spans; set only if the run has named it.
+    std::optional<Source> source{};
+    /// A security's symbol, such as "TSLA.US"; "" if the answer gives none.
+    std::string symbol{};
+    /// A chart, as JSON.
+    std::string chart_json{};
+    /// A widget's address, which starts with "widget://".
+    std::string url{};
+
+    /// Copies the C struct.
+    static AnswerPart from_c(const lb_answer_part_t &c) {
+        return {
+            static_cast<AnswerPartKind>(c.kind),
+            c.text,
+            c.index,
+            detail::optional<Source>(c.source),
+            c.symbol,
+            c.chart_json,
+            c.url,
         };
     }
 };
@@ -176,51 +221,6 @@ struct Step {
             c.result,
             c.error,
             detail::list<Step>(c.children, c.num_children),
-        };
-    }
-};
-
-/// What a part of the answer is. More kinds may be added.
-enum class AnswerPartKind {
-    /// Markdown text.
-    Text = LB_ANSWER_PART_TEXT,
-    /// A mark that points to a source.
-    Citation = LB_ANSWER_PART_CITATION,
-    /// A stock or another security.
-    Security = LB_ANSWER_PART_SECURITY,
-    /// A chart.
-    Chart = LB_ANSWER_PART_CHART,
-    /// A live widget.
-    Widget = LB_ANSWER_PART_WIDGET,
-};
-
-/// A piece of the answer, with its markup read.
-struct AnswerPart {
-    /// Says which of the other members are set.
-    AnswerPartKind kind{AnswerPartKind::Text};
-    /// The text; a security's name; or a citation's marker as it was written.
-    std::string text{};
-    /// A citation's number.
-    std::int32_t index{};
-    /// A citation's source, without its spans; set only if the run has named it.
-    std::optional<Source> source{};
-    /// A security's symbol, such as "TSLA.US"; "" if the answer gives none.
-    std::string symbol{};
-    /// A chart, as JSON.
-    std::string chart_json{};
-    /// A widget's address, which starts with "widget://".
-    std::string url{};
-
-    /// Copies the C struct.
-    static AnswerPart from_c(const lb_answer_part_t &c) {
-        return {
-            static_cast<AnswerPartKind>(c.kind),
-            c.text,
-            c.index,
-            detail::optional<Source>(c.source),
-            c.symbol,
-            c.chart_json,
-            c.url,
         };
     }
 };

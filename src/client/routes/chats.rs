@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::event::Interrupt;
 use crate::field::{List, Text};
-use crate::transcript::{OpenQuestion, Source, TranscriptStatus};
+use crate::transcript::{AnswerPart, OpenQuestion, Source, TranscriptStatus};
 
 /// A chat, as the list shows it.
 #[repr(C)]
@@ -70,6 +70,8 @@ pub struct ChatMessage {
     pub status: TranscriptStatus,
     /// The question, or the answer with its markup.
     pub text: Text,
+    /// The answer as parts to draw; none for a question.
+    pub parts: List<Box<AnswerPart>>,
     /// The sources that the answer cites.
     pub sources: List<Box<Source>>,
     /// Questions that the user might ask next.

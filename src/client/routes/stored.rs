@@ -9,6 +9,7 @@ use crate::event::{
 };
 use crate::field::{List, Text};
 use crate::json::lenient;
+use crate::transcript::parts::answer_parts;
 use crate::transcript::questions::open_questions;
 use crate::transcript::{Source, TranscriptStatus};
 
@@ -194,6 +195,7 @@ impl StoredMessage {
             id: self.id.clone(),
             sender,
             status,
+            parts: if sender == ChatSender::User { List::default() } else { answer_parts(&outcome.answer, &sources) },
             text: outcome.answer,
             sources,
             further_questions: outcome.further_questions,
