@@ -61,7 +61,7 @@ impl Reply {
             AgentEvent::ToolResult(done) => self.take_result(&done.result, conversation),
             AgentEvent::TurnEnd(end) => self.end_turn(end, conversation),
             AgentEvent::Error(_) => self.fail(conversation),
-            AgentEvent::Complete(end) if end.result.stop_reason == StopReason::Error => self.fail(conversation),
+            AgentEvent::Complete(end) => self.end_run(end.result.stop_reason, conversation),
             _ => {}
         }
     }
@@ -102,6 +102,10 @@ impl Reply {
             StopReason::Error | StopReason::Refusal => HistoryOutcome::Failed,
             StopReason::Cancelled => HistoryOutcome::Incomplete,
             _ if lost_frame => HistoryOutcome::Incomplete,
+            // The model meant to call a tool, and no call of it was valid.
+            StopReason::ToolUse if turn.calls.is_empty() => HistoryOutcome::Stopped,
+            // Some servers send a proper end marker, and no reason at all.
+            StopReason::Other if end.raw_stop_reason.is_empty() => HistoryOutcome::Whole,
             StopReason::EndTurn | StopReason::ToolUse | StopReason::Interrupted => HistoryOutcome::Whole,
             StopReason::MaxTokens | StopReason::Limit | StopReason::Other => HistoryOutcome::Stopped,
         };
@@ -110,6 +114,17 @@ impl Reply {
             turn.native = dialect.map(|dialect| Native { dialect, json: end.message_json.clone() });
             conversation.push(Content::Model(turn));
             self.kept_last_turn = true;
+        }
+    }
+
+    /// A framework's run may end badly after a turn that did not.
+    fn end_run(&mut self, reason: StopReason, conversation: &mut Conversation) {
+        match reason {
+            StopReason::Error | StopReason::Refusal => self.fail(conversation),
+            StopReason::MaxTokens | StopReason::Limit | StopReason::Cancelled if self.kept_last_turn => {
+                self.outcome = HistoryOutcome::Stopped;
+            }
+            _ => {}
         }
     }
 

@@ -75,6 +75,22 @@ fn the_user_may_type_between_the_turns_end_and_the_streams() {
 }
 
 #[test]
+fn a_kept_turn_is_whole_only_if_nothing_says_otherwise() {
+    let paused = json!({"type": "turn_end", "stop_reason": "other", "raw_stop_reason": "pause_turn"});
+    let out_of_turns = json!({"type": "complete", "result": {"stop_reason": "limit"}});
+    for (ending, outcome) in [
+        (vec![json!({"type": "turn_end"})], HistoryOutcome::Whole),
+        (vec![paused], HistoryOutcome::Stopped),
+        (vec![end("tool_use")], HistoryOutcome::Stopped),
+        (vec![end("end_turn"), out_of_turns], HistoryOutcome::Stopped),
+    ] {
+        let mut history = asked("Go.");
+        assert_eq!(reply(&mut history, &[vec![text("Hi")], ending].concat()), outcome);
+        assert_eq!(messages(&history, Dialect::OpenaiChat).len(), 2);
+    }
+}
+
+#[test]
 fn an_empty_stream_is_incomplete() {
     assert_eq!(in_mid_loop().finish(), HistoryOutcome::Incomplete);
 }
