@@ -18,7 +18,5 @@ endif()
 
 if(LBSTREAM_CLIENT)
   lbstream_example(ask ask.cpp)
-  if(UNIX)
-    lbstream_example(chat chat.c)
-  endif()
+  lbstream_example(chat chat.c)
 endif()
