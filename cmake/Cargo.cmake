@@ -1,7 +1,7 @@
 # Has cargo build the libraries into the build tree. Cargo runs on every build, since only it knows
 # what is stale. Its outputs are copied only when they changed, so nothing is linked again in vain.
 
-find_program(LBSTREAM_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED
+find_program(LBSTREAM_CARGO cargo PATHS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED
   NO_CMAKE_FIND_ROOT_PATH)
 
 # Make announces a job server that it does not pass on, and cargo would warn of that.

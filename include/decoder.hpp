@@ -7,6 +7,16 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
+/// A dialect's short name, such as "anthropic"; "" for a number that is no dialect.
+inline const char *dialect_name(Dialect dialect) { return lb_dialect_name(static_cast<std::uint32_t>(dialect)); }
+
+/// The dialect that has this short name, if any.
+inline std::optional<Dialect> dialect_from_name(std::string_view name) {
+    std::uint32_t number = 0;
+    if (!lb_dialect_from_name(detail::without_nul(name).c_str(), &number)) return std::nullopt;
+    return static_cast<Dialect>(number);
+}
+
 /// A move-only decoder for one stream. One thread at a time may use it.
 ///
 ///     for (const auto &item : decoder.feed(bytes)) show(item);   // as bytes arrive
@@ -40,6 +50,9 @@ public:
         const lb_stream_status_t status = detail::Model<Event>::next(get(), &event);
         return detail::to_item<Event>(status, event, lb_decoder_error(get()), state_);
     }
+
+    /// The stream's dialect. A decoder that was made with `Dialect::Auto` gives that until a frame has told.
+    Dialect dialect() const noexcept { return static_cast<Dialect>(lb_decoder_dialect(get())); }
 
     /// Where the decoder stood when it last ran out of items.
     StreamState state() const noexcept { return state_; }

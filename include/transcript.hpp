@@ -34,6 +34,13 @@ public:
         item ? lb_transcript_push_agent_event(get(), item.get()) : lb_transcript_push_bad_frame(get());
     }
 
+    /// Takes what a tool that your program ran gave, so that the next reply continues this run.
+    /// `call_index` counts the last turn's calls from 0. False if there is no such call.
+    bool add_tool_result(std::size_t call_index, std::string_view content, bool is_error = false) {
+        const std::string text = detail::without_nul(content);
+        return lb_transcript_add_tool_result(get(), call_index, text.c_str(), is_error) == LB_STREAM_OK;
+    }
+
     /// Says that the stream ended. A run that is still going becomes incomplete.
     void finish() { lb_transcript_finish(get()); }
 

@@ -6,6 +6,7 @@ static void check_turn_start(const lb_turn_start_payload_t *it) {
     CHECK(it->turn == 167);
     CHECK_TEXT(it->id, "t168");
     CHECK_TEXT(it->model, "t169");
+    CHECK_TEXT(it->chat_uid, "t249");
 }
 
 static void check_text_delta(const lb_delta_payload_t *it) { CHECK_TEXT(it->delta, "t170"); }
@@ -89,6 +90,8 @@ static void check_complete(const lb_complete_payload_t *it) {
     CHECK(it->result->total_usage->cache_write_tokens == 9007199254741433);
     CHECK(it->result->total_usage->reasoning_tokens == 9007199254741435);
     CHECK(it->result->turn_count == 222);
+    CHECK_TEXT(it->result->answer, "t250");
+    CHECK(it->result->elapsed_time == 251.5);
     CHECK(it->result->stop_reason == LB_STOP_REASON_MAX_TOKENS);
 }
 

@@ -7,6 +7,9 @@ static void decoders(void) {
     lb_conversation_stream_event_t *event = (void *)&event;
     lb_agent_event_t *agent_event = (void *)&agent_event;
     CHECK(!lb_decoder_new(254) && !lb_decoder_new(UINT32_MAX) && !lb_decoder_error(NULL));
+    uint32_t dialect;
+    CHECK(!*lb_dialect_name(254) && lb_decoder_dialect(NULL) == LB_DIALECT_AUTO);
+    CHECK(!lb_dialect_from_name(NULL, &dialect) && !lb_dialect_from_name("", &dialect));
     REFUSED(lb_decoder_feed(NULL, "x", 1));
     REFUSED(lb_decoder_finish(NULL));
     REFUSED(lb_decoder_set_frame_limit(NULL, 1));
@@ -80,6 +83,8 @@ static void transcripts(void) {
     REFUSED(lb_transcript_push_agent_event(NULL, NULL));
     REFUSED(lb_transcript_push_agent_event(transcript, NULL));
     REFUSED(lb_transcript_push_bad_frame(NULL));
+    REFUSED(lb_transcript_add_tool_result(NULL, 0, "", false));
+    REFUSED(lb_transcript_add_tool_result(transcript, 0, NULL, false));
     REFUSED(lb_transcript_finish(NULL));
     REFUSED(lb_transcript_from_json(NULL, 1, &loaded, NULL));
     REFUSED(lb_transcript_from_json("{}", 2, NULL, NULL));

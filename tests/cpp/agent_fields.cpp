@@ -8,6 +8,7 @@ static void check_turn_start(const TurnStartPayload &it) {
     CHECK(it.turn == 167);
     CHECK(it.id == "t168");
     CHECK(it.model == "t169");
+    CHECK(it.chat_uid == "t249");
 }
 
 static void check_text_delta(const DeltaPayload &it) { CHECK(it.delta == "t170"); }
@@ -91,6 +92,8 @@ static void check_complete(const CompletePayload &it) {
     CHECK(it.result.total_usage.cache_write_tokens == 9007199254741433);
     CHECK(it.result.total_usage.reasoning_tokens == 9007199254741435);
     CHECK(it.result.turn_count == 222);
+    CHECK(it.result.answer == "t250");
+    CHECK(it.result.elapsed_time == 251.5);
     CHECK(it.result.stop_reason == StopReason::MaxTokens);
 }
 

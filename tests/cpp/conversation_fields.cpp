@@ -50,6 +50,7 @@ static void check_node_tool_use_started(const NodeToolUseStartedPayload &it) {
     CHECK(it.tip_chips[1] == "t30");
     CHECK(it.iteration == 31);
     CHECK(it.started_at == 9007199254741057);
+    CHECK(it.call_number == 252);
 }
 
 static void check_node_tool_use_finished(const NodeToolUseFinishedPayload &it) {

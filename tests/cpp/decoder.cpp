@@ -65,7 +65,39 @@ static void a_transcript_shows_the_run() {
     CHECK(transcript.status() == TranscriptStatus::Incomplete && transcript.view().message_id == "chatcmpl-sample");
 }
 
+static void dialects_have_names_and_are_found() {
+    CHECK(dialect_from_name("ag-ui") == Dialect::AgUi && !dialect_from_name("odd"));
+    CHECK(!dialect_from_name(std::string_view("openai\0x", 8)));
+    CHECK_TEXT(dialect_name(Dialect::OpenaiResponses), "responses");
+
+    AgentDecoder decoder(Dialect::Auto);
+    CHECK(decoder.dialect() == Dialect::Auto);
+    CHECK(!outline(decoder.feed(contents_of("samples/anthropic.sse"))).empty());
+    CHECK(decoder.dialect() == Dialect::Anthropic);
+}
+
+static void a_tool_result_finishes_its_step() {
+    AgentDecoder decoder(Dialect::Anthropic);
+    Transcript transcript;
+    for (const auto &item : decoder.feed(contents_of("samples/anthropic.sse"))) transcript.push(item);
+    CHECK(!transcript.add_tool_result(1, "no such call") && transcript.add_tool_result(0, "48.20"));
+    const Step step = transcript.view().steps.at(0);
+    CHECK(step.status == StepStatus::Succeeded && step.result == "48.20");
+}
+
+static void the_answer_comes_in_parts() {
+    Transcript transcript;
+    transcript.push(Item<ConversationStreamEvent>::from_json(R"({"event":"workflow_finished","data":{
+        "status":"succeeded","outputs":{"answer":"Up[citation 3]","references":[{"index":3,"title":"News"}]}}})"));
+    const std::vector<AnswerPart> parts = transcript.view().parts;
+    CHECK(parts.size() == 2 && parts[0].kind == AnswerPartKind::Text && parts[0].text == "Up" && !parts[0].source);
+    CHECK(parts[1].kind == AnswerPartKind::Citation && parts[1].index == 3 && parts[1].source.value().title == "News");
+}
+
 int main() {
+    dialects_have_names_and_are_found();
+    a_tool_result_finishes_its_step();
+    the_answer_comes_in_parts();
     the_loop_goes_on_past_a_bad_frame();
     a_loop_that_stops_early_loses_nothing();
     items_are_values();

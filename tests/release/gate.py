@@ -36,7 +36,7 @@ class Broken(Exception):
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> str:
-    env = os.environ | {"NO_PROXY": "127.0.0.1"}
+    env = os.environ | {"NO_PROXY": "127.0.0.1", "RUST_BACKTRACE": "0"}
     done = subprocess.run(command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     output = done.stdout.decode(errors="replace")
     if done.returncode != 0:
@@ -54,6 +54,7 @@ class Release:
     version: str
     commit: str
     exceptions: list[dict[str, str]]
+    corrections: stored.Corrections
     today: Path
 
     @property
@@ -152,7 +153,9 @@ class Release:
     def stored(self) -> str:
         program = self.compile(["c++", "-std=c++17"], HERE / "stored.cpp", self.built / "include")
         then, now = stored.Program(program, self.built), stored.Program(program, self.today / "lib")
-        if faults := stored.faults_of_streams(self.built, then, now) + stored.faults_of_token_file(then, now):
+        if faults := stored.faults_of_streams(self.built, then, now, self.corrections) + stored.faults_of_token_file(
+            then, now
+        ):
             raise Broken("\n".join(faults))
         return "events, transcripts and the token file"
 
@@ -190,7 +193,8 @@ def main(arguments: list[str]) -> str | None:
     broken = []
     for version, commit in listed["releases"].items():
         exceptions = [exception for exception in listed["exceptions"] if exception["release"] == version]
-        release = Release(version, commit, exceptions, Path(arguments[0]).resolve())
+        corrections = [correction for correction in listed["corrections"] if correction["release"] == version]
+        release = Release(version, commit, exceptions, corrections, Path(arguments[0]).resolve())
         for part in arguments[1:] or PARTS:
             try:
                 print(f"{version} {part}: ok, {PARTS[part](release)}", flush=True)

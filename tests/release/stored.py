@@ -21,6 +21,8 @@ DIALECTS = {
     "openai": 4,
 }
 
+Corrections = list[dict[str, str]]
+
 
 @dataclass
 class Program:
@@ -44,8 +46,10 @@ def keeps(today: object, stored: object) -> bool:
     return today == stored
 
 
-def faults_of_stream(stream: str, dialect: int, model: str, release: Program, today: Program) -> list[str]:
-    *stored, live_view = release.run("store", model, str(dialect), given=stream)
+def faults_of_stream(
+    file: Path, dialect: int, model: str, release: Program, today: Program, corrections: Corrections
+) -> list[str]:
+    *stored, live_view = release.run("store", model, str(dialect), given=file.read_bytes().decode())
     events, transcripts = stored[0::2], "\n".join(stored[1::2])
     if not events:
         return ["the release found no event"]
@@ -57,6 +61,9 @@ def faults_of_stream(stream: str, dialect: int, model: str, release: Program, to
             faults.append(f"the event\n  {event}\nopens as\n  {again}")
     # The release lost some things in storing them. To show them again is no break.
     release_view = release.run("open-events", model, given="\n".join(events))[-1]
+    for correction in corrections:
+        if correction["stream"] == f"{file.name}, as {model} events" and release_view.startswith(correction["was"]):
+            release_view = correction["now"] + release_view.removeprefix(correction["was"])
     if folded_view not in (release_view, live_view):
         faults.append(f"the events showed\n  {release_view}\nand now show\n  {folded_view}")
 
@@ -67,13 +74,13 @@ def faults_of_stream(stream: str, dialect: int, model: str, release: Program, to
     return faults
 
 
-def faults_of_streams(tree: Path, release: Program, today: Program) -> list[str]:
+def faults_of_streams(tree: Path, release: Program, today: Program, corrections: Corrections) -> list[str]:
     faults = []
     files = sorted([*tree.glob("samples/*"), *tree.glob("tests/data/*")])
     streams = [(file, dialect) for file in files for start, dialect in DIALECTS.items() if file.name.startswith(start)]
     for file, dialect in streams:
         for model in ("conversation", "agent"):
-            found = faults_of_stream(file.read_bytes().decode(), dialect, model, release, today)
+            found = faults_of_stream(file, dialect, model, release, today, corrections)
             faults += [f"{file.name}, as {model} events: {fault}" for fault in found]
     return faults if streams else ["the release has no samples"]
 
