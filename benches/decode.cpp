@@ -1,4 +1,4 @@
-// Times lbstream and its peers on the same bytes, in turns, and prints the medians of five runs.
+// Times lbstream and its peers on the same bytes, in turns, and prints the medians of five runs' CPU time.
 #include <lbstream.h>
 #include <nlohmann/json.hpp>
 #include <simdjson.h>
@@ -6,9 +6,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstring>
+#include <ctime>
 #include <functional>
-#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -39,10 +38,22 @@ size_t with_lbstream(std::string_view input, uint32_t dialect) {
     return events;
 }
 
-// The JSON peers get the whole input at once and the cheapest framing: each object on its own line.
+size_t big_endian(std::string_view bytes) {
+    size_t number = 0;
+    for (unsigned char byte : bytes.substr(0, 4)) number = number << 8 | byte;
+    return number;
+}
+
+// The JSON peers get the whole input at once and the cheapest framing: each object on its own line,
+// or Bedrock's payloads with no header read and no checksum checked.
 template <class Read>
 size_t for_each_frame(std::string_view input, Read read) {
     size_t frames = 0;
+    while (input.size() > 16 && input[0] == '\0') {
+        const size_t total = std::max<size_t>(big_endian(input), 16), headers = big_endian(input.substr(4));
+        frames += read(input.substr(12 + headers, total - headers - 16));
+        input = input.substr(total);
+    }
     while (!input.empty()) {
         std::string_view line = input.substr(0, input.find('\n'));
         input.remove_prefix(std::min(line.size() + 1, input.size()));
@@ -72,21 +83,33 @@ size_t read_every_member(simdjson::ondemand::value value) {
     }
 }
 
+uint32_t dialect_of(std::string_view input) {
+    lb_decoder_t *decoder = lb_decoder_new(LB_DIALECT_AUTO);
+    lb_decoder_feed(decoder, input.data(), input.size());
+    lb_agent_event_t *first;
+    lb_decoder_next_agent_event(decoder, &first);
+    lb_agent_event_free(first);
+    const uint32_t dialect = lb_decoder_dialect(decoder);
+    lb_decoder_free(decoder);
+    return dialect;
+}
+
 struct Contender {
     const char *name;
     std::function<size_t()> decode;
     std::vector<double> microseconds{};
-    std::chrono::duration<double, std::micro> spent{};
+    double spent = 0;
     int passes = 0;
 
     void take_turn() {
         using Clock = std::chrono::steady_clock;
         const auto start = Clock::now();
+        const std::clock_t cpu_start = std::clock();
         for (; Clock::now() - start < std::chrono::milliseconds(10); passes++) sink = decode();
-        spent += Clock::now() - start;
+        spent += 1e6 * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
     }
 
-    void end_run() { microseconds.push_back(std::exchange(spent, {}).count() / std::exchange(passes, 0)); }
+    void end_run() { microseconds.push_back(std::exchange(spent, 0) / std::exchange(passes, 0)); }
 
     double median() {
         std::sort(microseconds.begin(), microseconds.end());
@@ -97,18 +120,17 @@ struct Contender {
 }
 
 int main(int argc, char **argv) {
-    const std::map<std::string_view, uint32_t> dialects = {{"longbridge", LB_DIALECT_LONGBRIDGE},
-                                                           {"talos", LB_DIALECT_TALOS},
-                                                           {"rskit", LB_DIALECT_RSKIT},
-                                                           {"anthropic", LB_DIALECT_ANTHROPIC},
-                                                           {"openai", LB_DIALECT_OPENAI_CHAT}};
     simdjson::padded_string file;
-    if (argc != 3 || !dialects.count(argv[2]) || simdjson::padded_string::load(argv[1]).get(file)) {
-        std::fputs("usage: decode READABLE_FILE longbridge|talos|rskit|anthropic|openai\n", stderr);
+    if (argc < 2 || simdjson::padded_string::load(argv[1]).get(file)) {
+        std::fputs("usage: decode READABLE_FILE [DIALECT]\n", stderr);
         return 2;
     }
     const std::string_view input = file;
-    const uint32_t dialect = dialects.at(argv[2]);
+    uint32_t dialect = dialect_of(input);
+    if (argc > 2 && !lb_dialect_from_name(argv[2], &dialect)) {
+        std::fprintf(stderr, "there is no dialect %s\n", argv[2]);
+        return 2;
+    }
     const bool is_longbridge = dialect == LB_DIALECT_LONGBRIDGE;
     const auto ours =
         is_longbridge
