@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use crate::dialect::Dialect;
 use crate::dialect::detect::{self, Evidence};
 use crate::error::{Error, ErrorKind};
+use crate::field::as_text;
 use crate::frame::{Frame, Framer, Framing};
 
 /// No real stream takes more than a few frames to tell.
@@ -47,9 +48,9 @@ pub(super) struct Detector {
 /// The frame's bytes as text.
 #[inline]
 pub(super) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    match simdutf8::basic::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => String::from_utf8_lossy(bytes),
+    match as_text(bytes) {
+        Some(text) => Cow::Borrowed(text),
+        None => String::from_utf8_lossy(bytes),
     }
 }
 

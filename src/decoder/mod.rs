@@ -130,16 +130,8 @@ impl<E: Model> Decoder<E> {
     /// Reads one more frame, or the end of input. False if there is nothing to read.
     #[inline]
     fn read_on(&mut self) -> bool {
-        if self.detector.is_some() && self.read_held_frame() {
-            return true;
-        }
-        let found = self.framer.advance();
-        if found == Some(Found::Frame) && self.detector.is_none() {
-            let frame = self.framer.frame();
-            if !self.reading.read_quickly(&frame) {
-                self.reading.read(&frame, self.framer.framing());
-            }
-        } else if !self.read_unusual(found) {
+        let was_quick = self.detector.is_none() && self.reading.read_unframed(&mut self.framer);
+        if !was_quick && !self.read_by_framing() {
             return false;
         }
         if self.reading.out.has_new_faults {
@@ -149,9 +141,15 @@ impl<E: Model> Decoder<E> {
     }
 
     #[inline(never)]
-    fn read_unusual(&mut self, found: Option<Found>) -> bool {
+    fn read_by_framing(&mut self) -> bool {
+        if self.read_held_frame() {
+            return true;
+        }
         self.reading.leave_frame();
-        match found {
+        match self.framer.advance() {
+            Some(Found::Frame) if self.detector.is_none() => {
+                self.reading.read_framed(&self.framer.frame(), self.framer.framing());
+            }
             Some(Found::Frame) => self.detect(),
             Some(Found::ArrayEnd) => self.reading.finish(Ending::BetweenFrames),
             Some(Found::Oversized) => {
@@ -193,7 +191,6 @@ impl<E: Model> Decoder<E> {
         }
     }
 
-    #[inline(never)]
     fn read_held_frame(&mut self) -> bool {
         let Some(detector) = &mut self.detector else { return false };
         let held = match detector.release() {

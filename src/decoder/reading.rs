@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Ending, Output, Read, Reader, Shapes, Sink, detect
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::event::Decoded;
 use crate::field::Text;
-use crate::frame::{Frame, Framing};
+use crate::frame::{Frame, Framer, Framing};
 
 pub(super) struct Reading<E> {
     pub dialect: Dialect,
@@ -30,14 +30,34 @@ impl<E: Model> Reading<E> {
         }
     }
 
-    /// False if the frame has no known shape, and so is yet to be read.
+    /// Reads the next frame straight from the input if it has a known shape, which also tells where it ends.
     #[inline]
-    pub fn read_quickly(&mut self, frame: &Frame) -> bool {
-        let Some((raw_json, repeat)) = self.shapes.read(frame) else { return false };
+    pub fn read_unframed(&mut self, framer: &mut Framer) -> bool {
+        if self.shapes.is_empty() {
+            return false;
+        }
+        let Some(ahead) = framer.look_ahead() else { return false };
+        let Some(len) = self.read_quickly(&ahead.frame, |len| ahead.ends_after(len)) else { return false };
+        framer.take_ahead(len);
+        true
+    }
+
+    #[inline(never)]
+    pub fn read_framed(&mut self, frame: &Frame, framing: Framing) {
+        if frame.is_error || self.read_quickly(frame, |len| len == frame.data.len()).is_none() {
+            self.read(frame, framing);
+        }
+    }
+
+    /// Gives the length of the frame that the data starts with, if it had a known shape and was read.
+    #[inline]
+    fn read_quickly(&mut self, frame: &Frame, is_whole: impl Fn(usize) -> bool) -> Option<usize> {
+        let values = self.shapes.find(frame.name, frame.data).filter(|values| is_whole(values.frame_len))?;
+        let (raw_json, repeat) = self.shapes.read(frame.data, &values)?;
         self.out.raw_json = raw_json;
         self.reader.repeat(repeat, &mut self.out);
         self.fast_frames += 1;
-        true
+        Some(values.frame_len)
     }
 
     #[inline(never)]

@@ -9,8 +9,9 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 
 use crate::event::MessagePayload;
-use crate::field::{CloneBatch, Text};
+use crate::field::{CloneBatch, Text, as_text};
 use crate::frame::Frame;
+use crate::json::scan::string_len;
 use crate::json::value::{Object, Value};
 
 /// A larger frame is not remembered, so that an idle decoder stays small.
@@ -83,7 +84,8 @@ pub struct Shape {
 
 /// Where a frame has the values that a reader takes.
 #[derive(Default)]
-struct Values {
+pub(crate) struct Values {
+    pub frame_len: usize,
     /// With its quotes.
     text: Range<usize>,
     has_escapes: bool,
@@ -107,8 +109,8 @@ impl Shape {
         if frame.data.len() > LARGEST_FRAME || text.is_some_and(|text| !text.is_string() || text.is_blank()) {
             return None;
         }
-        let body = without_closing_brace(frame.data.as_bytes())?;
-        let mut slots = Vec::with_capacity(4);
+        let body = without_closing_brace(frame.data.as_bytes()).filter(|body| !has_line_end(body))?;
+        let mut slots = Vec::with_capacity(8);
         if let Some(text) = text {
             slots.push(Slot { varies: true, ..Slot::of(text.raw(), Role::Text, frame.data) });
         }
@@ -132,13 +134,14 @@ impl Shape {
         self
     }
 
+    /// `data` starts with a frame, and may go on past it.
     #[inline]
-    fn read(&mut self, name: &[u8], body: &[u8]) -> Option<Values> {
-        if self.bytes[self.body_len..] != *name {
+    fn find(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
+        if !is_same(&self.bytes[self.body_len..], name) {
             return None;
         }
         loop {
-            match self.compare(body) {
+            match self.compare(data) {
                 Ok(values) => return Some(values),
                 Err(Mismatch::At(place)) => self.let_vary(place)?,
                 Err(Mismatch::BadValue) => return None,
@@ -147,16 +150,15 @@ impl Shape {
     }
 
     #[inline]
-    fn compare(&self, body: &[u8]) -> Result<Values, Mismatch> {
+    fn compare(&self, data: &[u8]) -> Result<Values, Mismatch> {
         let mut values = Values::default();
-        let (mut known, mut rest) = (0, body);
+        let (mut known, mut rest) = (0, data);
         for slot in self.slots.iter().take_while(|slot| slot.varies) {
-            let between = &self.bytes[known..slot.start.into()];
-            rest = rest.strip_prefix(between).ok_or_else(|| mismatch(known, between, rest))?;
+            rest = self.skip_known(known..slot.start.into(), rest)?;
             let len = match slot.role {
                 Role::Text => {
                     let (len, has_escapes) = string_len(rest).ok_or(Mismatch::BadValue)?;
-                    let start = body.len() - rest.len();
+                    let start = data.len() - rest.len();
                     values.text = start..start + len;
                     values.has_escapes = has_escapes;
                     len
@@ -171,8 +173,24 @@ impl Shape {
             rest = &rest[len..];
             known = slot.end.into();
         }
-        let last = &self.bytes[known..self.body_len];
-        if rest == last { Ok(values) } else { Err(mismatch(known, last, rest)) }
+        rest = self.skip_known(known..self.body_len, rest)?;
+        match rest.iter().position(|&byte| byte != b' ') {
+            Some(spaces) if rest[spaces] == b'}' => {
+                values.frame_len = data.len() - rest.len() + spaces + 1;
+                Ok(values)
+            }
+            _ => Err(Mismatch::At(self.body_len)),
+        }
+    }
+
+    /// What follows the remembered bytes of `range`, if `found` starts with them.
+    #[inline]
+    fn skip_known<'a>(&self, range: Range<usize>, found: &'a [u8]) -> Result<&'a [u8], Mismatch> {
+        let known = &self.bytes[range.clone()];
+        match found.split_at_checked(known.len()) {
+            Some((start, rest)) if is_same(known, start) => Ok(rest),
+            _ => Err(mismatch(range.start, known, found)),
+        }
     }
 
     /// `None` if the difference is in no value that may vary.
@@ -194,6 +212,7 @@ impl Slot {
     }
 }
 
+#[cold]
 fn mismatch(start: usize, known: &[u8], found: &[u8]) -> Mismatch {
     Mismatch::At(start + known.iter().zip(found).take_while(|(known, found)| known == found).count())
 }
@@ -212,20 +231,35 @@ impl Shapes {
         self.0.insert(0, shape);
     }
 
-    /// Reads `frame` if it has one of the shapes. Gives its raw JSON too.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Looks for a frame of one of the shapes at the start of `data`. If there is one, it is on one line.
     #[inline]
-    pub fn read(&mut self, frame: &Frame) -> Option<(Text, Repeat<'_>)> {
-        let body = without_closing_brace(frame.data).filter(|_| !frame.is_error)?;
-        let mut shapes = self.0.iter_mut().enumerate();
-        let (place, values) = shapes.find_map(|(place, shape)| Some((place, shape.read(frame.name, body)?)))?;
-        if place > 0 {
-            self.0.swap(0, place);
+    pub fn find(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
+        if let Some(values) = self.0.first_mut()?.find(name, data) {
+            return Some(values);
         }
-        let json = simdutf8::basic::from_utf8(frame.data).ok()?;
+        self.find_among_older(name, data)
+    }
+
+    #[inline(never)]
+    fn find_among_older(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
+        let mut older = self.0.iter_mut().enumerate().skip(1);
+        let (place, values) = older.find_map(|(place, shape)| Some((place, shape.find(name, data)?)))?;
+        self.0.swap(0, place);
+        Some(values)
+    }
+
+    /// Takes the values that `find` has just found in `data`. Gives the frame's raw JSON too.
+    #[inline]
+    pub fn read(&mut self, data: &[u8], values: &Values) -> Option<(Text, Repeat<'_>)> {
+        let json = as_text(&data[..values.frame_len])?;
         let (raw_json, text) = if values.text.is_empty() {
             (Text::from_nul_free(json), Text::default())
         } else if values.has_escapes {
-            unescaped(&json[values.text], |text| Text::pair(json, text))?
+            unescaped(&json[values.text.clone()], |text| Text::pair(json, text))?
         } else {
             Text::pair(json, &json[values.text.start + 1..values.text.end - 1])
         };
@@ -233,29 +267,29 @@ impl Shapes {
     }
 }
 
-/// Anthropic pads its frames with spaces before that brace.
+/// A call of `memcmp` costs more than comparing a few words does.
 #[inline]
+fn is_same(known: &[u8], found: &[u8]) -> bool {
+    match (known.len(), known.len() == found.len()) {
+        (_, false) => false,
+        (0, _) => true,
+        (1, _) => known[0] == found[0],
+        (8..=16, _) => known.first_chunk::<8>() == found.first_chunk() && known.last_chunk::<8>() == found.last_chunk(),
+        (17..=32, _) => {
+            known.first_chunk::<16>() == found.first_chunk() && known.last_chunk::<16>() == found.last_chunk()
+        }
+        _ => known == found,
+    }
+}
+
+fn has_line_end(bytes: &[u8]) -> bool {
+    memchr::memchr2(b'\n', b'\r', bytes).is_some()
+}
+
+/// Anthropic pads its frames with spaces before that brace.
 fn without_closing_brace(frame: &[u8]) -> Option<&[u8]> {
     let body = frame.strip_suffix(b"}")?;
     Some(&body[..body.iter().rposition(|&byte| byte != b' ')? + 1])
-}
-
-/// The length of the string that `bytes` start with, and whether it has escapes, which are unchecked.
-#[inline]
-fn string_len(bytes: &[u8]) -> Option<(usize, bool)> {
-    if bytes.first() != Some(&b'"') {
-        return None;
-    }
-    let (mut at, mut has_escapes) = (1, false);
-    loop {
-        at += bytes.get(at..)?.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
-        match bytes[at] {
-            b'"' => return Some((at + 1, has_escapes)),
-            b'\\' => has_escapes = true,
-            _ => return None,
-        }
-        at += 2;
-    }
 }
 
 /// The digits that `bytes` start with, if they are a whole JSON number that fits an `i64`.
@@ -266,7 +300,7 @@ fn plain_number(bytes: &[u8]) -> Option<&[u8]> {
     (is_valid && matches!(rest, [] | [b',' | b'}', ..])).then_some(digits)
 }
 
-/// The length of the valid JSON value that `bytes` start with.
+/// The length of the valid JSON value on one line that `bytes` start with.
 #[inline]
 fn value_len(bytes: &[u8]) -> Option<usize> {
     if let Some((len, false)) = string_len(bytes) {
@@ -278,10 +312,11 @@ fn value_len(bytes: &[u8]) -> Option<usize> {
 fn any_value_len(bytes: &[u8]) -> Option<usize> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
     values.next()?.ok()?;
-    Some(values.byte_offset())
+    Some(values.byte_offset()).filter(|&len| !has_line_end(&bytes[..len]))
 }
 
 /// Lends the content of one JSON string. A lone surrogate or a NUL is left to the general path.
+#[inline(never)]
 fn unescaped<T>(quoted: &str, take: impl FnOnce(&str) -> T) -> Option<T> {
     struct Lend<F>(F);
     impl<T, F: FnOnce(&str) -> T> serde::de::Visitor<'_> for Lend<F> {

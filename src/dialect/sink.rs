@@ -31,7 +31,7 @@ pub struct Sink<E> {
 impl<E: EventModel> Sink<E> {
     pub(crate) fn new(gather_limit: usize) -> Self {
         Self {
-            queue: VecDeque::new(),
+            queue: VecDeque::with_capacity(4),
             raw_json: Text::default(),
             run_id: Text::default(),
             needs_sent_data: |_| false,
@@ -98,12 +98,14 @@ impl Sink<AgentEvent> {
         self.other(name, Json::sharing(&self.raw_json));
     }
 
+    #[inline]
     pub(crate) fn text(&mut self, delta: Text) {
         if !delta.is_empty() {
             self.emit(AgentEvent::TextDelta(DeltaPayload { delta }));
         }
     }
 
+    #[inline]
     pub(crate) fn thinking(&mut self, delta: Text) {
         if !delta.is_empty() {
             self.emit(AgentEvent::ThinkingDelta(DeltaPayload { delta }));

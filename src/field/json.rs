@@ -2,7 +2,7 @@
 
 use std::{fmt, ops};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::value::RawValue;
 
 use super::Text;
@@ -13,6 +13,9 @@ use super::Text;
 pub struct Json(Text);
 
 impl Json {
+    /// Tells the library's own deserializer to lend the value, which saves a copy.
+    pub(crate) const SERDE_NAME: &str = "lbstream::Json";
+
     /// Takes `text` if it is one whole JSON value. `null` gives the empty value.
     pub fn new(text: &str) -> Option<Self> {
         text.parse().ok()
@@ -25,6 +28,10 @@ impl Json {
 
     pub(crate) fn text(&self) -> &Text {
         &self.0
+    }
+
+    pub(crate) fn into_text(self) -> Text {
+        self.0
     }
 
     pub(crate) fn verbatim(value: &RawValue) -> Self {
@@ -142,7 +149,26 @@ impl Serialize for Json {
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(Self::SERDE_NAME, JsonVisitor)
+    }
+}
+
+struct JsonVisitor;
+
+impl<'de> de::Visitor<'de> for JsonVisitor {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
         let value = Option::<Box<RawValue>>::deserialize(deserializer)?;
-        Ok(value.as_deref().map(Self::verbatim).unwrap_or_default())
+        Ok(value.as_deref().map(Json::verbatim).unwrap_or_default())
+    }
+
+    /// Only the library's own deserializer gets here, with the value's JSON.
+    fn visit_borrowed_str<E>(self, json: &str) -> Result<Json, E> {
+        Ok(if json == "null" { Json::default() } else { Json::from_valid(json) })
     }
 }

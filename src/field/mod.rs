@@ -8,5 +8,5 @@ mod text;
 
 pub use json::Json;
 pub use list::List;
-pub(crate) use text::CloneBatch;
 pub use text::Text;
+pub(crate) use text::{CloneBatch, as_text};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::ahead::Wrapping;
 use super::input::{Input, trim_idle};
 use crate::json::nesting::Nesting;
 
@@ -49,6 +50,7 @@ pub(super) struct FrameBuffer {
     pub is_error: bool,
     /// Where the name and data lie in the input, if the frame came in one piece and so was not moved.
     pub in_place: Option<(Range<usize>, Range<usize>)>,
+    pub wrapping: Wrapping,
     nesting: Nesting,
     /// How much of `data` the nesting has followed.
     followed: usize,

@@ -95,6 +95,7 @@ fn take_in_place(input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
     if len > frame.limit || !matches!(rest[..len], [b'{', .., b'}']) {
         return None;
     }
+    frame.wrapping.closing = if rest[len] == b'\n' { b"\n" } else { b"\r\n" };
     let offset = input.offset();
     let data = input.take(len);
     input.consume_line_end();

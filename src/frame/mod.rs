@@ -1,5 +1,6 @@
 //! Cuts bytes into frames. The first bytes say which of four framings they have.
 
+mod ahead;
 mod array;
 mod binary;
 mod buffer;
@@ -10,6 +11,7 @@ mod sse;
 pub(crate) use buffer::{Found, Frame};
 
 use crate::error::EXCERPT_BYTES;
+use ahead::Ahead;
 use array::Array;
 use binary::Binary;
 use buffer::FrameBuffer;
@@ -119,8 +121,29 @@ impl Framer {
         if was_cut { Ending::Cut } else { Ending::BetweenFrames }
     }
 
-    /// Finds the next frame, or returns `None` once the input so far is used up.
+    /// The next frame, if it opens as the last one did.
     #[inline]
+    pub fn look_ahead(&self) -> Option<Ahead<'_>> {
+        let is_between_frames = match &self.state {
+            State::EventStream(stream) => stream.is_between_frames(&self.frame),
+            State::Lines(lines) => *lines == Lines::BetweenFrames,
+            _ => false,
+        };
+        if is_between_frames { self.frame.wrapping.open(self.input.rest(), self.frame.limit) } else { None }
+    }
+
+    /// Takes the frame that `look_ahead` gave, which ends after `len` bytes of data.
+    #[inline]
+    pub fn take_ahead(&mut self, len: usize) {
+        let wrapping = &self.frame.wrapping;
+        let offset = self.input.offset() + wrapping.line_start as u64;
+        let start = self.input.take(wrapping.opening.len() + len + wrapping.closing.len()).start;
+        let name = start + wrapping.name.start..start + wrapping.name.end;
+        let data_start = start + wrapping.opening.len();
+        self.frame.found_in_place(offset, name, data_start..data_start + len);
+    }
+
+    /// Finds the next frame, or returns `None` once the input so far is used up.
     pub fn advance(&mut self) -> Option<Found> {
         self.frame.in_place = None;
         let found = match &mut self.state {

@@ -32,10 +32,13 @@ pub(super) struct EventStream {
 
 impl EventStream {
     #[inline]
+    pub fn is_between_frames(&self, frame: &FrameBuffer) -> bool {
+        self.line == Line::Start && frame.is_closed() && self.name.is_empty()
+    }
+
+    #[inline]
     pub fn advance(&mut self, input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
-        if self.line == Line::Start
-            && frame.is_closed()
-            && self.name.is_empty()
+        if self.is_between_frames(frame)
             && let Some(found) = take_in_place(input, frame)
         {
             self.saw_data = true;
@@ -198,15 +201,21 @@ fn take_in_place(input: &mut Input, frame: &mut FrameBuffer) -> Option<Found> {
     let data_start = line_start + field(&rest[line_start..], b"data")?;
     let data = &rest[data_start..];
     let len = memchr::memchr2(b'\n', b'\r', data)?;
-    let ending = match data[len..] {
-        [b'\n', b'\n', ..] => 2,
-        [b'\r', b'\n', b'\r', b'\n', ..] => 4,
+    let closing: &[u8] = match data[len..] {
+        [b'\n', b'\n', ..] => b"\n\n",
+        [b'\r', b'\n', b'\r', b'\n', ..] => b"\r\n\r\n",
         _ => return None,
     };
     if data[0] != b'{' || len > frame.limit {
         return None;
     }
+    let wrapping = &mut frame.wrapping;
+    wrapping.opening.clear();
+    wrapping.opening.extend_from_slice(&rest[..data_start]);
+    wrapping.name = name.clone();
+    wrapping.line_start = line_start;
+    wrapping.closing = closing;
     let offset = input.offset() + line_start as u64;
-    let start = input.take(data_start + len + ending).start;
+    let start = input.take(data_start + len + closing.len()).start;
     frame.found_in_place(offset, start + name.start..start + name.end, start + data_start..start + data_start + len)
 }

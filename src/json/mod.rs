@@ -5,6 +5,7 @@ pub(crate) mod lenient;
 pub(crate) mod nesting;
 pub(crate) mod pointer;
 pub(crate) mod scalar;
+pub(crate) mod scan;
 pub(crate) mod surrogates;
 pub(crate) mod value;
 pub(crate) mod write;

@@ -5,18 +5,21 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, Visitor};
 
+use super::scan::find_special;
 use crate::error::{ErrorKind, excerpt};
 
 pub(super) const OUT_OF_RANGE: &str = "the number is out of range";
 
 /// Any valid value as text: a string's content, nothing for null, else its JSON.
+#[inline]
 pub(crate) fn text(json: &str) -> Cow<'_, str> {
     let Some(inside) = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return Cow::Borrowed(if json == "null" { "" } else { json });
     };
-    if memchr::memchr(b'\\', inside.as_bytes()).is_none() {
-        return Cow::Borrowed(inside);
-    }
+    if find_special(inside.as_bytes()).is_none() { Cow::Borrowed(inside) } else { unescaped(json) }
+}
+
+fn unescaped(json: &str) -> Cow<'_, str> {
     CarefulKey.deserialize(&mut serde_json::Deserializer::from_str(json)).unwrap_or(Cow::Borrowed(json))
 }
 

@@ -5,13 +5,10 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::fmt;
-
-use serde::de::{self, Deserializer as _, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::items::ItemBudget;
-use super::scalar::{self, CarefulKey, QuickKey};
+use super::scalar;
+use super::scan::Contents;
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::field::{Json, Text};
 
@@ -38,8 +35,8 @@ struct Member<'a> {
     was_read: Cell<bool>,
 }
 
-/// Objects with more members than this count each further one as an item.
-const USUAL_MEMBERS: usize = 64;
+/// So many members of an object count as one item.
+const MEMBERS_IN_AN_ITEM: usize = 8;
 
 impl<'a> Value<'a> {
     fn new(json: &'a str, key: &'static str, budget: &'a ItemBudget) -> Self {
@@ -94,7 +91,14 @@ impl<'a> Value<'a> {
     /// As `str`, with JSON on one line.
     #[inline(never)]
     pub fn text(self) -> Text {
-        if self.is_string() { Text::from(&*self.str()) } else { self.json().text().clone() }
+        if !self.is_string() {
+            return self.json().into_text();
+        }
+        match self.str() {
+            // Only an escape can hold a NUL.
+            Cow::Borrowed(plain) => Text::from_nul_free(plain),
+            Cow::Owned(unescaped) => unescaped.into(),
+        }
     }
 
     pub fn json(self) -> Json {
@@ -132,7 +136,7 @@ impl<'a> Value<'a> {
         if !self.is_object() {
             return Err(self.unexpected("an object"));
         }
-        Object::parse(self.json, self.budget)
+        Object::of_valid(self.json, self.budget)
     }
 
     /// As `object`, for a value that may well be something else.
@@ -149,8 +153,14 @@ impl<'a> Value<'a> {
         if !self.is_list() {
             return Err(self.unexpected("a list"));
         }
-        // The syntax is known to be valid, so only the limit can fail it.
-        serde_json::Deserializer::from_str(self.json).deserialize_seq(Items(self)).map_err(|_| self.budget.error())
+        let mut items = Vec::new();
+        for item in Contents::of(self.json) {
+            if !self.budget.take() {
+                return Err(self.budget.error());
+            }
+            items.push(Self::new(item, self.key, self.budget));
+        }
+        Ok(items)
     }
 
     /// As `list`, for a value that may well be something else.
@@ -178,19 +188,28 @@ impl<'a> Value<'a> {
 impl<'a> Object<'a> {
     /// Checks the syntax of all of `json`, and finds the members of its top level.
     pub fn parse(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
-        let attempt = |mends_keys| {
-            let mut deserializer = serde_json::Deserializer::from_str(json);
-            let members = deserializer.deserialize_map(Members { mends_keys, budget })?;
-            deserializer.end().map(|()| Self { json, members, budget })
-        };
-        if let Ok(object) = attempt(false) {
-            return Ok(object);
-        }
-        if budget.is_spent() {
-            return Err(budget.error());
-        }
         scalar::check_syntax(json)?;
-        attempt(true).map_err(|_| Error::new(ErrorKind::BadValue, "expected an object"))
+        let json = json.trim_ascii();
+        if !json.starts_with('{') {
+            return Err(Error::new(ErrorKind::BadValue, "expected an object"));
+        }
+        Self::of_valid(json, budget)
+    }
+
+    /// As `parse`, for an object that is known to be valid.
+    #[inline(never)]
+    pub fn of_valid(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
+        let mut members = Vec::new();
+        let mut contents = Contents::of(json);
+        while let (Some(key), Some(value)) = (contents.next(), contents.next()) {
+            if members.is_empty() {
+                members = Vec::with_capacity(MEMBERS_IN_AN_ITEM);
+            } else if members.len() % MEMBERS_IN_AN_ITEM == 0 && !budget.take() {
+                return Err(budget.error());
+            }
+            members.push(Member { key: scalar::text(key), json: value, was_read: Cell::new(false) });
+        }
+        Ok(Self { json, members, budget })
     }
 
     #[inline(never)]
@@ -247,52 +266,5 @@ impl<'a> Object<'a> {
     /// The values that nobody has asked for, and that so had no effect.
     pub fn unread(&self) -> impl Iterator<Item = &'a str> {
         self.members.iter().filter(|member| !member.was_read.get()).map(|member| member.json)
-    }
-}
-
-struct Members<'a> {
-    /// Lets a lone surrogate in a key through, which is slower.
-    mends_keys: bool,
-    budget: &'a ItemBudget,
-}
-
-impl<'a> Visitor<'a> for Members<'a> {
-    type Value = Vec<Member<'a>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        loop {
-            let key = if self.mends_keys { map.next_key_seed(CarefulKey)? } else { map.next_key_seed(QuickKey)? };
-            let Some(key) = key else { return Ok(members) };
-            if members.len() >= USUAL_MEMBERS && !self.budget.take() {
-                return Err(de::Error::custom("too many members"));
-            }
-            members.push(Member { key, json: map.next_value::<&RawValue>()?.get(), was_read: Cell::new(false) });
-        }
-    }
-}
-
-struct Items<'a>(Value<'a>);
-
-impl<'a> Visitor<'a> for Items<'a> {
-    type Value = Vec<Value<'a>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = list.next_element::<&RawValue>()? {
-            if !self.0.budget.take() {
-                return Err(de::Error::custom("too many items"));
-            }
-            items.push(Value::new(item.get(), self.0.key, self.0.budget));
-        }
-        Ok(items)
     }
 }

@@ -1,6 +1,9 @@
 //! Puts JSON together from parts that are JSON already, which so keep their digits and their order.
 
+use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
+
 use super::items::ItemBudget;
+use super::scan::find_special;
 use super::value::Object;
 use crate::field::Json;
 
@@ -10,14 +13,14 @@ pub(crate) struct ObjectWriter(Vec<u8>);
 
 impl ObjectWriter {
     pub fn new() -> Self {
-        Self(Vec::with_capacity(128))
+        Self(Vec::with_capacity(256))
     }
 
-    /// Starts with the members of the object `json`, without those named in `except`.
+    /// Starts with the members of the valid object `json`, without those named in `except`.
     pub fn copy_of(json: &str, except: &[&str]) -> Self {
         let mut writer = Self::new();
         let budget = ItemBudget::for_document(json);
-        if let Ok(object) = Object::parse(json, &budget) {
+        if let Ok(object) = Object::of_valid(json, &budget) {
             for (key, value) in object.members().filter(|(key, _)| !except.contains(key)) {
                 writer = writer.json(key, value);
             }
@@ -68,7 +71,23 @@ impl ObjectWriter {
     }
 
     fn quote(&mut self, text: &str) {
-        serde_json::to_writer(&mut self.0, text).expect("writing to memory cannot fail");
+        // serde_json looks at each byte by itself, so the long plain stretches are copied here.
+        self.0.reserve(text.len() + text.len() / 8 + 32);
+        self.0.push(b'"');
+        let mut rest = text.as_bytes();
+        while let Some(at) = find_special(rest) {
+            self.0.extend_from_slice(&rest[..at]);
+            let escape = match rest[at] {
+                b'"' => CharEscape::Quote,
+                b'\\' => CharEscape::ReverseSolidus,
+                b'\n' => CharEscape::LineFeed,
+                control => CharEscape::AsciiControl(control),
+            };
+            CompactFormatter.write_char_escape(&mut self.0, escape).expect("writing to memory cannot fail");
+            rest = &rest[at + 1..];
+        }
+        self.0.extend_from_slice(rest);
+        self.0.push(b'"');
     }
 }
 

@@ -375,10 +375,10 @@ impl Fold {
             AgentEvent::TurnStart(_) => self.start_turn(),
             AgentEvent::Error(error) => self.note_error(error.code.parse().unwrap_or(0), &error.message),
             AgentEvent::TurnEnd(end) => self.view.usage.add(&end.usage),
-            AgentEvent::Complete(end) => {
-                if *end.result.total_usage != Usage::default() && !self.progress.has_earlier_replies {
-                    self.view.usage = end.result.total_usage.clone();
-                }
+            // Its total is of its own reply alone.
+            AgentEvent::Complete(_) if self.progress.has_earlier_replies => {}
+            AgentEvent::Complete(end) if *end.result.total_usage != Usage::default() => {
+                self.view.usage = end.result.total_usage.clone();
             }
             AgentEvent::ReasoningComplete(done) => self.view.reasoning_blocks.extend(done.blocks.iter().cloned()),
             AgentEvent::Citation(citation) => self.add_citation(citation),

@@ -13,7 +13,6 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-pub use crate::event::STREAM_RESTARTED;
 pub use questions::{OpenQuestion, OpenQuestionKind};
 pub use view::{
     AnswerPart, AnswerPartKind, AnswerSpan, Source, Step, StepKind, StepStatus, TranscriptStatus, TranscriptView,

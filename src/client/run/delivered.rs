@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::consumer::StreamItem;
 use crate::decoder::DEFAULT_LIMIT;
+use crate::event::STREAM_RESTARTED;
 use crate::event::{ConversationStreamEvent as Event, ConversationStreamEventKind as Kind, MessageRole, OtherPayload};
 use crate::field::Text;
-use crate::transcript::STREAM_RESTARTED;
 
 /// What an event that is not text costs against the limit, beside its key.
 const ENTRY_BYTES: usize = 64;

@@ -117,25 +117,25 @@ impl Fragments {
     /// The id and the name may come late, and the name again or in pieces.
     fn add_names(&mut self, fragment: &Fragment, place: usize, turn: &mut Turn, out: &mut Out) {
         let Some(call) = turn.open_call_at(place) else { return };
-        let mut added = 0;
-        if call.id.is_empty() && !fragment.id.is_empty() {
-            call.id = fragment.id.clone();
-            self.by_id.insert(fragment.id.clone(), place);
-            added += fragment.id.len();
+        let new_id = if call.id.is_empty() { fragment.id.clone() } else { Text::default() };
+        let new_name = if fragment.name != call.name { fragment.name.clone() } else { Text::default() };
+        if call.flaw.is_some() || (new_id.is_empty() && new_name.is_empty()) {
+            return;
         }
-        if !fragment.name.is_empty() && fragment.name != call.name && call.flaw.is_none() {
-            if call.name.is_empty() || call.arguments().is_empty() {
-                call.name.append(&fragment.name);
-                added += fragment.name.len();
-            } else {
-                call.flaw = Some(Flaw::NameChanged);
-            }
-        }
-        if added > 0
-            && !turn.take(added, "the turn's tool calls", out)
-            && let Some(call) = turn.open_call_at(place)
-        {
+        let fits = turn.take(new_id.len() + new_name.len(), "the turn's tool calls", out);
+        let Some(call) = turn.open_call_at(place) else { return };
+        if !fits {
             call.flaw = Some(Flaw::TooLarge);
+            return;
+        }
+        if !new_id.is_empty() {
+            call.id = new_id.clone();
+            self.by_id.insert(new_id, place);
+        }
+        if call.name.is_empty() || call.arguments().is_empty() {
+            call.name.append(&new_name);
+        } else if !new_name.is_empty() {
+            call.flaw = Some(Flaw::NameChanged);
         }
     }
 

@@ -135,7 +135,7 @@ impl Call {
             self.flaw = Some(Flaw::TooLarge);
             self.forget_arguments();
         }
-        if self.is_announced || (fits && self.runner == Runner::Caller) {
+        if !self.is_oversized() && (self.is_announced || (fits && self.runner == Runner::Caller)) {
             self.unsent.append(&more);
         }
     }

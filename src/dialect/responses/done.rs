@@ -83,7 +83,9 @@ pub(super) fn call(
         ItemKind::Custom => item.text("input"),
         _ => ObjectWriter::copy_of(item.value().raw(), &["type", "id", "call_id", "status"]).finish().text().clone(),
     };
-    turn.take(id.len() + name.len(), "the turn's tool calls", out);
+    if !turn.take(2 * id.len() + name.len(), "the turn's tool calls", out) {
+        return turn.refuse_call(place, Flaw::TooLarge, out);
+    }
     turn.restate_call(place, arguments, out);
     let Some(call) = turn.open_call_at(place) else { return };
     call.id = id.or(&call.id).clone();

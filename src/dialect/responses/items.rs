@@ -206,8 +206,7 @@ impl Items {
         number.map_or(Ok(()), |number| self.complete(number, &sent, true, turn, out))
     }
 
-    /// Takes the items that never got a done event from the final output. Ids may have changed
-    /// there, so an item is known by its type and its place among those of that type.
+    /// Settles every item, given the response's final `output`.
     pub fn finish_all(
         &mut self,
         output: Value,
@@ -216,23 +215,11 @@ impl Items {
         turn: &mut Turn,
         out: &mut Out,
     ) -> Result<(), Error> {
-        let mut streamed: HashMap<Text, Vec<usize>> = HashMap::new();
-        for (number, item) in self.all.iter().enumerate().rev() {
-            streamed.entry(item.type_name.clone()).or_default().push(number);
-        }
         let output = output.objects()?;
-        if saw_start || self.all.is_empty() {
-            for sent in &output {
-                let number = match streamed.get_mut(&*sent.str("type")).and_then(Vec::pop) {
-                    Some(number) => Some(number),
-                    // After a bad frame it is not known which of them is the one that was missed.
-                    None if turn.has_lost_frames() => None,
-                    None => self.open(sent, sent, turn, out)?,
-                };
-                if let Some(number) = number.filter(|_| !turn.has_lost_frames()) {
-                    self.complete(number, sent, is_whole, turn, out)?;
-                }
-            }
+        let is_resumed = !saw_start && !self.all.is_empty();
+        // After a bad frame, or in a resumed stream, it is not known which items were missed.
+        if !is_resumed && !turn.has_lost_frames() {
+            self.complete_missed(&output, is_whole, turn, out)?;
         } else if output.len() > self.all.len() {
             turn.lose_message();
         }
@@ -246,6 +233,34 @@ impl Items {
         let has_call =
             turn.parts().iter().any(|part| matches!(&part.body, Body::Call(call) if call.runner == Runner::Caller));
         turn.set_has_callers_call(has_call);
+        Ok(())
+    }
+
+    /// Takes the items that never got a done event from the final output. Ids may have changed
+    /// there, so an item is known by its type and its place among those of that type.
+    fn complete_missed(
+        &mut self,
+        output: &[Object],
+        is_whole: bool,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<(), Error> {
+        if output.len() <= self.all.len() && self.all.iter().all(|item| item.is_done) {
+            return Ok(());
+        }
+        let mut streamed: HashMap<Text, Vec<usize>> = HashMap::new();
+        for (number, item) in self.all.iter().enumerate().rev() {
+            streamed.entry(item.type_name.clone()).or_default().push(number);
+        }
+        for sent in output {
+            let number = match streamed.get_mut(&*sent.str("type")).and_then(Vec::pop) {
+                Some(number) => Some(number),
+                None => self.open(sent, sent, turn, out)?,
+            };
+            if let Some(number) = number {
+                self.complete(number, sent, is_whole, turn, out)?;
+            }
+        }
         Ok(())
     }
 
@@ -263,10 +278,10 @@ impl Items {
             ItemKind::Reasoning => self.complete_reasoning(number, sent, turn, out)?,
             ItemKind::Function | ItemKind::Custom | ItemKind::Action => {
                 let is_shell = self.all[number].type_name == "shell_call";
-                if is_shell {
-                    self.shell_calls.insert(sent.text("call_id"), place);
-                }
                 done::call(kind, place, sent, may_be_whole, is_shell, turn, out);
+                if is_shell && let Some(call) = turn.open_call_at(place) {
+                    self.shell_calls.insert(call.id.clone(), place);
+                }
             }
             ItemKind::ShellOutput => {
                 done::shell_output(self.shell_calls.remove(&*sent.str("call_id")), sent, turn, out)

@@ -44,6 +44,16 @@ unsafe impl Send for Text {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Text {}
 
+/// `bytes`, if they are UTF-8. Most frames are short and ASCII, which is quicker to check.
+#[inline]
+pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        return Some(unsafe { str::from_utf8_unchecked(bytes) });
+    }
+    simdutf8::basic::from_utf8(bytes).ok()
+}
+
 /// The room that a text takes in a block, so that another header could follow it.
 fn room(len: usize) -> usize {
     len.saturating_add(HEADER_SIZE + align_of::<Header>()) & !(align_of::<Header>() - 1)
@@ -82,7 +92,7 @@ impl Text {
     }
 
     /// Two texts without NULs, in one allocation.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pair(first: &str, second: &str) -> (Self, Self) {
         if first.is_empty() || second.is_empty() {
             return (Self::from_nul_free(first), Self::from_nul_free(second));

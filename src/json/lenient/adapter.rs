@@ -11,6 +11,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::field::Json;
 use crate::json::items::ItemBudget;
 use crate::json::scalar::{self, CarefulKey, QuickKey, QuickText};
 
@@ -90,6 +91,9 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'_, D> {
 
     // `RawValue` reaches serde_json this way.
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, D::Error> {
+        if name == Json::SERDE_NAME {
+            return visitor.visit_borrowed_str(<&RawValue>::deserialize(self.inner)?.get());
+        }
         self.inner.deserialize_newtype_struct(name, visitor)
     }
 
