@@ -3,6 +3,7 @@
 use lbstream::*;
 use serde_json::json;
 
+use crate::samples::*;
 use crate::support::*;
 
 const TURN: &str = r#"{"type":"turn_start","id":"m"}"#;
@@ -15,7 +16,7 @@ fn talos(frames: &[&str]) -> Run<ConversationStreamEvent> {
 
 #[test]
 fn a_talos_run_as_a_conversation() {
-    let run = decode::<ConversationStreamEvent>(Dialect::Talos, SAMPLES[3].1);
+    let run = decode::<ConversationStreamEvent>(Dialect::Talos, sample("talos.jsonl"));
     let expected = "chat_started thinking_started message message message message thinking_finished reasoning_complete \
         tool_call_started node_tool_use_started turn_end node_tool_use_finished turn_start message message turn_end \
         workflow_finished chat_finished";
@@ -87,11 +88,14 @@ fn an_other_event_cannot_pose_as_an_outcome() {
     let run = talos(&[TURN, r#"{"type":"workflow_finished"}"#]);
     assert_eq!(run.events()[1].kind(), ConversationStreamEventKind::Other);
     assert_eq!(run.json()[1]["data"]["name"], "workflow_finished");
+    let stream = sse(&[TURN, r#"{"type":"workflow_finished","status":"succeeded"}"#]);
+    assert!(!run.whole && !decode::<AgentEvent>(Dialect::Talos, &stream).whole);
+    assert_eq!(shown(Dialect::Talos, stream).status, TranscriptStatus::Incomplete);
 }
 
 #[test]
 fn a_longbridge_run_as_agent_events() {
-    let run = decode::<AgentEvent>(Dialect::Longbridge, SAMPLES[0].1);
+    let run = decode::<AgentEvent>(Dialect::Longbridge, sample("longbridge.sse"));
     let names: Vec<_> = run.all("tool_executing").iter().map(|it| it["name"].clone()).collect();
     assert_eq!(names, ["GetQuote", "SearchNews", "subagent", "valuation"]);
     assert_eq!((run.all("tool_result").len(), run.all("tool_call").len(), run.whole), (4, 0, true));
@@ -99,7 +103,7 @@ fn a_longbridge_run_as_agent_events() {
     assert_eq!(run.one("turn_start")["id"], "1001");
     assert!(run.items.iter().flatten().all(|it| it.run_id == "9000000000000001" || it.raw_json.contains("ping")));
 
-    let paused = decode::<AgentEvent>(Dialect::Longbridge, SAMPLES[1].1);
+    let paused = decode::<AgentEvent>(Dialect::Longbridge, sample("longbridge-interrupt.sse"));
     assert!(paused.outline().ends_with("(human_interaction_required) (chat_finished)") && paused.whole);
 }
 

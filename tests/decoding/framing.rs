@@ -93,24 +93,6 @@ fn a_service_error_body_carries_its_code_in_every_framework() {
 }
 
 #[test]
-fn a_stream_of_another_dialect_says_what_was_expected() {
-    for (written_in, sample) in SAMPLES {
-        for &dialect in Dialect::ALL.iter().filter(|&&dialect| dialect != written_in) {
-            let run = decode::<ConversationStreamEvent>(dialect, sample);
-            let errors = run.errors();
-            assert!(
-                errors
-                    .iter()
-                    .any(|error| error.kind() == ErrorKind::WrongFormat && error.message().contains("expected a"))
-            );
-            let succeeded =
-                run.events().iter().filter_map(|it| it.outcome()).any(|it| it.status == ConversationStatus::Succeeded);
-            assert!(!succeeded, "{written_in:?} read as {dialect:?}");
-        }
-    }
-}
-
-#[test]
 fn feeding_after_finish_is_refused() {
     let mut decoder = Decoder::<AgentEvent>::new(Dialect::Talos);
     decoder.finish();

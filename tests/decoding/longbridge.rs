@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use lbstream::*;
 
+use crate::samples::*;
 use crate::support::*;
 
 fn finished(data: &str) -> ConversationResponse {
@@ -12,8 +13,7 @@ fn finished(data: &str) -> ConversationResponse {
 
 #[test]
 fn the_samples_use_every_kind() {
-    let events =
-        SAMPLES[..3].iter().flat_map(|(dialect, text)| decode::<ConversationStreamEvent>(*dialect, text).events());
+    let events = SAMPLES[..3].iter().flat_map(|it| decode::<ConversationStreamEvent>(it.dialect, it.bytes).events());
     assert_eq!(events.map(|event| event.kind()).collect::<HashSet<_>>().len(), 23);
 }
 
@@ -66,12 +66,12 @@ fn an_unknown_event_keeps_its_name_and_data() {
 
 #[test]
 fn serde_reads_back_what_it_wrote() {
-    let events = decode::<ConversationStreamEvent>(Dialect::Longbridge, SAMPLES[1].1).events();
+    let events = decode::<ConversationStreamEvent>(Dialect::Longbridge, sample("longbridge-interrupt.sse")).events();
     assert_eq!(
         serde_json::from_str::<Vec<ConversationStreamEvent>>(&serde_json::to_string(&events).unwrap()).unwrap(),
         events
     );
-    let events = decode::<AgentEvent>(Dialect::Talos, SAMPLES[3].1).events();
+    let events = decode::<AgentEvent>(Dialect::Talos, sample("talos.jsonl")).events();
     assert_eq!(serde_json::from_value::<Vec<AgentEvent>>(serde_json::to_value(&events).unwrap()).unwrap(), events);
 }
 

@@ -1,10 +1,9 @@
 //! Seeded properties, over the samples and over damaged and invented streams.
 
-use std::fmt::Debug;
-
 use fastrand::Rng;
 use lbstream::*;
 
+use crate::samples::*;
 use crate::support::*;
 
 /// Pieces that break JSON or framing, or that pose as the end of a delta.
@@ -36,14 +35,15 @@ const SPLINTERS: &[&str] = &[
     "answer",
 ];
 
-fn splinters(random: &mut Rng) -> String {
+pub fn splinters(random: &mut Rng) -> String {
     (0..random.usize(..3)).map(|_| SPLINTERS[random.usize(..SPLINTERS.len())]).collect()
 }
 
-/// A sample with lines dropped, doubled, moved or scratched.
+/// A sample with lines or binary frames dropped, doubled, moved or scratched.
 fn damaged(random: &mut Rng) -> (Dialect, Vec<u8>) {
-    let (dialect, sample) = SAMPLES[random.usize(..SAMPLES.len())];
-    let mut lines: Vec<Vec<u8>> = sample.split_inclusive('\n').map(Into::into).collect();
+    let sample = SAMPLES[random.usize(..SAMPLES.len())];
+    let dialect = if random.u8(..4) == 0 { Dialect::Auto } else { sample.dialect };
+    let mut lines: Vec<Vec<u8>> = sample.pieces().into_iter().map(Into::into).collect();
     for _ in 0..random.usize(..6) {
         let (at, other) = (random.usize(..lines.len()), random.usize(..lines.len()));
         match random.u8(..5) {
@@ -60,7 +60,7 @@ fn damaged(random: &mut Rng) -> (Dialect, Vec<u8>) {
     (dialect, lines.concat())
 }
 
-fn any_cutting<E: Model + PartialEq + Debug>(seed: u64) {
+fn any_cutting<E: Foldable>(seed: u64) {
     let mut random = Rng::with_seed(seed);
     let (dialect, bytes) = damaged(&mut random);
     let (mut pieces, mut rest) = (Vec::new(), &bytes[..]);
@@ -76,7 +76,7 @@ fn any_cutting_gives_the_same_events() {
     (200..400).for_each(any_cutting::<AgentEvent>);
 }
 
-fn round_trip<E: Model + PartialEq + Debug>(dialect: Dialect, bytes: &[u8]) {
+fn round_trip<E: Foldable>(dialect: Dialect, bytes: &[u8]) {
     for decoded in decode::<E>(dialect, bytes).items.into_iter().flatten() {
         let json = decoded.to_json();
         assert!(!json.contains(['\n', '\r']));
@@ -97,156 +97,104 @@ fn json_reads_back_to_an_equal_event() {
     }
 }
 
-/// Each dialect's opening frame, delta shapes with `@` for the text and `%` for a digit, and closing frames.
-const DELTA_SHAPES: &[(Dialect, &str, &[&str], &[&str])] = &[
-    (
-        Dialect::Longbridge,
-        START,
-        &[
-            r#"{"event":"message","workflow_run_id":"1","data":{"text":"@","type":"answer","key":"a"}}"#,
-            r#"{"event":"message","data":{"text":"@","started_at":7%}}"#,
-            r#"{"event":"message","data":{"started_at":"%%","key":"11","text":"@"}}"#,
-            r#"{"event":"message","data":{"started_at":1e1,"key":"1%","text":"@"}}"#,
-            r#"{"data":{"key":"12","type":"think","text":"@"},"event":"message"}"#,
-            r#"{"event":"message","data":{"key":"12","text":@}}"#,
-            r#"{"event":"message","data":{"text":"a","outputs":{"text":"@"},"type":"odd"}}"#,
-            r#"{"event":"message","data":{"text":"@","type":"odd","stage_title":"t"}}"#,
-        ],
-        &[DONE],
-    ),
-    (
-        Dialect::Talos,
-        r#"{"type":"turn_start"}"#,
-        &[r#"{"type":"text_delta","delta":"@"}"#, r#"{"delta":"@","type":"thinking_delta"}"#],
-        &[r#"{"type":"turn_end"}"#],
-    ),
-    (
-        Dialect::Rskit,
-        r#"{"type":"turn_start"}"#,
-        &[
-            r#"{"type":"llm_stream_event","event":{"type":"text.delta","text":"@"}}"#,
-            r#"{"type":"llm_stream_event","event":{"text":"@","type":"reasoning.delta"}}"#,
-        ],
-        &[r#"{"type":"turn_complete"}"#, r#"{"type":"complete"}"#],
-    ),
-    (
-        Dialect::Anthropic,
-        r#"{"type":"content_block_start","index":0,"content_block":{"type":"thinking"}}"#,
-        &[
-            r#"{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"@"}}"#,
-            r#"{"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"@"}  }"#,
-            r#"{"type":"content_block_delta","index":0,"delta":{"type":"signature_delta","signature":"@"}}"#,
-            r#"{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","name":"@"}}"#,
-            r#"{"type":"content_block_delta","index":1,"delta":{"type":"input_json_delta","partial_json":"@"}}"#,
-        ],
-        &[r#"{"type":"content_block_stop","index":1}"#, r#"{"type":"message_stop"}"#],
-    ),
-    (
-        Dialect::OpenaiChat,
-        r#"{"choices":[]}"#,
-        &[
-            r#"{"choices":[{"delta":{"content":"@"}}],"obfuscation":"x7"}"#,
-            r#"{"choices":[{"delta":{"content":"@"}}],"p":"@"}"#,
-            r#"{"choices":[{"delta":{"reasoning_content":"@","reasoning":"b"}}]}"#,
-            r#"{"choices":[{"delta":{"reasoning":"@","reasoning_details":[1]}}]}"#,
-            r#"{"choices":[{"delta":{"refusal":"@"},"finish_reason":"length"}]}"#,
-            r#"{"choices":[{"delta":{"content":[{"type":"thinking","thinking":"@"}]}}]}"#,
-            r#"{"choices":[{"delta":{"content":"@"}},{"index":1}]}"#,
-            r#"{"choices":[{"delta":{"content":"@","tool_calls":[{"function":{"name":"f"}}]}}]}"#,
-        ],
-        &["[DONE]"],
-    ),
-];
-
-fn both_paths<E: Model + PartialEq + Debug>(seed: u64) {
-    let mut random = Rng::with_seed(seed);
-    let (dialect, first, shapes, last) = DELTA_SHAPES[random.usize(..DELTA_SHAPES.len())];
-    let mut frames = vec![first.to_owned()];
-    for _ in 0..5 {
-        let shape = shapes[random.usize(..shapes.len())];
-        frames.extend((0..5).map(|_| {
-            shape.replace('%', ["0", "1", "2", "-"][random.usize(..4)]).replace('@', &splinters(&mut random))
-        }));
-    }
-    frames.extend(last.iter().map(|&frame| frame.to_owned()));
-    // Spacing that differs from frame to frame leaves no shape to repeat.
-    let spaced: Vec<_> =
-        frames.iter().enumerate().map(|(n, frame)| frame.replacen('{', ["{\t", "{\t\t"][n % 2], 1)).collect();
-    let summary = |frames: &[String]| {
-        let items = decode::<E>(dialect, sse(frames)).items.into_iter();
-        items
-            .map(|item| item.map(|it| (it.to_json().replace('\t', ""), it.ends_run)).map_err(|error| error.kind()))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(summary(&frames), summary(&spaced), "seed {seed}: {frames:#?}");
+/// Every sample as it is, and then some that are damaged.
+fn streams(damaged_count: u64) -> impl Iterator<Item = (String, Dialect, Vec<u8>)> {
+    let samples = SAMPLES.into_iter().map(|sample| (sample.file.to_owned(), sample.dialect, sample.bytes.to_vec()));
+    samples.chain((0..damaged_count).map(|seed| {
+        let (dialect, bytes) = damaged(&mut Rng::with_seed(seed));
+        (format!("seed {seed}"), dialect, bytes)
+    }))
 }
 
-#[test]
-fn the_fast_path_agrees_with_the_general_one() {
-    (0..1000).for_each(both_paths::<ConversationStreamEvent>);
-    (1000..2000).for_each(both_paths::<AgentEvent>);
-}
-
-fn prefixes<E: Model + PartialEq + Debug>(dialect: Dialect, sample: &str, reports_end: &str) {
-    let all = decode::<E>(dialect, sample).events();
-    let end_reported_at = sample.find(reports_end).map(|at| at + sample[at..].find('\n').unwrap()).unwrap();
-    // A provider's turn also ends with the input, once it has a stop reason; its usage is then not final.
-    let ends_with_input = matches!(dialect, Dialect::Anthropic | Dialect::OpenaiChat);
-    let near_a_line_end = |&len: &usize| {
-        len % 29 == 0 || sample.as_bytes()[len.saturating_sub(2)..].iter().take(4).any(|&byte| byte == b'\n')
-    };
-    for len in (0..=sample.len()).filter(|len| sample.len() < 4000 || near_a_line_end(len)) {
-        let run = decode::<E>(dialect, &sample.as_bytes()[..len]);
-        assert_eq!(run.whole, len >= end_reported_at, "{dialect:?} cut at {len}");
-        assert!(run.errors().len() <= 1);
-        let before_the_end: Vec<_> = run
-            .items
-            .iter()
-            .flatten()
-            .filter(|it| !it.to_json().contains("invalid_tool_call"))
-            .map(|it| it.event.clone())
-            .collect();
-        assert!(all.starts_with(&before_the_end) || (ends_with_input && run.whole), "{dialect:?} cut at {len}");
+fn storing<E: Foldable>() {
+    for (case, dialect, bytes) in streams(200) {
+        let run = decode::<E>(dialect, bytes);
+        assert_eq!(run.stored().transcript(), run.transcript(), "{case}");
     }
 }
 
 #[test]
-fn a_prefix_gives_a_prefix_and_is_never_whole_too_early() {
-    let ends = [
-        "workflow_finished",
-        "human_interaction",
-        "workflow_finished",
-        "end_turn",
-        "EndTurn",
-        "message_delta\",",
-        "\"tool_calls\"}",
-    ];
-    for ((dialect, sample), reports_end) in SAMPLES.into_iter().zip(ends) {
-        prefixes::<ConversationStreamEvent>(dialect, sample, reports_end);
-        prefixes::<AgentEvent>(dialect, sample, reports_end);
+fn storing_each_event_as_json_changes_nothing_in_the_view() {
+    storing::<ConversationStreamEvent>();
+    storing::<AgentEvent>();
+}
+
+fn storing_as_lines<E: Foldable>(read_as: Dialect) {
+    for Sample { file, dialect, bytes, .. } in SAMPLES {
+        let run = decode::<E>(dialect, bytes);
+        let lines: String = run.items.iter().flatten().map(|decoded| format!("{}\n", decoded.to_json())).collect();
+        let reread = decode::<E>(read_as, &lines);
+        assert_eq!((reread.transcript(), reread.whole), (run.transcript(), true), "{file}");
+        assert_eq!(decode::<E>(Dialect::Auto, &lines).transcript(), run.transcript(), "{file}");
+    }
+}
+
+#[test]
+fn a_decoder_reads_stored_events_back_as_lines() {
+    storing_as_lines::<ConversationStreamEvent>(Dialect::Longbridge);
+    storing_as_lines::<AgentEvent>(Dialect::Talos);
+}
+
+fn reloading<E: Foldable>() {
+    for (case, dialect, bytes) in streams(60) {
+        let run = decode::<E>(dialect, bytes);
+        let expected = without_reasoning(&run.transcript());
+        let (mut so_far, mut always_reloaded) = (Transcript::new(), Transcript::new());
+        for pause in 0..run.items.len() {
+            push_items(&mut so_far, &run.items[pause..=pause]);
+            push_items(&mut always_reloaded, &run.items[pause..=pause]);
+            always_reloaded = reloaded(&always_reloaded);
+            assert_eq!(without_reasoning(&always_reloaded), without_reasoning(&so_far), "{case}, item {pause}");
+            let mut once_reloaded = reloaded(&so_far);
+            push_items(&mut once_reloaded, &run.items[pause + 1..]);
+            once_reloaded.finish();
+            assert_eq!(without_reasoning(&once_reloaded), expected, "{case}, saved after item {pause}");
+        }
+        always_reloaded.finish();
+        assert_eq!(without_reasoning(&reloaded(&always_reloaded)), expected, "{case}");
     }
 }
 
 #[test]
 fn a_transcript_may_be_saved_and_loaded_after_any_event() {
-    for seed in 0..150 {
-        let mut random = Rng::with_seed(seed);
-        let (dialect, bytes) = damaged(&mut random);
-        let events = decode::<ConversationStreamEvent>(dialect, bytes).events();
-        let (mut straight, mut reloaded) = (Transcript::new(), Transcript::new());
-        let pause = random.usize(..=events.len());
-        for (n, event) in events.iter().enumerate() {
-            // Loading ends the stream of a run that is over, and forgets the title of a stage to come.
-            if n == pause
-                && reloaded.view().status == TranscriptStatus::Running
-                && reloaded.view().stage_title.is_empty()
-            {
-                reloaded = Transcript::from_json(&reloaded.to_json()).unwrap();
-            }
-            straight.push(event);
-            reloaded.push(event);
-        }
-        assert_eq!(reloaded.to_json(), straight.to_json(), "seed {seed}");
-        assert_eq!(Transcript::from_json(&straight.to_json()).unwrap().to_json(), straight.to_json());
+    reloading::<ConversationStreamEvent>();
+    reloading::<AgentEvent>();
+}
+
+/// The first length at which the sample has reported its end.
+fn end_reported_at(sample: Sample) -> usize {
+    if sample.bytes.starts_with(b"[") {
+        return sample.bytes.trim_ascii_end().len();
+    }
+    let pieces = sample.pieces();
+    let last = pieces.iter().position(|piece| String::from_utf8_lossy(piece).contains(sample.end_mark)).unwrap();
+    let with_end = pieces[..=last].concat();
+    if sample.dialect == Dialect::Bedrock { with_end.len() } else { with_end.trim_ascii_end().len() }
+}
+
+fn prefixes<E: Foldable>(sample: Sample) {
+    let Sample { file, dialect, bytes, .. } = sample;
+    let (all, end) = (decode::<E>(dialect, bytes).events(), end_reported_at(sample));
+    // These also end with the input, once they have a stop reason; their usage is then not final.
+    let ends_with_input = matches!(dialect, Dialect::Anthropic | Dialect::OpenaiChat | Dialect::Bedrock);
+    let is_near_a_line_end = |len: usize| bytes[len.saturating_sub(1)..].iter().take(3).any(|&byte| byte == b'\n');
+    // Bytes in the middle of a frame are all alike, and short replies are cut at each in `broken_replies.rs`.
+    for len in (0..=bytes.len()).filter(|&len| len % 23 == 0 || len.abs_diff(end) < 16 || is_near_a_line_end(len)) {
+        let run = decode::<E>(dialect, &bytes[..len]);
+        let is_in_a_binary_frame = dialect == Dialect::Bedrock && len != end && len != bytes.len();
+        assert_eq!(run.whole, len >= end && !is_in_a_binary_frame, "{file} cut at {len}");
+        assert!(run.errors().len() <= 1, "{file} cut at {len}");
+        let events = run.events();
+        let same = events.iter().zip(&all).take_while(|(cut, whole)| cut == whole).count();
+        let is_report = |event: &E| Decoded::from(event.clone()).to_json().contains("invalid_tool_call");
+        assert!(events[same..].iter().all(is_report) || (ends_with_input && len >= end), "{file} cut at {len}");
+    }
+}
+
+#[test]
+fn a_prefix_gives_a_prefix_and_is_never_whole_too_early() {
+    for sample in SAMPLES {
+        prefixes::<ConversationStreamEvent>(sample);
+        prefixes::<AgentEvent>(sample);
     }
 }

@@ -1,15 +1,5 @@
 use lbstream::*;
-use serde_json::Value;
-
-pub const SAMPLES: [(Dialect, &str); 7] = [
-    (Dialect::Longbridge, include_str!("../../samples/longbridge.sse")),
-    (Dialect::Longbridge, include_str!("../../samples/longbridge-interrupt.sse")),
-    (Dialect::Longbridge, include_str!("../../samples/longbridge-resumed.sse")),
-    (Dialect::Talos, include_str!("../../samples/talos.jsonl")),
-    (Dialect::Rskit, include_str!("../../samples/rskit.jsonl")),
-    (Dialect::Anthropic, include_str!("../../samples/anthropic.sse")),
-    (Dialect::OpenaiChat, include_str!("../../samples/openai.sse")),
-];
+use serde_json::{Value, json};
 
 pub const START: &str = r#"{"event":"chat_started","data":{"chat_uid":"c","message_id":7}}"#;
 pub const DONE: &str = r#"{"event":"workflow_finished","data":{"status":"succeeded"}}"#;
@@ -61,6 +51,11 @@ impl<E: Model> Run<E> {
         self.json().into_iter().filter(|event| event["type"] == kind || event["event"] == kind).collect()
     }
 
+    /// One member, by its JSON Pointer, of each event of one kind.
+    pub fn each(&self, kind: &str, pointer: &str) -> Value {
+        self.all(kind).iter().map(|event| event.pointer(pointer).cloned().unwrap_or_default()).collect()
+    }
+
     pub fn one(&self, kind: &str) -> Value {
         let [only] = self.all(kind).try_into().unwrap_or_else(|all| panic!("expected one {kind}, found {all:?}"));
         only
@@ -102,4 +97,121 @@ pub fn frame(event: &str, data: &str) -> String {
 
 pub fn outcome(run: &Run<ConversationStreamEvent>) -> ConversationResponse {
     run.events().iter().rev().find_map(|event| event.outcome().cloned()).expect("an outcome")
+}
+
+impl Run<AgentEvent> {
+    fn joined(&self, kind: &str) -> String {
+        self.all(kind).iter().map(|event| event["delta"].as_str().unwrap()).collect()
+    }
+
+    pub fn text(&self) -> String {
+        self.joined("text_delta")
+    }
+
+    pub fn thinking(&self) -> String {
+        self.joined("thinking_delta")
+    }
+
+    /// The name and the arguments of each call that is offered.
+    pub fn calls(&self) -> Value {
+        self.all("tool_call").iter().map(|event| json!([event["call"]["name"], event["call"]["input"]])).collect()
+    }
+
+    /// The data of the `other` events with this name.
+    pub fn others(&self, name: &str) -> Vec<Value> {
+        self.all("other").iter().filter(|event| event["name"] == name).map(|event| event["data"].clone()).collect()
+    }
+
+    /// The `reason` of the only call that is reported as invalid.
+    pub fn why_invalid(&self) -> String {
+        let invalid = self.others("invalid_tool_call");
+        assert_eq!(invalid.len(), 1, "{}", self.outline());
+        invalid[0]["reason"].as_str().unwrap().to_owned()
+    }
+
+    pub fn stop_reason(&self) -> Value {
+        self.one("turn_end")["stop_reason"].clone()
+    }
+
+    pub fn message(&self) -> Value {
+        self.one("turn_end")["message"].clone()
+    }
+
+    /// Each citation's URL, and the text in its span.
+    pub fn cited(&self) -> Value {
+        let text = self.text();
+        let place = |number: &Value| number.as_u64().unwrap() as usize;
+        self.all("citation").iter().map(|it| json!([it["url"], text[place(&it["start"])..place(&it["end"])]])).collect()
+    }
+}
+
+/// A model whose events a transcript takes.
+pub trait Foldable: Model + PartialEq + std::fmt::Debug {
+    fn push(transcript: &mut Transcript, decoded: &Decoded<Self>);
+}
+
+impl Foldable for ConversationStreamEvent {
+    fn push(transcript: &mut Transcript, decoded: &Decoded<Self>) {
+        transcript.push(&decoded.event);
+    }
+}
+
+impl Foldable for AgentEvent {
+    fn push(transcript: &mut Transcript, decoded: &Decoded<Self>) {
+        transcript.push_agent_event(decoded);
+    }
+}
+
+pub fn push_items<E: Foldable>(transcript: &mut Transcript, items: &[Result<Decoded<E>, Error>]) {
+    for item in items {
+        match item {
+            Ok(decoded) => E::push(transcript, decoded),
+            Err(_) => transcript.push_bad_frame(),
+        }
+    }
+}
+
+impl<E: Foldable> Run<E> {
+    pub fn transcript(&self) -> Transcript {
+        let mut transcript = Transcript::new();
+        push_items(&mut transcript, &self.items);
+        transcript.finish();
+        transcript
+    }
+
+    /// The run after each event was written as JSON and read back.
+    pub fn stored(&self) -> Self {
+        let reread = |decoded: Decoded<E>| Decoded::from_json(&decoded.to_json()).unwrap();
+        Self { items: self.items.iter().cloned().map(|item| item.map(reread)).collect(), whole: self.whole }
+    }
+}
+
+/// The stream folded from conversation events, and from agent events.
+pub fn in_both_models(dialect: Dialect, bytes: impl AsRef<[u8]>) -> [Transcript; 2] {
+    [
+        decode::<ConversationStreamEvent>(dialect, &bytes).transcript(),
+        decode::<AgentEvent>(dialect, &bytes).transcript(),
+    ]
+}
+
+/// What the stream shows, which must be the same in both models, and from live and from stored events.
+#[track_caller]
+pub fn shown(dialect: Dialect, bytes: impl AsRef<[u8]>) -> TranscriptView {
+    let (conversation, agent) =
+        (decode::<ConversationStreamEvent>(dialect, &bytes), decode::<AgentEvent>(dialect, &bytes));
+    let live = conversation.transcript();
+    assert_eq!(conversation.stored().transcript(), live, "{dialect}: stored conversation events");
+    assert_eq!(agent.transcript(), live, "{dialect}: agent events");
+    assert_eq!(agent.stored().transcript(), live, "{dialect}: stored agent events");
+    live.view().clone()
+}
+
+pub fn reloaded(transcript: &Transcript) -> Transcript {
+    Transcript::from_json(&transcript.to_json()).unwrap()
+}
+
+/// The view as far as saving keeps it: its own JSON, and what is rebuilt on loading.
+pub fn without_reasoning(transcript: &Transcript) -> (String, List<Box<AnswerPart>>, Text) {
+    let view = transcript.view();
+    (serde_json::to_string(view).unwrap(), view.parts.clone(), view.parent_message_id.clone())
 }

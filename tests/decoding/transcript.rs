@@ -1,5 +1,6 @@
 use lbstream::*;
 
+use crate::samples::*;
 use crate::support::*;
 
 fn push(transcript: &mut Transcript, frames: &[impl AsRef<str>]) {
@@ -13,26 +14,6 @@ fn after(frames: &[impl AsRef<str>]) -> TranscriptView {
     transcript.view().clone()
 }
 
-/// The stream folded from conversation events, and from agent events.
-fn in_both_models(dialect: Dialect, text: &str) -> [Transcript; 2] {
-    let [mut first, mut second] = [Transcript::new(), Transcript::new()];
-    for item in decode::<ConversationStreamEvent>(dialect, text).items {
-        match item {
-            Ok(decoded) => first.push(&decoded.event),
-            Err(_) => first.push_bad_frame(),
-        }
-    }
-    for item in decode::<AgentEvent>(dialect, text).items {
-        match item {
-            Ok(decoded) => second.push_agent_event(&decoded),
-            Err(_) => second.push_bad_frame(),
-        }
-    }
-    first.finish();
-    second.finish();
-    [first, second]
-}
-
 fn say(text: &str) -> String {
     frame("message", &format!(r#"{{"text":"{text}"}}"#))
 }
@@ -43,7 +24,7 @@ fn steps(steps: &[Box<Step>]) -> Vec<(&str, StepStatus)> {
 
 #[test]
 fn shows_all_of_a_run() {
-    let [transcript, _] = in_both_models(Dialect::Longbridge, SAMPLES[0].1);
+    let [transcript, _] = in_both_models(Dialect::Longbridge, sample("longbridge.sse"));
     let view = transcript.view();
     assert_eq!((view.status, &*view.chat_uid, &*view.message_id), (TranscriptStatus::Succeeded, "sample-chat", "1001"));
     assert_eq!((&*view.title, &*view.stage_title, view.elapsed_time), ("Example Robotics this week", "Planned", 12.4));
@@ -76,7 +57,7 @@ fn shows_all_of_a_run() {
 
 #[test]
 fn either_model_gives_the_same_picture() {
-    for (dialect, sample) in SAMPLES {
+    for Sample { dialect, bytes: sample, .. } in SAMPLES {
         let [first, second] = in_both_models(dialect, sample).map(|transcript| {
             let it = transcript.view().clone();
             let steps: Vec<_> =
@@ -101,7 +82,7 @@ fn either_model_gives_the_same_picture() {
 
 #[test]
 fn agent_runs_add_up_usage_and_know_when_they_are_not_whole() {
-    let sample = SAMPLES[3].1;
+    let sample = sample("talos.jsonl");
     let after_tool_turn = &sample[..sample.find(r#"{"type":"tool_result""#).unwrap()];
     let with_a_hole = sample.replacen(r#"{"type":"text_delta""#, "{", 1);
     for (text, status, input_tokens) in [
@@ -206,9 +187,9 @@ fn steps_appear_without_a_start_or_an_end() {
 
 #[test]
 fn the_saved_form_has_reasoning_blocks_but_no_live_reasoning_or_masked_text() {
-    let [longbridge, _] = in_both_models(Dialect::Longbridge, SAMPLES[0].1);
+    let [longbridge, _] = in_both_models(Dialect::Longbridge, sample("longbridge.sse"));
     assert!(!longbridge.to_json().contains("I need") && !longbridge.to_json().contains("12345678"));
-    let [anthropic, _] = in_both_models(Dialect::Anthropic, SAMPLES[5].1);
+    let [anthropic, _] = in_both_models(Dialect::Anthropic, sample("anthropic.sse"));
     let loaded = Transcript::from_json(&format!("\u{FEFF}{}\r\n", anthropic.to_json())).unwrap();
     assert_eq!(loaded.view().reasoning, "");
     assert_eq!(loaded.view().reasoning_blocks[0].signature, Some("c3ludGhldGlj".into()));
@@ -244,12 +225,14 @@ fn what_is_no_transcript_is_refused_by_name() {
 
 #[test]
 fn stored_agent_events_still_know_which_of_them_ends_the_run() {
-    for (dialect, sample) in SAMPLES {
+    for Sample { dialect, bytes: sample, .. } in SAMPLES {
         let lines: Vec<_> =
             decode::<AgentEvent>(dialect, sample).items.iter().flatten().map(|it| it.to_json().to_string()).collect();
         let mut transcript = Transcript::new();
         lines.iter().for_each(|line| transcript.push_agent_event(&Decoded::from_json(line).unwrap()));
-        assert_eq!(transcript.view().status, in_both_models(dialect, sample)[0].view().status, "{dialect:?}");
+        let [live, _] = in_both_models(dialect, sample);
+        assert_eq!((transcript.view().status, &transcript.view().answer), (live.view().status, &live.view().answer));
+        assert!(!live.view().answer.is_empty() || live.view().status == TranscriptStatus::Interrupted, "{dialect}");
         assert!(agent(Dialect::Talos, &lines).whole);
     }
 }

@@ -1,0 +1,6 @@
+//! The transcript, by topic.
+
+mod meaning;
+mod parts;
+mod sources;
+mod tool_loop;

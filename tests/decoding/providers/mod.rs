@@ -1,0 +1,8 @@
+//! The rules that hold for every model provider.
+
+mod calls;
+mod endings;
+mod errors;
+mod gathering;
+mod text;
+mod usage;
