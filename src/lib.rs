@@ -2,7 +2,8 @@
 //!
 //! A [`Decoder`] takes the bytes of a stream in any [`Dialect`], cut anywhere, and gives events of
 //! either model: [`ConversationStreamEvent`] or [`AgentEvent`]. A [`Transcript`] folds them into
-//! what a user interface shows. With the feature `client`, `client::AgentContext` holds the
+//! what a user interface shows, and a [`History`] writes the next request.
+//! With the feature `client`, `client::AgentContext` holds the
 //! conversation over HTTP.
 //!
 //! ```

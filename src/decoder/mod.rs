@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, excerpt};
 use crate::event::{ConversationStreamEvent, Decoded};
 use crate::frame::{Found, Framer, Framing};
 use auto::{Detector, Release};
-use reading::Reading;
+use reading::{Reading, oversized};
 
 /// The frame limit and the gather limit of a new decoder, in bytes.
 pub const DEFAULT_LIMIT: usize = 16 * 1024 * 1024;
@@ -148,19 +148,18 @@ impl<E: Model> Decoder<E> {
         self.reading.leave_frame();
         match self.framer.advance() {
             Some(Found::Frame) if self.detector.is_none() => {
-                self.reading.read_framed(&self.framer.frame(), self.framer.framing());
+                self.reading.read_framed(&self.framer);
             }
             Some(Found::Frame) => self.detect(),
             Some(Found::ArrayEnd) => self.reading.finish(Ending::BetweenFrames),
-            Some(Found::Oversized) => {
-                self.refuse(ErrorKind::Limit, &format!("it is over the size limit of {} bytes", self.framer.limit()));
-            }
-            Some(Found::Damaged(cause)) => self.refuse(ErrorKind::WrongFormat, cause),
+            Some(Found::Oversized) => self.refuse(oversized(self.framer.limit())),
+            Some(Found::Damaged(cause)) => self.refuse(Error::new(ErrorKind::WrongFormat, cause)),
             Some(Found::NoFrames) => {
                 let start = excerpt(self.framer.frame().data);
-                let message =
-                    format!("the input is not Server-Sent Events or JSON Lines in UTF-8; it starts with: {start}");
-                self.refuse(ErrorKind::NotJson, &message);
+                let message = format!(
+                    "the input is no stream of Server-Sent Events or JSON in UTF-8, nor of Bedrock frames; it starts with: {start}"
+                );
+                self.refuse(Error::new(ErrorKind::NotJson, message));
             }
             None if self.framer.is_finished() && !self.is_read_to_end => {
                 if !self.detector.as_mut().is_some_and(|detector| detector.give_up()) {
@@ -176,8 +175,8 @@ impl<E: Model> Decoder<E> {
         true
     }
 
-    fn refuse(&mut self, kind: ErrorKind, message: &str) {
-        self.reading.refuse(Error::new(kind, message));
+    fn refuse(&mut self, error: Error) {
+        self.reading.refuse(error);
         if let Some(detector) = &mut self.detector {
             detector.lost_frame = true;
         }
@@ -195,7 +194,7 @@ impl<E: Model> Decoder<E> {
         let Some(detector) = &mut self.detector else { return false };
         let held = match detector.release() {
             Some(Release::Read(held)) => {
-                self.reading.read(&held.frame(), held.framing);
+                self.reading.read(&held.frame(), held.framing, self.framer.limit());
                 held
             }
             Some(Release::Refuse(held, error)) => {

@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Ending, Output, Read, Reader, Shapes, Sink, detect
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::event::Decoded;
 use crate::field::Text;
-use crate::frame::{Frame, Framer, Framing};
+use crate::frame::{Ahead, Frame, Framer, Framing};
 
 pub(super) struct Reading<E> {
     pub dialect: Dialect,
@@ -36,32 +36,30 @@ impl<E: Model> Reading<E> {
         if self.shapes.is_empty() {
             return false;
         }
-        let Some(ahead) = framer.look_ahead() else { return false };
-        let Some(len) = self.read_quickly(&ahead.frame, |len| ahead.ends_after(len)) else { return false };
+        let Some(len) = framer.look_ahead().and_then(|ahead| self.read_quickly(&ahead)) else { return false };
         framer.take_ahead(len);
         true
     }
 
-    #[inline(never)]
-    pub fn read_framed(&mut self, frame: &Frame, framing: Framing) {
-        if frame.is_error || self.read_quickly(frame, |len| len == frame.data.len()).is_none() {
-            self.read(frame, framing);
+    pub fn read_framed(&mut self, framer: &Framer) {
+        let frame = framer.frame();
+        if frame.is_error || self.read_quickly(&Ahead::of(framer.frame())).is_none() {
+            self.read(&frame, framer.framing(), framer.limit());
         }
     }
 
-    /// Gives the length of the frame that the data starts with, if it had a known shape and was read.
-    #[inline]
-    fn read_quickly(&mut self, frame: &Frame, is_whole: impl Fn(usize) -> bool) -> Option<usize> {
-        let values = self.shapes.find(frame.name, frame.data).filter(|values| is_whole(values.frame_len))?;
-        let (raw_json, repeat) = self.shapes.read(frame.data, &values)?;
-        self.out.raw_json = raw_json;
+    /// Gives the frame's length, if it had a known shape and so was read.
+    #[inline(always)]
+    fn read_quickly(&mut self, ahead: &Ahead) -> Option<usize> {
+        let repeat = self.shapes.read(ahead, &mut self.out.raw_json)?;
+        let len = self.out.raw_json.len();
         self.reader.repeat(repeat, &mut self.out);
         self.fast_frames += 1;
-        Some(values.frame_len)
+        Some(len)
     }
 
     #[inline(never)]
-    pub fn read(&mut self, frame: &Frame, framing: Framing) {
+    pub fn read(&mut self, frame: &Frame, framing: Framing, limit: usize) {
         #[cfg(lbstream_forced_panic)]
         assert!(frame.data != b"panic", "the test build panics on this frame");
         self.leave_frame();
@@ -70,6 +68,10 @@ impl<E: Model> Reading<E> {
             return self.reader.read_done_marker(&mut self.out);
         }
         let json = Text::from(&*text_of(frame.data));
+        // Each byte that is not UTF-8 has become three.
+        if json.len() > limit.max(frame.data.len()) {
+            return self.refuse(oversized(limit));
+        }
         self.out.raw_json = json.clone();
         if let Err(error) = self.parse(&Frame { name: frame.name, data: &json, is_error: frame.is_error }, framing) {
             self.refuse(error);
@@ -137,7 +139,7 @@ impl<E: Model> Reading<E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_source(&mut self, event: E, ends_run: bool) -> Decoded<E> {
         let out = &mut self.out;
         // Nearly every frame gives one event, which can take these and count no references.
@@ -152,4 +154,8 @@ impl<E: Model> Reading<E> {
             Decoded { event, raw_json: out.raw_json.clone(), run_id: out.run_id.clone(), ends_run }
         }
     }
+}
+
+pub(super) fn oversized(limit: usize) -> Error {
+    Error::new(ErrorKind::Limit, format!("it is over the size limit of {limit} bytes"))
 }

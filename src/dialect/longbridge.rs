@@ -54,16 +54,18 @@ impl Reader<ConversationStreamEvent> for Longbridge {
     fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Sink<ConversationStreamEvent>) {
         let Target::Message(last) = repeat.target else { return };
         out.run_id = last.run_id.take();
-        out.emit(ConversationStreamEvent::Message(MessagePayload {
-            text: repeat.text,
-            message_type: last.message_type.take(),
-            key: last.key.take(),
-            started_at: repeat.time.unwrap_or(last.rest.started_at),
-            stage: last.rest.stage.clone(),
-            stage_title: last.rest.stage_title.clone(),
-            stage_finished_title: last.rest.stage_finished_title.clone(),
-            outputs_json: last.rest.outputs_json.clone(),
-        }));
+        out.emit_with(|| {
+            ConversationStreamEvent::Message(MessagePayload {
+                text: repeat.text,
+                message_type: last.message_type.take(),
+                key: last.key.take(),
+                started_at: last.rest.started_at,
+                stage: last.rest.stage.clone(),
+                stage_title: last.rest.stage_title.clone(),
+                stage_finished_title: last.rest.stage_finished_title.clone(),
+                outputs_json: last.rest.outputs_json.clone(),
+            })
+        });
     }
 }
 

@@ -10,8 +10,9 @@ use serde::de::IgnoredAny;
 
 use crate::event::MessagePayload;
 use crate::field::{CloneBatch, Text, as_text};
-use crate::frame::Frame;
-use crate::json::scan::string_len;
+use crate::frame::{Ahead, Frame};
+use crate::json::scan::{find_special, string_len};
+use crate::json::surrogates;
 use crate::json::value::{Object, Value};
 
 /// A larger frame is not remembered, so that an idle decoder stays small.
@@ -49,8 +50,6 @@ pub(super) struct RepeatedMessage {
 pub struct Repeat<'a> {
     pub(super) target: &'a mut Target,
     pub(super) text: Text,
-    /// The delta's time, if that has been seen to vary.
-    pub(super) time: Option<i64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,9 +83,9 @@ pub struct Shape {
 
 /// Where a frame has the values that a reader takes.
 #[derive(Default)]
-pub(crate) struct Values {
-    pub frame_len: usize,
-    /// With its quotes.
+struct Values {
+    frame_len: usize,
+    /// Between its quotes.
     text: Range<usize>,
     has_escapes: bool,
     time: Option<i64>,
@@ -135,7 +134,7 @@ impl Shape {
     }
 
     /// `data` starts with a frame, and may go on past it.
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
         if !is_same(&self.bytes[self.body_len..], name) {
             return None;
@@ -149,7 +148,7 @@ impl Shape {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn compare(&self, data: &[u8]) -> Result<Values, Mismatch> {
         let mut values = Values::default();
         let (mut known, mut rest) = (0, data);
@@ -159,7 +158,7 @@ impl Shape {
                 Role::Text => {
                     let (len, has_escapes) = string_len(rest).ok_or(Mismatch::BadValue)?;
                     let start = data.len() - rest.len();
-                    values.text = start..start + len;
+                    values.text = start + 1..start + len - 1;
                     values.has_escapes = has_escapes;
                     len
                 }
@@ -174,17 +173,16 @@ impl Shape {
             known = slot.end.into();
         }
         rest = self.skip_known(known..self.body_len, rest)?;
-        match rest.iter().position(|&byte| byte != b' ') {
-            Some(spaces) if rest[spaces] == b'}' => {
-                values.frame_len = data.len() - rest.len() + spaces + 1;
-                Ok(values)
-            }
-            _ => Err(Mismatch::At(self.body_len)),
+        let spaces = leading_spaces(rest);
+        if rest.get(spaces) != Some(&b'}') {
+            return Err(Mismatch::At(self.body_len));
         }
+        values.frame_len = data.len() - rest.len() + spaces + 1;
+        Ok(values)
     }
 
     /// What follows the remembered bytes of `range`, if `found` starts with them.
-    #[inline]
+    #[inline(always)]
     fn skip_known<'a>(&self, range: Range<usize>, found: &'a [u8]) -> Result<&'a [u8], Mismatch> {
         let known = &self.bytes[range.clone()];
         match found.split_at_checked(known.len()) {
@@ -219,56 +217,59 @@ fn mismatch(start: usize, known: &[u8], found: &[u8]) -> Mismatch {
 
 /// The shapes of the latest deltas, the last one used first.
 #[derive(Default)]
-pub(crate) struct Shapes(Vec<Shape>);
+pub(crate) struct Shapes {
+    shapes: Vec<Shape>,
+    unescaped: String,
+}
 
 impl Shapes {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.shapes.clear();
     }
 
     pub fn remember(&mut self, shape: Shape) {
-        self.0.truncate(if shape.replaces_others { 0 } else { MOST_SHAPES - 1 });
-        self.0.insert(0, shape);
+        self.shapes.truncate(if shape.replaces_others { 0 } else { MOST_SHAPES - 1 });
+        self.shapes.insert(0, shape);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.shapes.is_empty()
     }
 
-    /// Looks for a frame of one of the shapes at the start of `data`. If there is one, it is on one line.
-    #[inline]
-    pub fn find(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
-        if let Some(values) = self.0.first_mut()?.find(name, data) {
-            return Some(values);
-        }
-        self.find_among_older(name, data)
-    }
-
+    /// Reads the frame that `ahead` starts with, if it has one of the shapes. Its JSON goes to `raw_json`.
     #[inline(never)]
-    fn find_among_older(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
-        let mut older = self.0.iter_mut().enumerate().skip(1);
-        let (place, values) = older.find_map(|(place, shape)| Some((place, shape.find(name, data)?)))?;
-        self.0.swap(0, place);
-        Some(values)
-    }
-
-    /// Takes the values that `find` has just found in `data`. Gives the frame's raw JSON too.
-    #[inline]
-    pub fn read(&mut self, data: &[u8], values: &Values) -> Option<(Text, Repeat<'_>)> {
-        let json = as_text(&data[..values.frame_len])?;
-        let (raw_json, text) = if values.text.is_empty() {
-            (Text::from_nul_free(json), Text::default())
-        } else if values.has_escapes {
-            unescaped(&json[values.text.clone()], |text| Text::pair(json, text))?
-        } else {
-            Text::pair(json, &json[values.text.start + 1..values.text.end - 1])
+    pub fn read(&mut self, ahead: &Ahead, raw_json: &mut Text) -> Option<Repeat<'_>> {
+        let Frame { name, data, .. } = ahead.frame;
+        let mut place = 0;
+        let values = loop {
+            if let Some(values) = self.shapes.get_mut(place)?.find(name, data) {
+                break values;
+            }
+            place += 1;
         };
-        Some((raw_json, Repeat { target: &mut self.0[0].target, text, time: values.time }))
+        if !ahead.ends_after(values.frame_len) {
+            return None;
+        }
+        let json = as_text(&data[..values.frame_len])?;
+        let mut text = json.get(values.text)?;
+        if values.has_escapes {
+            text = unescape(text, &mut self.unescaped)?;
+        }
+        let (whole, text) = Text::pair(json, text);
+        *raw_json = whole;
+        if place > 0 {
+            self.shapes.swap(0, place);
+        }
+        let target = &mut self.shapes[0].target;
+        if let (Some(time), Target::Message(message)) = (values.time, &mut *target) {
+            message.rest.started_at = time;
+        }
+        Some(Repeat { target, text })
     }
 }
 
 /// A call of `memcmp` costs more than comparing a few words does.
-#[inline]
+#[inline(always)]
 fn is_same(known: &[u8], found: &[u8]) -> bool {
     match (known.len(), known.len() == found.len()) {
         (_, false) => false,
@@ -278,8 +279,23 @@ fn is_same(known: &[u8], found: &[u8]) -> bool {
         (17..=32, _) => {
             known.first_chunk::<16>() == found.first_chunk() && known.last_chunk::<16>() == found.last_chunk()
         }
+        (33..=64, _) => {
+            known.first_chunk::<32>() == found.first_chunk() && known.last_chunk::<32>() == found.last_chunk()
+        }
         _ => known == found,
     }
+}
+
+/// Their number is random, so counting them one by one would be a mispredicted branch in each frame.
+#[inline(always)]
+fn leading_spaces(bytes: &[u8]) -> usize {
+    if let Some(&first) = bytes.first_chunk::<16>() {
+        let others = u128::from_le_bytes(first) ^ u128::from_le_bytes([b' '; 16]);
+        if others != 0 {
+            return others.trailing_zeros() as usize / 8;
+        }
+    }
+    bytes.iter().take_while(|&&byte| byte == b' ').count()
 }
 
 fn has_line_end(bytes: &[u8]) -> bool {
@@ -293,7 +309,7 @@ fn without_closing_brace(frame: &[u8]) -> Option<&[u8]> {
 }
 
 /// The digits that `bytes` start with, if they are a whole JSON number that fits an `i64`.
-#[inline]
+#[inline(always)]
 fn plain_number(bytes: &[u8]) -> Option<&[u8]> {
     let (digits, rest) = bytes.split_at(bytes.iter().take_while(|byte| byte.is_ascii_digit()).count());
     let is_valid = matches!(digits, [_] | [b'1'..=b'9', ..]) && digits.len() <= 18;
@@ -301,7 +317,7 @@ fn plain_number(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 /// The length of the valid JSON value on one line that `bytes` start with.
-#[inline]
+#[inline(always)]
 fn value_len(bytes: &[u8]) -> Option<usize> {
     if let Some((len, false)) = string_len(bytes) {
         return Some(len);
@@ -309,26 +325,34 @@ fn value_len(bytes: &[u8]) -> Option<usize> {
     plain_number(bytes).map(<[u8]>::len).or_else(|| any_value_len(bytes))
 }
 
+#[inline(never)]
 fn any_value_len(bytes: &[u8]) -> Option<usize> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
     values.next()?.ok()?;
     Some(values.byte_offset()).filter(|&len| !has_line_end(&bytes[..len]))
 }
 
-/// Lends the content of one JSON string. A lone surrogate or a NUL is left to the general path.
-#[inline(never)]
-fn unescaped<T>(quoted: &str, take: impl FnOnce(&str) -> T) -> Option<T> {
-    struct Lend<F>(F);
-    impl<T, F: FnOnce(&str) -> T> serde::de::Visitor<'_> for Lend<F> {
-        type Value = Option<T>;
-
-        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("a string")
-        }
-
-        fn visit_str<E>(self, text: &str) -> Result<Option<T>, E> {
-            Ok(if text.contains('\0') { None } else { Some(self.0(text)) })
-        }
+/// The text between a string's quotes, with its escapes read. It knows those that deltas are full
+/// of; a frame with any other goes to the general path.
+fn unescape<'a>(mut escaped: &str, text: &'a mut String) -> Option<&'a str> {
+    if escaped.len() > LARGEST_FRAME {
+        return None;
     }
-    serde::Deserializer::deserialize_str(&mut serde_json::Deserializer::from_str(quoted), Lend(take)).ok()?
+    text.clear();
+    while let Some(at) = find_special(escaped.as_bytes()) {
+        let (character, len) = match *escaped.as_bytes().get(at + 1)? {
+            b'n' => ('\n', 2),
+            b't' => ('\t', 2),
+            b'r' => ('\r', 2),
+            same @ (b'"' | b'\\' | b'/') => (char::from(same), 2),
+            _ => {
+                (surrogates::whole_character(&escaped.as_bytes()[at..]).filter(|&c| c != '\0')?, surrogates::ESCAPE_LEN)
+            }
+        };
+        text.push_str(&escaped[..at]);
+        text.push(character);
+        escaped = &escaped[at + len..];
+    }
+    text.push_str(escaped);
+    Some(text)
 }

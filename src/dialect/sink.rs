@@ -43,9 +43,18 @@ impl<E: EventModel> Sink<E> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn emit(&mut self, event: E) {
         self.emit_ending_if(false, event);
+    }
+
+    /// As `emit`, for deltas. Making room first lets the event be built in its place, and not be copied there.
+    #[inline(always)]
+    pub(crate) fn emit_with(&mut self, make: impl FnOnce() -> E) {
+        if self.run_ended || self.queue.len() == self.queue.capacity() {
+            return self.emit(make());
+        }
+        self.queue.push_back(Output::Event { event: make(), ends_run: false });
     }
 
     pub(crate) fn end_run(&mut self, event: E) {
@@ -101,14 +110,14 @@ impl Sink<AgentEvent> {
     #[inline]
     pub(crate) fn text(&mut self, delta: Text) {
         if !delta.is_empty() {
-            self.emit(AgentEvent::TextDelta(DeltaPayload { delta }));
+            self.emit_with(|| AgentEvent::TextDelta(DeltaPayload { delta }));
         }
     }
 
     #[inline]
     pub(crate) fn thinking(&mut self, delta: Text) {
         if !delta.is_empty() {
-            self.emit(AgentEvent::ThinkingDelta(DeltaPayload { delta }));
+            self.emit_with(|| AgentEvent::ThinkingDelta(DeltaPayload { delta }));
         }
     }
 }

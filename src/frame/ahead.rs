@@ -24,20 +24,28 @@ pub(crate) struct Ahead<'a> {
 }
 
 impl Wrapping {
-    #[inline]
+    #[inline(always)]
     pub fn open<'a>(&self, input: &'a [u8], limit: usize) -> Option<Ahead<'a>> {
+        if self.closing.is_empty() {
+            return None;
+        }
         let data = if self.opening.is_empty() { input } else { input.strip_prefix(&self.opening[..])? };
         let frame = Frame { name: &input[self.name.clone()], data, is_error: false };
         Some(Ahead { frame, closing: self.closing, limit })
     }
 }
 
-impl Ahead<'_> {
+impl<'a> Ahead<'a> {
+    /// For a frame whose end is known already.
+    pub fn of(frame: Frame<'a>) -> Self {
+        Self { frame, closing: &[], limit: usize::MAX }
+    }
+
     /// Whether the frame ends after `len` bytes of data, in which there is no line end.
     #[inline]
     pub fn ends_after(&self, len: usize) -> bool {
         let is_closed = match (self.closing, &self.frame.data[len..]) {
-            ([], _) => false,
+            ([], after) => after.is_empty(),
             (b"\n", [b'\n', ..]) | (b"\n\n", [b'\n', b'\n', ..]) => true,
             (closing, after) => after.starts_with(closing),
         };

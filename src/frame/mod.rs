@@ -8,10 +8,10 @@ mod input;
 mod lines;
 mod sse;
 
+pub(crate) use ahead::Ahead;
 pub(crate) use buffer::{Found, Frame};
 
 use crate::error::EXCERPT_BYTES;
-use ahead::Ahead;
 use array::Array;
 use binary::Binary;
 use buffer::FrameBuffer;
@@ -49,7 +49,7 @@ pub(crate) struct Framer {
     input: Input,
     state: State,
     frame: FrameBuffer,
-    /// Takes input that starts with a zero byte for binary even if its prelude is damaged.
+    /// Takes input that starts with a control byte for binary even if its prelude is damaged.
     expects_binary: bool,
     /// The input's first bytes, to quote if it turns out to be no stream at all.
     head: Vec<u8>,
@@ -122,7 +122,7 @@ impl Framer {
     }
 
     /// The next frame, if it opens as the last one did.
-    #[inline]
+    #[inline(always)]
     pub fn look_ahead(&self) -> Option<Ahead<'_>> {
         let is_between_frames = match &self.state {
             State::EventStream(stream) => stream.is_between_frames(&self.frame),
@@ -204,8 +204,9 @@ impl Framer {
                 }
                 Some(_) => {}
             },
-            0 if rest.len() < binary::PRELUDE_LEN && !input.finished => return None,
-            0 if self.expects_binary || binary::starts_with_prelude(rest) => {
+            // A frame's length starts with one of these, unless it is over 128 MiB.
+            0..8 if rest.len() < binary::PRELUDE_LEN && !input.finished => return None,
+            0..8 if self.expects_binary || binary::starts_with_prelude(rest) => {
                 return Some(State::Binary(Binary::default()));
             }
             _ => {}
@@ -234,6 +235,7 @@ impl Framer {
         };
         saw_text |= std::mem::take(&mut stream.saw_other_text);
         saw_text &= !stream.saw_data;
+        stream.was_cut |= !self.frame.is_closed() && self.frame.data_so_far().is_empty();
         stream.end_event(&mut self.frame).or_else(|| self.no_frames(saw_text))
     }
 

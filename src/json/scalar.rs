@@ -11,7 +11,7 @@ use crate::error::{ErrorKind, excerpt};
 pub(super) const OUT_OF_RANGE: &str = "the number is out of range";
 
 /// Any valid value as text: a string's content, nothing for null, else its JSON.
-#[inline]
+#[inline(never)]
 pub(crate) fn text(json: &str) -> Cow<'_, str> {
     let Some(inside) = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return Cow::Borrowed(if json == "null" { "" } else { json });

@@ -1,7 +1,7 @@
 //! Finds where strings and values end. serde_json checks the JSON; this only steps over it.
 
 /// The place of the first quote, backslash or control character, eight bytes at a time.
-#[inline]
+#[inline(always)]
 pub(crate) fn find_special(bytes: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::MAX / 0xFF;
     let (words, tail) = bytes.as_chunks::<8>();
@@ -21,7 +21,7 @@ pub(crate) fn find_special(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The length of the string that `bytes` start with, and whether it has escapes, which are unchecked.
-#[inline]
+#[inline(always)]
 pub(crate) fn string_len(bytes: &[u8]) -> Option<(usize, bool)> {
     if bytes.first() != Some(&b'"') {
         return None;
@@ -39,21 +39,24 @@ pub(crate) fn string_len(bytes: &[u8]) -> Option<(usize, bool)> {
 }
 
 /// As `string_len`, for a string that is known to be valid, and may be long.
-#[inline]
+#[inline(always)]
 fn valid_string_len(bytes: &[u8]) -> usize {
     const SHORT: usize = 33;
-    let mut at = 1 + find_special(&bytes[1..bytes.len().min(SHORT)]).unwrap_or(SHORT - 1);
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += memchr::memchr2(b'"', b'\\', &bytes[at..]).unwrap_or(bytes.len()),
-        }
+    match find_special(&bytes[1..bytes.len().min(SHORT)]) {
+        Some(at) if bytes[1 + at] == b'"' => at + 2,
+        _ => long_string_len(bytes),
     }
-    bytes.len()
+}
+
+#[inline(never)]
+fn long_string_len(bytes: &[u8]) -> usize {
+    // A quote ends the string unless an odd number of backslashes stands before it.
+    let is_end = |&at: &usize| bytes[..=at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
+    memchr::memchr_iter(b'"', &bytes[1..]).find(is_end).map_or(bytes.len(), |at| at + 2)
 }
 
 /// The length of the valid value that `bytes` start with.
+#[inline(always)]
 fn valid_value_len(bytes: &[u8]) -> usize {
     match bytes[0] {
         b'"' => valid_string_len(bytes),
@@ -62,11 +65,13 @@ fn valid_value_len(bytes: &[u8]) -> usize {
     }
 }
 
+#[inline(never)]
 fn container_len(bytes: &[u8]) -> usize {
     let (mut at, mut depth) = (0, 0usize);
     while let Some(&byte) = bytes.get(at) {
-        at += if byte == b'"' { valid_string_len(&bytes[at..]) } else { 1 };
+        at += 1;
         match byte {
+            b'"' => at += valid_string_len(&bytes[at - 1..]) - 1,
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 1 => break,
             b'}' | b']' => depth -= 1,
@@ -76,28 +81,43 @@ fn container_len(bytes: &[u8]) -> usize {
     at
 }
 
-/// The items of a valid list, or in turn the keys and values of a valid object.
-pub(super) struct Contents<'a>(&'a str);
+/// Steps through a valid list or object.
+pub(super) struct Contents<'a> {
+    json: &'a str,
+    at: usize,
+}
 
 impl<'a> Contents<'a> {
     pub fn of(container: &'a str) -> Self {
-        Self(container.get(1..).unwrap_or_default())
+        Self { json: container, at: 1 }
     }
-}
 
-impl<'a> Iterator for Contents<'a> {
-    type Item = &'a str;
-
-    #[inline]
-    fn next(&mut self) -> Option<&'a str> {
-        let bytes = self.0.as_bytes();
-        let start = bytes.iter().position(|&byte| !matches!(byte, b',' | b':' | ..=b' '))?;
-        if matches!(bytes[start], b'}' | b']') {
-            return None;
+    /// The bytes from the next key or value on.
+    #[inline(always)]
+    fn skip_separators(&mut self) -> Option<&'a [u8]> {
+        let bytes = self.json.as_bytes();
+        loop {
+            match bytes.get(self.at)? {
+                b',' | b':' | ..=b' ' => self.at += 1,
+                b'}' | b']' => return None,
+                _ => return Some(&bytes[self.at..]),
+            }
         }
-        let (item, rest) = self.0.get(start..)?.split_at_checked(valid_value_len(&bytes[start..]))?;
-        self.0 = rest;
-        Some(item)
+    }
+
+    /// The next key with its quotes, and whether it has escapes.
+    #[inline(always)]
+    pub fn next_key(&mut self) -> Option<(&'a str, bool)> {
+        let (len, has_escapes) = string_len(self.skip_separators()?)?;
+        self.at += len;
+        Some((self.json.get(self.at - len..self.at)?, has_escapes))
+    }
+
+    #[inline(always)]
+    pub fn next_value(&mut self) -> Option<&'a str> {
+        let len = valid_value_len(self.skip_separators()?);
+        self.at += len;
+        self.json.get(self.at - len..self.at)
     }
 }
 
@@ -126,7 +146,11 @@ mod tests {
             let value = serde_json::json!([text, {&text: [[], -1.5e30, &text]}, null, "", true, 0]);
             for json in [format!("{value}"), format!("{value:#}")] {
                 let expected: Vec<&serde_json::value::RawValue> = serde_json::from_str(&json).unwrap();
-                assert!(Contents::of(&json).eq(expected.iter().map(|item| item.get())), "{json}");
+                let mut contents = Contents::of(&json);
+                assert!(
+                    std::iter::from_fn(|| contents.next_value()).eq(expected.iter().map(|item| item.get())),
+                    "{json}"
+                );
             }
         }
     }

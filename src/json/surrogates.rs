@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 
-const ESCAPE_LEN: usize = r"\ud83d".len();
+pub(crate) const ESCAPE_LEN: usize = r"\ud83d".len();
 
 /// The code unit of the `\u` escape that `json` starts with.
 fn escape(json: &[u8]) -> Option<u16> {
     let digits = json.strip_prefix(br"\u")?.get(..4)?;
-    u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+}
+
+/// The character of the `\u` escape that `json` starts with, unless that is half of one.
+pub(crate) fn whole_character(json: &[u8]) -> Option<char> {
+    char::from_u32(escape(json)?.into())
 }
 
 fn is_first_half(unit: Option<u16>) -> bool {

@@ -154,7 +154,8 @@ impl<'a> Value<'a> {
             return Err(self.unexpected("a list"));
         }
         let mut items = Vec::new();
-        for item in Contents::of(self.json) {
+        let mut contents = Contents::of(self.json);
+        while let Some(item) = contents.next_value() {
             if !self.budget.take() {
                 return Err(self.budget.error());
             }
@@ -201,13 +202,14 @@ impl<'a> Object<'a> {
     pub fn of_valid(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
         let mut members = Vec::new();
         let mut contents = Contents::of(json);
-        while let (Some(key), Some(value)) = (contents.next(), contents.next()) {
+        while let (Some((key, has_escapes)), Some(value)) = (contents.next_key(), contents.next_value()) {
             if members.is_empty() {
                 members = Vec::with_capacity(MEMBERS_IN_AN_ITEM);
             } else if members.len() % MEMBERS_IN_AN_ITEM == 0 && !budget.take() {
                 return Err(budget.error());
             }
-            members.push(Member { key: scalar::text(key), json: value, was_read: Cell::new(false) });
+            let key = if has_escapes { scalar::text(key) } else { Cow::Borrowed(&key[1..key.len() - 1]) };
+            members.push(Member { key, json: value, was_read: Cell::new(false) });
         }
         Ok(Self { json, members, budget })
     }

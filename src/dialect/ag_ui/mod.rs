@@ -41,6 +41,9 @@ impl Protocol for AgUi {
                 let mut error = error_in(event.value());
                 error.code = event.text("code");
                 error.error_type = error.code.clone();
+                if !event.get("usage").is_blank() {
+                    out.other("usage", event.get("usage").json());
+                }
                 turn.fail(error, out);
             }
             _ if !is_known || turn.is_over() => return Ok(Read::Unknown(Text::from(&*name))),
@@ -83,7 +86,9 @@ impl AgUi {
         match (kind.filter(|_| !is_subagents), step) {
             (Some(kind), "START" | "CONTENT" | "ARGS" | "CHUNK") => {
                 let Some(channel) = self.entities.channel_of(kind, step, event, turn, out) else {
-                    out.pass_frame_on(name);
+                    if !turn.is_past_limit() {
+                        out.pass_frame_on(name);
+                    }
                     return Ok(Read::Other);
                 };
                 let text = event.get("delta");

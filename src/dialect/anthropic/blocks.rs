@@ -81,6 +81,9 @@ impl Blocks {
     }
 
     pub fn other_delta(&mut self, index: u64, delta: &Object, turn: &mut Turn, out: &mut Out) {
+        if turn.is_past_limit() && !self.places.contains_key(&index) {
+            return;
+        }
         let kind = delta.str("type");
         out.pass_frame_on(if kind.is_empty() { "content_block_delta" } else { &kind });
         let Some(&place) = self.places.get(&index) else { return };

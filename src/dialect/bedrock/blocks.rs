@@ -50,7 +50,11 @@ impl Blocks {
         } else if start.has("image") {
             Pending::Image { format: image.text("format"), bytes: Vec::new() }
         } else {
-            out.pass_frame_on("contentBlockStart");
+            // There is no telling how such a block goes back.
+            turn.lose_message();
+            if turn.take_entry(0, out) {
+                out.pass_frame_on("contentBlockStart");
+            }
             return Ok(());
         };
         if turn.take(start.value().raw().len(), "the turn's calls and blocks", out)
@@ -93,6 +97,7 @@ impl Blocks {
                     self.pending.remove(&index);
                 }
             }
+            None if turn.is_past_limit() => {}
             None => out.pass_frame_on("contentBlockDelta"),
         }
         Ok(None)

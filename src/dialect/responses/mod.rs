@@ -71,7 +71,7 @@ impl Responses {
             (_, "delta", Some(kind)) => {
                 let text = object.get("delta");
                 let Some(channel) = self.items.channel_of(kind, object, text, turn, out)? else {
-                    return Ok(Read::Unknown(object.text("type")));
+                    return Ok(if turn.is_past_limit() { Read::Aside } else { Read::Unknown(object.text("type")) });
                 };
                 turn.stream(channel, text, out);
                 return Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[object])));

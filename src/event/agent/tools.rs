@@ -18,6 +18,7 @@ pub struct ToolCallStartedPayload {
     /// The tool.
     pub name: Text,
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    /// It is not the `call_index` of a result, which counts only the calls that were offered.
     #[serde(skip_serializing_if = "is_default")]
     pub index: u32,
 }
@@ -33,6 +34,7 @@ pub struct ToolCallDeltaPayload {
     /// The fragment, which is not JSON by itself.
     pub delta: Text,
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    /// It is not the `call_index` of a result, which counts only the calls that were offered.
     #[serde(skip_serializing_if = "is_default")]
     pub index: u32,
 }
@@ -133,6 +135,7 @@ pub struct ToolCallPayload {
     /// The arguments that are worth showing to the user.
     pub summary_fields: List<Text>,
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    /// It is not the `call_index` of a result, which counts only the calls that were offered.
     #[serde(skip_serializing_if = "is_default")]
     pub index: u32,
 }

@@ -47,11 +47,23 @@ unsafe impl Sync for Text {}
 /// `bytes`, if they are UTF-8. Most frames are short and ASCII, which is quicker to check.
 #[inline]
 pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
-    if bytes.is_ascii() {
+    if is_ascii(bytes) {
         // SAFETY: ASCII is UTF-8.
         return Some(unsafe { str::from_utf8_unchecked(bytes) });
     }
     simdutf8::basic::from_utf8(bytes).ok()
+}
+
+/// The standard library checks the last bytes one by one, which took a twentieth of the decoder's time.
+#[inline]
+fn is_ascii(bytes: &[u8]) -> bool {
+    let Some(&last) = bytes.last_chunk::<16>() else { return bytes.is_ascii() };
+    let all = bytes
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .fold(u128::from_ne_bytes(last), |all, &chunk| all | u128::from_ne_bytes(chunk));
+    all & u128::from_ne_bytes([0x80; 16]) == 0
 }
 
 /// The room that a text takes in a block, so that another header could follow it.
@@ -234,6 +246,19 @@ mod tests {
     fn as_c_sees_it(text: &Text) -> &str {
         // SAFETY: the pointer is NUL-terminated and lives as long as `text`.
         unsafe { CStr::from_ptr(text.as_ptr()) }.to_str().unwrap()
+    }
+
+    #[test]
+    fn a_byte_that_is_no_text_is_found_at_any_place() {
+        for len in 1..70 {
+            let mut bytes = vec![b'a'; len];
+            assert!(as_text(&bytes).is_some());
+            for place in 0..len {
+                bytes[place] = 0x80;
+                assert_eq!(as_text(&bytes), None);
+                bytes[place] = b'a';
+            }
+        }
     }
 
     #[test]

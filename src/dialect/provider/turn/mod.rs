@@ -6,7 +6,7 @@ mod text;
 use std::collections::HashMap;
 
 use super::answer::Answer;
-use super::call::Flaw;
+use super::call::{Flaw, Runner};
 use super::ending::Stop;
 use super::part::{Body, Part};
 use crate::dialect::gather::{ENTRY_BYTES, GatherBudget};
@@ -92,6 +92,11 @@ impl Turn {
         if self.stage == Stage::Ended {
             self.stage = Stage::Waiting;
         }
+    }
+
+    /// Past the gather limit, further calls and blocks give no events.
+    pub fn is_past_limit(&self) -> bool {
+        self.budget.is_spent()
     }
 
     pub fn has_lost_frames(&self) -> bool {
@@ -198,9 +203,19 @@ impl Turn {
         for place in 0..self.parts.len() {
             self.settle_call(place, self.stop.proof(), out);
         }
-        if self.has_callers_call && (self.stop.reason == StopReason::EndTurn || !self.stop.is_stated()) {
-            self.stop.reason = StopReason::ToolUse;
+        let ends_well = matches!(self.stop.reason, StopReason::EndTurn | StopReason::ToolUse) || !self.stop.is_stated();
+        if !self.has_callers_call || !ends_well {
+            return;
         }
+        // A model that asked for tools, none of which can be run, has given no whole answer.
+        let has_offer = self.parts.iter().filter_map(Part::accepted_call).any(|call| call.runner == Runner::Caller);
+        self.stop.reason = if has_offer {
+            StopReason::ToolUse
+        } else if self.stop.word.is_empty() {
+            StopReason::Error
+        } else {
+            StopReason::Other
+        };
     }
 
     /// After `wind_up`: closes the turn, and gives its end. `message` writes it as the provider wants it back.
