@@ -43,6 +43,12 @@ public:
     /// Says that no more bytes will come, and gives the last items.
     Items<BasicDecoder> finish() & { return checked(lb_decoder_finish(get())); }
 
+    /// As `feed` and then `finish`, for a body that is already whole in memory.
+    Items<BasicDecoder> finish(std::string_view last_bytes) & {
+        (void)feed(last_bytes); // Its items stay in the decoder until a loop reads them.
+        return finish();
+    }
+
     /// The next item, if one is ready.
     std::optional<Item<Event>> next() {
         if (refusal_) return Item<Event>(*std::exchange(refusal_, std::nullopt));

@@ -1,6 +1,10 @@
 set(LBSTREAM_TEST_WRAPPER "" CACHE STRING "A command to run each test program under, such as valgrind;-q")
 list(APPEND LBSTREAM_TEST_WRAPPER ${CMAKE_CROSSCOMPILING_EMULATOR})
 find_package(Threads REQUIRED)
+if(CMAKE_HOST_UNIX)
+  set(Python3_FIND_UNVERSIONED_NAMES FIRST) # A versioned name may be an inactive pyenv shim.
+  find_package(Python3 3.10 REQUIRED)
+endif()
 
 function(lbstream_test_program name)
   add_executable(${name} ${ARGN})
@@ -84,8 +88,6 @@ include(Examples.cmake)
 include(DocPrograms.cmake)
 
 if(CMAKE_HOST_UNIX)
-  set(Python3_FIND_UNVERSIONED_NAMES FIRST) # A versioned name may be an inactive pyenv shim.
-  find_package(Python3 3.10 REQUIRED)
   find_program(LBSTREAM_CLANG clang)
   if(LBSTREAM_CLANG)
     lbstream_test(abi_gate "${Python3_EXECUTABLE}" tests/abi/gate.py check $<TARGET_LINKER_FILE:lbstream::shared>)

@@ -1,5 +1,6 @@
-# Compiles and runs each C or C++ block in the docs that has a `main`. The next block, of the language
-# `text`, says what it must print; a line `...` there stands for any lines.
+# Compiles and runs each C, C++ or Python block in the docs that has a `main`. The next block, of the
+# language `text`, says what it must print; a line `...` there stands for any lines. A Python program
+# gets the shared library's path as its argument.
 #
 # A program that uses the client runs under the replay server, and any other reads a sample on standard
 # input. HTML comments on the line before the program change that:
@@ -24,9 +25,18 @@ function(lbstream_test_doc_program name language code settings expected)
   if((uses_client AND NOT LBSTREAM_CLIENT) OR (settings MATCHES "<!-- posix -->" AND NOT UNIX))
     return()
   endif()
+  if(language STREQUAL "python" AND (CMAKE_CROSSCOMPILING OR NOT UNIX))
+    return()
+  endif()
   file(CONFIGURE OUTPUT ${name}.${language} CONTENT "@code@" @ONLY)
   file(CONFIGURE OUTPUT ${name}.txt CONTENT "@expected@" @ONLY)
-  lbstream_test_program(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.${language}")
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.${language}")
+  if(language STREQUAL "python")
+    set(command "${Python3_EXECUTABLE}" "${source}" $<TARGET_FILE:lbstream::shared>)
+  else()
+    lbstream_test_program(${name} "${source}")
+    set(command ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:${name}>)
+  endif()
 
   set(input samples/longbridge.sse)
   if(settings MATCHES "<!-- input: ([^>]*) -->")
@@ -36,7 +46,6 @@ function(lbstream_test_doc_program name language code settings expected)
   if(settings MATCHES "<!-- serve: ([^>]*) -->")
     separate_arguments(served UNIX_COMMAND "${CMAKE_MATCH_1}")
   endif()
-  set(command ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:${name}>)
   if(uses_client)
     list(PREPEND command "${lbstream_replay_server}" ${served} --)
   endif()
@@ -51,7 +60,7 @@ function(lbstream_test_programs_in page)
   while(NOT rest STREQUAL "")
     lbstream_take_to_fence(prose)
     lbstream_take_to_fence(block)
-    if(NOT block MATCHES "^(c|cpp)\n(.*int main.*)")
+    if(NOT block MATCHES "^(c|cpp|python)\n(.*(int main|__main__).*)")
       continue()
     endif()
     set(language ${CMAKE_MATCH_1})

@@ -39,6 +39,13 @@ static void a_loop_that_stops_early_loses_nothing() {
     CHECK(outline(decoder.finish()).empty() && decoder.state() == StreamState::Truncated);
 }
 
+static void a_whole_body_takes_one_loop() {
+    Decoder decoder;
+    CHECK(outline(decoder.finish("{\"event\":\"ping\"}\n{\"event\":\"workflow_finished\"}")) ==
+          "ping workflow_finished ");
+    CHECK(decoder.state() == StreamState::End && outline(decoder.finish("late")) == "! ");
+}
+
 static void items_are_values() {
     const std::string json = R"({"event":"ping","workflow_run_id":"5"})";
     std::vector<Item<ConversationStreamEvent>> kept(2, Item<ConversationStreamEvent>::from_json(json));
@@ -100,6 +107,7 @@ int main() {
     the_answer_comes_in_parts();
     the_loop_goes_on_past_a_bad_frame();
     a_loop_that_stops_early_loses_nothing();
+    a_whole_body_takes_one_loop();
     items_are_values();
     a_transcript_shows_the_run();
 }
