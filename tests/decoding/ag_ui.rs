@@ -135,7 +135,8 @@ fn a_closed_call_may_reopen() {
 
 #[test]
 fn each_encrypted_value_goes_back_on_its_entity() {
-    let blob = |subtype: &str, id: &str| json!({"type": "REASONING_ENCRYPTED_VALUE", "subtype": subtype, "entityId": id, "encryptedValue": subtype});
+    let kind = "REASONING_ENCRYPTED_VALUE";
+    let blob = |subtype, id| json!({"type": kind, "subtype": subtype, "entityId": id, "encryptedValue": subtype});
     let call = json!({"type": "TOOL_CALL_CHUNK", "toolCallId": "c1", "toolCallName": "now", "parentMessageId": "m1"});
     let reply = reply(&[]).think(&["Hm."]).then(blob("message", "m0")).say(&["Rain."]).then(call);
     let function = json!({"name": "now", "arguments": "{}"});
@@ -149,4 +150,11 @@ fn each_encrypted_value_goes_back_on_its_entity() {
         reply.then(blob("tool-call", "c1")).end().read().message(),
         json!({"threadId": "t1", "messages": messages})
     );
+}
+
+#[test]
+fn the_usage_of_a_failed_run_is_passed_on() {
+    let run = reply(&[json!({"type": "RUN_ERROR", "message": "no room", "code": "E1", "usage": [{"inputTokens": 8}]})])
+        .read();
+    assert_eq!((run.others("usage"), &run.one("error")["code"]), (vec![json!([{"inputTokens": 8}])], &json!("E1")));
 }

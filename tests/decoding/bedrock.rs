@@ -119,3 +119,9 @@ fn the_type_is_in_the_header_and_not_in_the_payload() {
     let run = reply(&[delta.clone(), delta, unknown]).end().read();
     assert_eq!(run.outline(), "turn_start text_delta text_delta (contentBlockDream) turn_end");
 }
+
+#[test]
+fn an_unknown_block_cannot_go_back_so_there_is_no_message() {
+    let run = reply(&[start(0, json!({"hologram": {}})), stop(0)]).end().read();
+    assert_eq!((run.message(), run.errors().len()), (Value::Null, 0));
+}

@@ -81,3 +81,15 @@ fn the_frame_limit_counts_the_payload() {
     let over = of_len(201);
     assert_eq!((&*over.text(), over.errors().len(), over.errors()[0].kind()), ("ac", 1, ErrorKind::Limit));
 }
+
+#[test]
+fn an_oversized_frame_is_refused_at_its_prelude() {
+    // The first frame also has to show that the stream is binary, which one of over 128 MiB does not.
+    for (before, total_len) in [(Vec::new(), 100 << 20), (Reply::new(Bedrock).bytes(), u32::MAX as usize)] {
+        let mut decoder = Decoder::<AgentEvent>::new(Bedrock);
+        decoder.feed(&[before, prelude(total_len, 0)].concat()).unwrap();
+        assert_eq!(decoder.events().last().unwrap().unwrap_err().kind(), ErrorKind::Limit);
+        decoder.finish();
+        assert_eq!(decoder.next_event(), Next::Truncated);
+    }
+}

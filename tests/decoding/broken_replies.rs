@@ -23,8 +23,8 @@ fn invented(dialect: Dialect, random: &mut Rng) -> Reply {
     reply.call("last", "erase", ARGUMENTS[random.usize(..ARGUMENTS.len())]).end()
 }
 
-fn offered(run: &Run<AgentEvent>) -> Vec<Box<ToolCall>> {
-    let call = |event| if let AgentEvent::ToolCall(payload) = event { Some(payload.call) } else { None };
+fn offered(run: &Run<AgentEvent>) -> Vec<ToolCall> {
+    let call = |event| if let AgentEvent::ToolCall(payload) = event { Some(*payload.call) } else { None };
     run.events().into_iter().filter_map(call).collect()
 }
 

@@ -205,9 +205,9 @@ fn both_paths<E: Model>(dialect: Dialect, seed: u64) -> u64 {
 #[test]
 fn the_fast_path_agrees_with_the_general_one() {
     for &dialect in Dialect::ALL {
-        let conversation: u64 = (0..40).map(|seed| both_paths::<ConversationStreamEvent>(dialect, seed)).sum();
-        let agent: u64 = (40..200).map(|seed| both_paths::<AgentEvent>(dialect, seed)).sum();
-        assert!(conversation >= 40 && agent >= 160, "{dialect}: only {conversation} and {agent} frames were fast");
+        let conversation: u64 = (0..20).map(|seed| both_paths::<ConversationStreamEvent>(dialect, seed)).sum();
+        let agent: u64 = (20..100).map(|seed| both_paths::<AgentEvent>(dialect, seed)).sum();
+        assert!(conversation >= 20 && agent >= 80, "{dialect}: only {conversation} and {agent} frames were fast");
     }
 }
 

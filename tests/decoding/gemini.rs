@@ -31,6 +31,14 @@ fn a_finish_reason_does_not_end_the_run_and_the_last_one_wins() {
 }
 
 #[test]
+fn a_cut_frame_after_the_finish_reason_is_no_whole_run() {
+    for cut in ["da", "data: ", r#"data: {"candidates":[{"con"#] {
+        let bytes = [reply(&[]).say(&["One "]).end().bytes(), cut.into()].concat();
+        assert_ne!(shown(Gemini, bytes).status, TranscriptStatus::Succeeded, "{cut}");
+    }
+}
+
+#[test]
 fn only_a_block_reason_blocks_a_prompt() {
     let feedback = |feedback: Value| Reply::new(Gemini).then(json!({"promptFeedback": feedback}));
     let blocked = feedback(json!({"blockReason": "OTHER"})).read();

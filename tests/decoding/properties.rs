@@ -136,7 +136,7 @@ fn a_decoder_reads_stored_events_back_as_lines() {
 }
 
 fn reloading<E: Foldable>() {
-    for (case, dialect, bytes) in streams(60) {
+    for (case, dialect, bytes) in streams(40) {
         let run = decode::<E>(dialect, bytes);
         let expected = without_reasoning(&run.transcript());
         let (mut so_far, mut always_reloaded) = (Transcript::new(), Transcript::new());

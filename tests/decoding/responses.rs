@@ -71,7 +71,8 @@ fn a_refusal_is_text_and_wins_over_other_reasons() {
 
 #[test]
 fn interleaved_items_go_by_index_whatever_their_ids() {
-    let more = |index: usize, id: &str, text: &str| json!({"type": "response.function_call_arguments.delta", "output_index": index, "item_id": id, "delta": text});
+    let kind = "response.function_call_arguments.delta";
+    let more = |index: usize, id, text| json!({"type": kind, "output_index": index, "item_id": id, "delta": text});
     let run = reply(&[
         responses_item("added", 0, function_call("early", "")),
         responses_item("added", 1, function_call("c2", "")),

@@ -199,3 +199,12 @@ fn the_fragments_of_a_call_in_one_frame_give_one_delta() {
     let run = Reply::new(OpenaiChat).begin_call("c1", "sky", &[]).then(frame).end().read();
     assert_eq!(run.each("tool_call_delta", "/delta"), json!([OSLO.concat()]));
 }
+
+#[test]
+fn a_turn_whose_calls_are_all_invalid_is_no_success() {
+    for dialect in PROVIDERS {
+        let reply = Reply::new(dialect).say(&["Well."]).call("c1", "erase", &["[1]"]).end();
+        assert_ne!(reply.read().stop_reason(), "tool_use", "{dialect}");
+        assert_ne!(reply.shown().status, TranscriptStatus::Succeeded, "{dialect}");
+    }
+}

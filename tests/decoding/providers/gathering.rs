@@ -38,3 +38,33 @@ fn long_arguments_give_one_bad_frame_and_no_call() {
         assert!(run.why_invalid().contains("limit"), "{dialect}");
     }
 }
+
+#[test]
+fn endless_calls_give_one_bad_frame_and_then_no_event() {
+    for dialect in PROVIDERS {
+        let calls = |count| {
+            let reply = (0..count).fold(Reply::new(dialect), |reply, n| reply.call(&format!("c{n}"), "f", &["{}"]));
+            read_within(4000, &reply.end())
+        };
+        let run = calls(40);
+        assert_eq!((run.message(), error_kinds(&run)), (Value::Null, vec![ErrorKind::Limit]), "{dialect}");
+        assert_eq!(calls(80).outline(), run.outline(), "{dialect}");
+    }
+}
+
+#[test]
+fn unknown_blocks_count_too() {
+    let block = |dialect, n: usize| match dialect {
+        Anthropic => json!({"type": "content_block_start", "index": n, "content_block": {"type": "hologram"}}),
+        OpenaiResponses => responses_item("done", n, json!({"type": "hologram"})),
+        Gemini => gemini_part(json!({"hologram": {}})),
+        _ => json!({"contentBlockStart": {"contentBlockIndex": n, "start": {"hologram": {}}}}),
+    };
+    for dialect in [Anthropic, OpenaiResponses, Gemini, Bedrock] {
+        let blocks = |count| {
+            read_within(4000, &(0..count).map(|n| block(dialect, n)).fold(Reply::new(dialect), Reply::then).end())
+        };
+        assert_eq!(error_kinds(&blocks(40)), [ErrorKind::Limit], "{dialect}");
+        assert_eq!(blocks(80).outline(), blocks(40).outline(), "{dialect}");
+    }
+}

@@ -127,7 +127,7 @@ fn chat_images_are_media() {
 
 #[test]
 fn chat_annotations_count_characters() {
-    let note = |start: u32, end: u32| json!({"type": "url_citation", "url_citation": {"url": "u", "start_index": start, "end_index": end}});
+    let note = |start: u32, end: u32| json!({"url_citation": {"url": "u", "start_index": start, "end_index": end}});
     let run = chat(&[json!({"content": "雨🌊 é ok"}), json!({"annotations": [note(1, 4), note(5, 99), note(4, 1)]})]);
     assert_eq!(run.cited(), json!([["u", "🌊 é"], ["u", ""], ["u", ""]]));
     assert_eq!(run.others("annotations").len(), 1);
