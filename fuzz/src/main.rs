@@ -1,0 +1,68 @@
+//! One fuzzer for every target; `FUZZ_TARGET` names it. Without that variable the program writes
+//! the seeds, and lists the targets. `fuzz/run` does both.
+
+#![no_main]
+
+mod c_api;
+mod documents;
+mod framing;
+mod options;
+mod seeds;
+mod stream;
+
+use std::sync::OnceLock;
+
+use lbstream::Dialect;
+
+#[derive(Clone, Copy)]
+enum Target {
+    Stream(Dialect),
+    /// The bytes of Bedrock's framing itself.
+    Binary,
+    Transcript,
+    History,
+    Lookups,
+}
+
+impl Target {
+    fn all() -> impl Iterator<Item = Self> {
+        let streams = Dialect::ALL.iter().copied().chain([Dialect::Auto]).map(Self::Stream);
+        streams.chain([Self::Binary, Self::Transcript, Self::History, Self::Lookups])
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Stream(dialect) => dialect.name(),
+            Self::Binary => "binary",
+            Self::Transcript => "transcript",
+            Self::History => "history",
+            Self::Lookups => "lookups",
+        }
+    }
+
+    fn run(self, input: &[u8]) {
+        match self {
+            Self::Stream(dialect) => stream::frames(dialect, input),
+            Self::Binary => stream::binary(input),
+            Self::Transcript => documents::transcript(&String::from_utf8_lossy(input)),
+            Self::History => documents::history(&String::from_utf8_lossy(input)),
+            Self::Lookups => documents::lookups(&String::from_utf8_lossy(input)),
+        }
+    }
+}
+
+fn target() -> Target {
+    static TARGET: OnceLock<Target> = OnceLock::new();
+    *TARGET.get_or_init(|| {
+        let Ok(name) = std::env::var("FUZZ_TARGET") else {
+            for target in Target::all() {
+                seeds::write(target).expect("the seeds cannot be written");
+                println!("{}", target.name());
+            }
+            std::process::exit(0);
+        };
+        Target::all().find(|target| target.name() == name).expect("there is no such target")
+    })
+}
+
+libfuzzer_sys::fuzz_target!(init: { target(); }, |input: &[u8]| target().run(input));
