@@ -88,12 +88,14 @@ struct Values {
     /// Between its quotes.
     text: Range<usize>,
     has_escapes: bool,
-    time: Option<i64>,
 }
 
 enum Mismatch {
-    /// The bytes differ from the remembered ones at this place.
-    At(usize),
+    /// The bytes differ at this place of the remembered ones, with so many bytes of data left.
+    At {
+        place: usize,
+        left: usize,
+    },
     BadValue,
 }
 
@@ -142,7 +144,7 @@ impl Shape {
         loop {
             match self.compare(data) {
                 Ok(values) => return Some(values),
-                Err(Mismatch::At(place)) => self.let_vary(place)?,
+                Err(Mismatch::At { place, left }) => self.adapt(place, data, left)?,
                 Err(Mismatch::BadValue) => return None,
             }
         }
@@ -154,20 +156,14 @@ impl Shape {
         let (mut known, mut rest) = (0, data);
         for slot in self.slots.iter().take_while(|slot| slot.varies) {
             rest = self.skip_known(known..slot.start.into(), rest)?;
-            let len = match slot.role {
-                Role::Text => {
-                    let (len, has_escapes) = string_len(rest).ok_or(Mismatch::BadValue)?;
-                    let start = data.len() - rest.len();
-                    values.text = start + 1..start + len - 1;
-                    values.has_escapes = has_escapes;
-                    len
-                }
-                Role::Time => {
-                    let digits = plain_number(rest).ok_or(Mismatch::BadValue)?;
-                    values.time = Some(digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')));
-                    digits.len()
-                }
-                Role::Unread => value_len(rest).ok_or(Mismatch::BadValue)?,
+            let len = if slot.role == Role::Text {
+                let (len, has_escapes) = string_len(rest).ok_or(Mismatch::BadValue)?;
+                let start = data.len() - rest.len();
+                values.text = start + 1..start + len - 1;
+                values.has_escapes = has_escapes;
+                len
+            } else {
+                value_len(rest).ok_or(Mismatch::BadValue)?
             };
             rest = &rest[len..];
             known = slot.end.into();
@@ -175,7 +171,7 @@ impl Shape {
         rest = self.skip_known(known..self.body_len, rest)?;
         let spaces = leading_spaces(rest);
         if rest.get(spaces) != Some(&b'}') {
-            return Err(Mismatch::At(self.body_len));
+            return Err(Mismatch::At { place: self.body_len, left: rest.len() });
         }
         values.frame_len = data.len() - rest.len() + spaces + 1;
         Ok(values)
@@ -191,13 +187,31 @@ impl Shape {
         }
     }
 
+    /// Adapts the shape to a frame that differs at `place`, with `left` bytes of `data` to go.
     /// `None` if the difference is in no value that may vary.
     #[cold]
-    fn let_vary(&mut self, place: usize) -> Option<()> {
+    fn adapt(&mut self, place: usize, data: &[u8], left: usize) -> Option<()> {
         let holds_place = |slot: &Slot| !slot.varies && (usize::from(slot.start)..=slot.end.into()).contains(&place);
-        let slot = self.slots.remove(self.slots.iter().position(holds_place)?);
+        let number = self.slots.iter().position(holds_place)?;
+        let slot = self.slots[number];
+        if slot.role == Role::Time {
+            let start = data.len() - left - (place - usize::from(slot.start));
+            return self.set_time(slot.start.into()..slot.end.into(), plain_number(&data[start..])?);
+        }
+        self.slots.remove(number);
         let earlier = self.slots.iter().take_while(|other| other.varies && other.start < slot.start).count();
         self.slots.insert(earlier, Slot { varies: true, ..slot });
+        Some(())
+    }
+
+    /// Many deltas share each second, so it is quicker to change the shape than to read the time in each.
+    fn set_time(&mut self, range: Range<usize>, digits: &[u8]) -> Option<()> {
+        let (known, Target::Message(message)) = (&mut self.bytes[range], &mut self.target) else { return None };
+        if known.len() != digits.len() || known == digits {
+            return None;
+        }
+        message.rest.started_at = str::from_utf8(digits).ok()?.parse().ok()?;
+        known.copy_from_slice(digits);
         Some(())
     }
 }
@@ -212,7 +226,10 @@ impl Slot {
 
 #[cold]
 fn mismatch(start: usize, known: &[u8], found: &[u8]) -> Mismatch {
-    Mismatch::At(start + known.iter().zip(found).take_while(|(known, found)| known == found).count())
+    let words = known.as_chunks::<8>().0.iter().zip(found.as_chunks::<8>().0);
+    let mut same = 8 * words.take_while(|(known, found)| known == found).count();
+    same += known[same..].iter().zip(&found[same..]).take_while(|(known, found)| known == found).count();
+    Mismatch::At { place: start + same, left: found.len() - same }
 }
 
 /// The shapes of the latest deltas, the last one used first.
@@ -261,9 +278,6 @@ impl Shapes {
             self.shapes.swap(0, place);
         }
         let target = &mut self.shapes[0].target;
-        if let (Some(time), Target::Message(message)) = (values.time, &mut *target) {
-            message.rest.started_at = time;
-        }
         Some(Repeat { target, text })
     }
 }
@@ -308,11 +322,11 @@ fn without_closing_brace(frame: &[u8]) -> Option<&[u8]> {
     Some(&body[..body.iter().rposition(|&byte| byte != b' ')? + 1])
 }
 
-/// The digits that `bytes` start with, if they are a whole JSON number that fits an `i64`.
+/// The digits that `bytes` start with, if they are a whole JSON number.
 #[inline(always)]
 fn plain_number(bytes: &[u8]) -> Option<&[u8]> {
     let (digits, rest) = bytes.split_at(bytes.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let is_valid = matches!(digits, [_] | [b'1'..=b'9', ..]) && digits.len() <= 18;
+    let is_valid = matches!(digits, [_] | [b'1'..=b'9', ..]);
     (is_valid && matches!(rest, [] | [b',' | b'}', ..])).then_some(digits)
 }
 

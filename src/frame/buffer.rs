@@ -24,7 +24,7 @@ pub(crate) enum Found {
     Frame,
     /// The frame just passed the limit. Its start is kept; the rest will be dropped.
     Oversized,
-    /// A binary frame cannot be read, for this reason.
+    /// A frame cannot be read, for this reason.
     Damaged(&'static str),
     /// The closing bracket of an array of frames.
     ArrayEnd,

@@ -2,8 +2,11 @@
 //! them: a field named `error`, bare JSON between frames, and frames with no blank line between.
 
 use super::buffer::{Found, FrameBuffer, LONGEST_NAME};
-use super::input::{BYTE_ORDER_MARK, Input};
+use super::input::Input;
 use super::lines::Lines;
+
+/// How much of an unknown line is searched for a frame.
+const LINE_OPENING: usize = 48;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Line {
@@ -102,6 +105,16 @@ impl EventStream {
             self.line = Line::BareJson(Lines::InFirstLine);
             return None;
         }
+        if !self.is_markup && hides_a_frame(rest) {
+            if !frame.is_closed() {
+                return frame.close();
+            }
+            frame.open(input.offset());
+            frame.show(line_opening(rest));
+            frame.count += 1;
+            self.line = Line::Ignored;
+            return Some(Found::Damaged("its line has other characters before `data:`"));
+        }
         self.saw_other_text |= rest[0] != b':';
         self.line = Line::Ignored;
         if let Some(len) = field(rest, b"event") {
@@ -162,7 +175,26 @@ impl EventStream {
 }
 
 fn must_wait(input: &Input) -> bool {
-    [b"data: ", &b"event: "[..], b"error: ", BYTE_ORDER_MARK].iter().any(|word| input.could_become(word))
+    let rest = input.rest();
+    !input.finished && rest.len() < LINE_OPENING && line_opening(rest).len() == rest.len() && !is_known_field(rest)
+}
+
+fn line_opening(rest: &[u8]) -> &[u8] {
+    let opening = &rest[..rest.len().min(LINE_OPENING)];
+    &opening[..memchr::memchr2(b'\n', b'\r', opening).unwrap_or(opening.len())]
+}
+
+/// Whether `line` is sure to be a comment or a field, and where its value starts is sure too.
+fn is_known_field(line: &[u8]) -> bool {
+    let fields = [&b"data:"[..], b"event:", b"error:", b"id:"];
+    line.starts_with(b":") || fields.iter().any(|name| line.len() > name.len() && line.starts_with(name))
+}
+
+/// A log puts a time before each line, and `grep` a colour. WHATWG would drop such a frame without a word.
+fn hides_a_frame(rest: &[u8]) -> bool {
+    let opening = line_opening(rest);
+    let has = |word: &[u8]| opening.windows(word.len()).any(|window| window == word);
+    !is_known_field(rest) && (has(b"data: {") || has(b"data:{") || has(b"data:\x1b"))
 }
 
 /// Where the value starts, if `line` is the field `name`.

@@ -1,12 +1,10 @@
 //! JSON objects whose values stay as they were written, so no number is rounded and no key moves.
 
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
-
+use crate::error::Error;
 use crate::field::Text;
-use crate::json::lenient;
+use crate::json::items::ItemBudget;
+use crate::json::value::{self, Value};
+use crate::json::{scalar, write};
 
 /// The members of an object in their order, each value as JSON text.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +25,12 @@ impl Object {
         Self::new().with_text("role", role)
     }
 
-    pub fn parse(json: &str) -> Result<Self, serde_json::Error> {
-        serde_json::from_str(json)
+    pub fn parse(json: &str) -> Result<Self, Error> {
+        value::Object::parse(json, &ItemBudget::for_document(json)).map(|object| Self::copy_of(&object))
+    }
+
+    fn copy_of(object: &value::Object) -> Self {
+        Self(object.members().map(|(key, json)| (key.to_owned(), json.to_owned())).collect())
     }
 
     /// The value of `key` as JSON; `None` where it is missing or null.
@@ -136,37 +138,21 @@ pub(super) fn list(items: &[Object]) -> String {
     json + "]"
 }
 
-/// `None` unless `json` is an array of objects.
+/// `None` unless `json` is an array of objects, within the limit on items.
 pub(super) fn objects(json: &str) -> Option<Vec<Object>> {
-    serde_json::from_str(json).ok()
+    let budget = ItemBudget::for_document(json);
+    let list = Value::parse(json, &budget).ok().filter(|list| list.is_list())?;
+    let copy = |item: Value| item.object().ok().filter(|_| item.is_object()).map(|object| Object::copy_of(&object));
+    list.list().ok()?.into_iter().map(copy).collect()
 }
 
 pub(super) fn quote(text: &str) -> String {
-    serde_json::to_string(text).expect("any text has a JSON form")
+    let mut json = Vec::new();
+    write::quote(text, &mut json);
+    String::from_utf8(json).expect("only text was written")
 }
 
 /// `None` unless `json` is a string.
 pub(super) fn unquote(json: &str) -> Option<Text> {
-    if json.starts_with('"') { lenient::read(json).ok() } else { None }
-}
-
-impl<'de> Deserialize<'de> for Object {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::new())
-    }
-}
-
-impl<'de> Visitor<'de> for Object {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
-            self.0.push((key, value.get().to_owned()));
-        }
-        Ok(self)
-    }
+    if json.starts_with('"') { Some(Text::from(&*scalar::text(json))) } else { None }
 }

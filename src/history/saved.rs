@@ -94,7 +94,7 @@ fn write_question(question: &Question) -> Object {
 
 pub(super) fn read(json: &str) -> Result<Conversation, Error> {
     let saved = Object::parse(json.trim_start_matches('\u{FEFF}')).map_err(|cause| {
-        let kind = if cause.is_data() { ErrorKind::WrongFormat } else { ErrorKind::NotJson };
+        let kind = if cause.kind() == ErrorKind::BadValue { ErrorKind::WrongFormat } else { cause.kind() };
         Error::new(kind, format!("not a saved history: {cause}"))
     })?;
     let refusal = match saved.get("version").unwrap_or("none") {
@@ -205,7 +205,7 @@ fn optional<T>(saved: &Object, key: &str, read: fn(&Object) -> Result<T, Error>)
 
 fn list<T>(saved: &Object, key: &str, read: fn(&Object) -> Result<T, Error>) -> Result<Vec<T>, Error> {
     let mut items = Vec::new();
-    for item in saved.objects(key).ok_or_else(|| must_be(key, "a list of objects"))? {
+    for item in saved.objects(key).ok_or_else(|| must_be(key, "a list of objects, within the limit on items"))? {
         items.push(read(&item).map_err(|error| error.within(format_args!("{key}[{}]", items.len())))?);
     }
     Ok(items)

@@ -9,6 +9,10 @@ const ITEMS_IN_ANY_DOCUMENT: usize = 65_536;
 /// A saved step is larger than this, so a long transcript always opens again.
 const BYTES_FOR_ANOTHER_ITEM: usize = 128;
 
+pub(crate) fn items_allowed_in(bytes: usize) -> usize {
+    ITEMS_IN_ANY_DOCUMENT + bytes / BYTES_FOR_ANOTHER_ITEM
+}
+
 /// Counts the items that are read from one document. JSON that is kept as text does not count.
 pub(crate) struct ItemBudget {
     limit: usize,
@@ -17,7 +21,7 @@ pub(crate) struct ItemBudget {
 
 impl ItemBudget {
     pub fn for_document(json: &str) -> Self {
-        Self { limit: ITEMS_IN_ANY_DOCUMENT + json.len() / BYTES_FOR_ANOTHER_ITEM, used: Cell::new(0) }
+        Self { limit: items_allowed_in(json.len()), used: Cell::new(0) }
     }
 
     /// Counts one item. False if it is one too many.

@@ -43,6 +43,12 @@ impl<'a> Value<'a> {
         Self { json: if json == "null" { "" } else { json }, key, budget }
     }
 
+    /// Checks the syntax of all of `json`.
+    pub fn parse(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
+        scalar::check_syntax(json)?;
+        Ok(Self::new(json.trim_ascii(), "", budget))
+    }
+
     /// The value as it was sent; "" if absent.
     pub fn raw(self) -> &'a str {
         self.json

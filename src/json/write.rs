@@ -31,7 +31,7 @@ impl ObjectWriter {
     #[inline(never)]
     pub fn text(mut self, key: &str, text: &str) -> Self {
         self.key(key);
-        self.quote(text);
+        quote(text, &mut self.0);
         self
     }
 
@@ -66,29 +66,32 @@ impl ObjectWriter {
 
     fn key(&mut self, key: &str) {
         self.0.push(if self.0.is_empty() { b'{' } else { b',' });
-        self.quote(key);
+        quote(key, &mut self.0);
         self.0.push(b':');
     }
+}
 
-    fn quote(&mut self, text: &str) {
-        // serde_json looks at each byte by itself, so the long plain stretches are copied here.
-        self.0.reserve(text.len() + text.len() / 8 + 32);
-        self.0.push(b'"');
-        let mut rest = text.as_bytes();
-        while let Some(at) = find_special(rest) {
-            self.0.extend_from_slice(&rest[..at]);
-            let escape = match rest[at] {
-                b'"' => CharEscape::Quote,
-                b'\\' => CharEscape::ReverseSolidus,
-                b'\n' => CharEscape::LineFeed,
-                control => CharEscape::AsciiControl(control),
-            };
-            CompactFormatter.write_char_escape(&mut self.0, escape).expect("writing to memory cannot fail");
-            rest = &rest[at + 1..];
-        }
-        self.0.extend_from_slice(rest);
-        self.0.push(b'"');
+/// Appends `text` to `json` as a string.
+pub(crate) fn quote(text: &str, json: &mut Vec<u8>) {
+    // serde_json looks at each byte by itself, so the long plain stretches are copied here.
+    json.reserve(text.len() + text.len() / 8 + 32);
+    json.push(b'"');
+    let mut rest = text.as_bytes();
+    while let Some(at) = find_special(rest) {
+        json.extend_from_slice(&rest[..at]);
+        let escape = match rest[at] {
+            b'"' => CharEscape::Quote,
+            b'\\' => CharEscape::ReverseSolidus,
+            b'\n' => CharEscape::LineFeed,
+            b'\r' => CharEscape::CarriageReturn,
+            b'\t' => CharEscape::Tab,
+            control => CharEscape::AsciiControl(control),
+        };
+        CompactFormatter.write_char_escape(json, escape).expect("writing to memory cannot fail");
+        rest = &rest[at + 1..];
     }
+    json.extend_from_slice(rest);
+    json.push(b'"');
 }
 
 /// A JSON list of `items`, none of which is empty.

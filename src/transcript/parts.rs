@@ -1,10 +1,12 @@
 //! Cuts an answer into typed parts while it grows, reading each byte a bounded number of times.
+//! Past the limit on items, markup stays text.
 
 use std::collections::HashMap;
 
 use super::markup::{self, Fence, Miss};
 use super::view::{AnswerPart, AnswerPartKind, Source};
 use crate::field::{Json, List};
+use crate::json::items::items_allowed_in;
 
 type Parts = List<Box<AnswerPart>>;
 
@@ -116,7 +118,8 @@ impl PartsBuilder {
             }
         }
         let is_inside_word = rest.starts_with('w') && before.ends_with(|c: char| c.is_ascii_alphanumeric());
-        if is_inside_word || !matches!(self.block, Block::Prose) {
+        let has_room = parts.len() < items_allowed_in(self.scanned);
+        if is_inside_word || !has_room || !matches!(self.block, Block::Prose) {
             return Err(Miss::Never);
         }
         let (mut part, len) = markup::marker(rest, is_whole)?;
@@ -135,7 +138,7 @@ impl PartsBuilder {
         let line_start = self.scanned;
         self.scanned += len;
         match self.block {
-            Block::Prose if fence.opens_chart => {
+            Block::Prose if fence.opens_chart && parts.len() < items_allowed_in(line_start) => {
                 self.show_text(answer, line_start, parts);
                 self.block = Block::Chart(fence, self.scanned);
             }

@@ -1,27 +1,22 @@
 //! The saved form of a transcript.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::fold::{Fold, Progress};
 use super::view::{TranscriptStatus, TranscriptView};
 use crate::bridge::RunState;
 use crate::error::{Error, ErrorKind};
-use crate::field::{Json, Text};
+use crate::field::Json;
+use crate::json::items::ItemBudget;
 use crate::json::lenient;
+use crate::json::value::Object;
 use crate::json::write::ObjectWriter;
 
 const FORMAT: &str = "lbstream-transcript";
 /// Added keys need no new version. Any other change does, and a migration in `read`.
-const VERSION: u32 = 1;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Saved {
-    format: Text,
-    version: u32,
-    transcript: Json,
-    state: Json,
-}
+const VERSION: u64 = 1;
 
 /// What it takes, beside the view, to go on as if nothing had been saved.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -50,24 +45,27 @@ pub(super) fn write(fold: &Fold, bridge: RunState) -> Json {
 }
 
 pub(super) fn read(json: &str) -> Result<(Fold, RunState), Error> {
-    let saved: Saved = lenient::read(&lenient::document(json))?;
+    // A NUL is not JSON, but it becomes U+FFFD as in any other text.
+    let json = &*if json.contains('\0') { Cow::Owned(json.replace('\0', "\u{FFFD}")) } else { Cow::Borrowed(json) };
+    let budget = ItemBudget::for_document(json);
+    let saved = Object::parse(json.trim_start_matches('\u{FEFF}'), &budget)?;
+    let (version, transcript, state) = (saved.count("version")?, saved.get("transcript"), saved.get("state"));
     let refuse = |cause: String| Err(Error::new(ErrorKind::WrongFormat, cause));
-    if saved.format != FORMAT {
+    if saved.str("format") != FORMAT {
         return refuse(format!("expected a saved transcript, whose `format` is \"{FORMAT}\""));
     }
-    if saved.version != VERSION {
-        let version = saved.version;
+    if version != VERSION {
         return refuse(format!(
             "the transcript has format version {version}, and this library reads version {VERSION}"
         ));
     }
-    if saved.transcript.is_empty() {
+    if !transcript.is_present() {
         return refuse("the key `transcript` is missing".into());
     }
-    let view: TranscriptView = lenient::read(&saved.transcript)?;
+    let view: TranscriptView = lenient::read(transcript.raw())?;
     if view.steps.iter().flat_map(|step| &step.children).any(|child| !child.children.is_empty()) {
         return Err(Error::new(ErrorKind::BadValue, "field `steps`: steps are nested more than 2 levels deep"));
     }
-    let state = if saved.state.is_empty() { State::implied_by(&view) } else { lenient::read(&saved.state)? };
+    let state = if state.is_present() { lenient::read(state.raw())? } else { State::implied_by(&view) };
     Ok((Fold::showing(view, state.fold), state.bridge))
 }

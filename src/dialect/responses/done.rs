@@ -86,7 +86,15 @@ pub(super) fn call(
     if !turn.take(2 * id.len() + name.len(), "the turn's tool calls", out) {
         return turn.refuse_call(place, Flaw::TooLarge, out);
     }
-    turn.restate_call(place, arguments, out);
+    // Arguments that were streamed are never replaced by none.
+    let are_none = matches!(arguments.trim_ascii(), "" | "{}" | "null");
+    if !are_none || turn.open_call_at(place).is_some_and(|call| call.arguments().is_empty()) {
+        let may_lack_arguments = are_none && turn.has_lost_frames();
+        turn.restate_call(place, arguments, out);
+        if may_lack_arguments {
+            return turn.refuse_call(place, Flaw::LostFrame, out);
+        }
+    }
     let Some(call) = turn.open_call_at(place) else { return };
     call.id = id.or(&call.id).clone();
     call.name = if kind == ItemKind::Action { name } else { item.text("name") };

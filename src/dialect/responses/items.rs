@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::event::ReasoningBlockKind;
 use crate::field::{Json, Text};
 use crate::json::value::{Object, Value};
-use crate::json::write::list_of;
+use crate::json::write::{ObjectWriter, list_of};
 
 /// The kinds of text that come as deltas, each with a `.done` twin.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -178,10 +178,14 @@ impl Items {
 
     /// A `.done` twin has all of the text, which counts only if no delta came.
     pub fn finish_text(&mut self, kind: TextKind, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
-        if kind != TextKind::Arguments
-            && let Some(number) = self.find_for_delta(frame)?
-        {
+        let Some(number) = self.find_for_delta(frame)? else { return Ok(()) };
+        if kind != TextKind::Arguments {
             self.give_unless_streamed(number, kind, kind.piece_index(frame)?, frame, turn, out);
+            return Ok(());
+        }
+        let (place, all) = (self.all[number].place, frame.get("arguments").or(frame.get("input")));
+        if turn.open_call_at(place).is_some_and(|call| call.arguments().is_empty()) {
+            turn.set_arguments(place, all.text(), out);
         }
         Ok(())
     }
@@ -215,7 +219,7 @@ impl Items {
         turn: &mut Turn,
         out: &mut Out,
     ) -> Result<(), Error> {
-        let output = output.objects()?;
+        let output = output.list()?;
         let is_resumed = !saw_start && !self.all.is_empty();
         // After a bad frame, or in a resumed stream, it is not known which items were missed.
         if !is_resumed && !turn.has_lost_frames() {
@@ -240,7 +244,7 @@ impl Items {
     /// there, so an item is known by its type and its place among those of that type.
     fn complete_missed(
         &mut self,
-        output: &[Object],
+        output: &[Value],
         is_whole: bool,
         turn: &mut Turn,
         out: &mut Out,
@@ -253,6 +257,7 @@ impl Items {
             streamed.entry(item.type_name.clone()).or_default().push(number);
         }
         for sent in output {
+            let sent = &sent.object()?;
             let number = match streamed.get_mut(&*sent.str("type")).and_then(Vec::pop) {
                 Some(number) => Some(number),
                 None => self.open(sent, sent, turn, out)?,
@@ -347,7 +352,13 @@ impl Items {
                 Body::Text(_) | Body::Verbatim => true,
             };
             if next_is_kept {
-                items.push(part.sent.clone());
+                items.push(match part.accepted_call() {
+                    // The done item may lack the arguments that were streamed.
+                    Some(call) if item.kind == ItemKind::Function => {
+                        ObjectWriter::copy_of(&part.sent, &["arguments"]).text("arguments", &call.input).finish()
+                    }
+                    _ => part.sent.clone(),
+                });
             }
         }
         items.reverse();

@@ -86,6 +86,9 @@ impl Responses {
             _ => {
                 let name = object.text("type");
                 out.pass_frame_on(&name);
+                if step != "delta" {
+                    return Ok(Read::Aside);
+                }
                 let shape = Shape::learn(frame, Target::Other(CloneBatch::new(&name)), None, &[object]);
                 return Ok(shape.map_or(Read::Aside, Read::Delta));
             }
