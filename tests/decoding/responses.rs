@@ -209,3 +209,17 @@ fn a_citation_counts_characters_of_its_own_piece_and_is_given_once() {
         assert_eq!(reply.then(done(1, &item)).end().read().cited(), json!([["u", "🌊 é"]]));
     }
 }
+
+#[test]
+fn a_done_item_without_the_arguments_does_not_empty_them() {
+    let event = |step: &str| format!("response.function_call_arguments.{step}");
+    for sent in [
+        json!({"type": event("delta"), "output_index": 0, "delta": r#"{"n":1}"#}),
+        json!({"type": event("done"), "output_index": 0, "arguments": r#"{"n":1}"#}),
+    ] {
+        let item = function_call("c1", "");
+        let run = reply(&[responses_item("added", 0, item.clone()), sent, done(0, &item)]).end().read();
+        let is_reported = run.calls() == json!([]) && run.others("invalid_tool_call").len() == 1;
+        assert!(is_reported || run.calls() == json!([["sky", {"n": 1}]]), "{}", run.calls());
+    }
+}

@@ -160,3 +160,13 @@ fn azures_blank_first_chunk_does_not_name_the_turn() {
     let start = reply.read().one("turn_start");
     assert_eq!(json!([start["id"], start["model"]]), json!(["r1", "m"]));
 }
+
+#[test]
+fn a_data_line_with_something_before_it_is_not_lost_in_silence() {
+    for (before, after) in [("\x1b[32m", "\x1b[0m"), (" ", "")] {
+        let frames = Reply::new(OpenaiChat).say(&["a", "b"]).end().frames;
+        let saved = format!("{}{before}data: {}{after}\n\n{}", sse(&frames[..1]), frames[1], sse(&frames[2..]));
+        let view = shown(OpenaiChat, saved);
+        assert!(view.answer == "ab" || view.status == TranscriptStatus::Failed, "{before:?}");
+    }
+}
