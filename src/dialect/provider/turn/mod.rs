@@ -20,6 +20,9 @@ use text::HeldHalf;
 
 type Out = Sink<AgentEvent>;
 
+/// In characters. One member may serve as message, code and type, and would be held three times.
+const LONGEST_ERROR_CODE: usize = 1000;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Stage {
     /// Any frame may start a turn: none has begun, or its start may have been lost.
@@ -241,7 +244,10 @@ impl Turn {
     }
 
     /// Ends the run as failed. Servers repeat an error, and the caller gets it once.
-    pub fn fail(&mut self, error: AgentErrorPayload, out: &mut Out) {
+    pub fn fail(&mut self, mut error: AgentErrorPayload, out: &mut Out) {
+        for label in [&mut error.code, &mut error.error_type] {
+            *label = label.chars().take(LONGEST_ERROR_CODE).collect::<String>().into();
+        }
         if self.stage == Stage::Failed {
             return out.other("error", Json::of(&error));
         }
