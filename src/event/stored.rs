@@ -22,6 +22,8 @@ struct Marks {
     /// Only there if the dialect and the event disagree.
     ends_run: Option<bool>,
     opaque: Json,
+    /// On an `other` that has crossed both bridges, and so stands for an event of its own model.
+    agent_event: Json,
 }
 
 /// Applies the marks in `json` to the event that was read from it. Gives whether it ends its run.
@@ -30,6 +32,8 @@ pub(crate) fn apply_marks(event: &mut AgentEvent, json: &str) -> Result<bool, Er
     if let AgentEvent::Other(other) = event {
         if marks.opaque == "true" {
             other.meaning = Meaning::Opaque;
+        } else if marks.agent_event == "true" {
+            restore_agent_event(other);
         } else {
             restore_conversation_event(other);
         }
@@ -63,11 +67,17 @@ fn restore_agent_event(other: &mut OtherPayload) {
     if !matches!(other.meaning, Meaning::Unmarked) || AgentEventKind::named(&other.name).is_none() {
         return;
     }
+    // Each level of wrapping is read again, so there may be only so many.
     if names_itself(other)
+        && !is_wrapped_twice(other)
         && let Ok(decoded) = AgentEvent::read(&other.data_json)
     {
         *other = OtherPayload::standing_for(decoded.event, other.name.clone(), other.data_json.clone());
     }
+}
+
+fn is_wrapped_twice(other: &OtherPayload) -> bool {
+    other.name == "other" && lenient::read::<OtherPayload>(&other.data_json).is_ok_and(|inner| inner.name == "other")
 }
 
 fn names_itself(other: &OtherPayload) -> bool {
@@ -94,6 +104,9 @@ fn with_flag(object: &Json, key: &str, value: bool) -> Json {
 /// An agent event's JSON, without a word on its run.
 pub(crate) fn agent_json(event: &AgentEvent) -> Json {
     match event {
+        AgentEvent::Other(other) if other.original::<AgentEvent>().is_some() => {
+            with_flag(&Json::of(event), "agent_event", true)
+        }
         AgentEvent::Other(other) => with_opaque_mark(Json::of(event), other, is_conversation_name(&other.name)),
         _ => Json::of(event),
     }

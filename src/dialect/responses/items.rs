@@ -294,7 +294,9 @@ impl Items {
             ItemKind::ServerTool => done::server_tool(sent, turn, out),
             ItemKind::Approval => {
                 self.awaits_approval = true;
-                done::approval(sent, out);
+                if turn.take(2 * sent.value().raw().len(), "the turn's questions", out) {
+                    done::approval(sent, out);
+                }
             }
             ItemKind::Compaction | ItemKind::Unknown => done::other(kind, sent, out),
         }
