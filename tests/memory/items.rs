@@ -48,6 +48,13 @@ fn items_past_the_limit_are_refused_by_name() {
 }
 
 #[test]
+fn a_saved_history_has_the_limit_too() {
+    let template = History::new().to_json().replace(r#""entries":[]"#, r#""entries":[@{}@]"#);
+    let error = History::from_json(&filled(&template, TOO_MANY, "")).map(drop).unwrap_err();
+    assert!(error.message().contains("items"), "{error}");
+}
+
+#[test]
 fn a_saved_transcript_of_any_depth_fits_a_small_stack() {
     let open = |depth: usize| {
         let steps = format!("{}[]{}", r#"[{"children":"#.repeat(depth), "}]".repeat(depth));
