@@ -142,3 +142,9 @@ fn saved_steps_past_the_second_level_are_refused_by_name() {
         assert!(load(depth).unwrap_err().message().contains("steps"), "{depth}");
     }
 }
+
+#[test]
+fn stored_events_keep_their_meaning_when_stored_again_in_the_other_model() {
+    let usage = json!({"event": "turn_end", "data": {"type": "turn_end", "usage": {"input_tokens": 8}}});
+    assert_eq!(shown(Longbridge, sse(&[START, &usage.to_string()])).usage.input_tokens, 8);
+}
