@@ -125,6 +125,13 @@ impl Conversation {
         self.entries.iter_mut().rev().find_map(Entry::turn_mut)
     }
 
+    /// What the user has added since then stays.
+    pub fn remove_last_turn(&mut self) {
+        if let Some(place) = self.entries.iter().rposition(|entry| entry.turn().is_some()) {
+            self.entries.remove(place);
+        }
+    }
+
     /// Where each exchange starts: at the first entry, and at each later message of the user.
     pub fn exchange_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.entries.len()).filter(|&place| place == 0 || self.entries[place].turn().is_none())

@@ -299,7 +299,7 @@ fn parse_argument(json: &str, what: &str) -> Result<Object, Error> {
 }
 
 fn object_argument(json: &str, what: &str) -> Result<Json, Error> {
-    Ok(Json::new(&parse_argument(json, what)?.to_json()).unwrap_or_default())
+    Ok(parse_argument(json, what)?.to_json())
 }
 
 /// A version 4 UUID. The system's random numbers seed `RandomState`, which spares a dependency.

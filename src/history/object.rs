@@ -1,10 +1,12 @@
-//! JSON objects whose values stay as they were written, so no number is rounded and no key moves.
+//! JSON objects that can be edited. Their values stay as they were written, so no number is rounded
+//! and no key moves.
 
 use crate::error::Error;
-use crate::field::Text;
+use crate::field::{Json, Text};
 use crate::json::items::ItemBudget;
+use crate::json::scalar;
 use crate::json::value::{self, Value};
-use crate::json::{scalar, write};
+use crate::json::write::{self, ObjectWriter};
 
 /// The members of an object in their order, each value as JSON text.
 #[derive(Clone, Debug, Default)]
@@ -82,16 +84,17 @@ impl Object {
     }
 
     pub fn with_list(self, key: &str, items: &[Self]) -> Self {
-        self.with_json(key, &list(items))
+        let items: Vec<_> = items.iter().map(Self::to_json).collect();
+        self.with_json(key, &write::list_of(&items))
     }
 
     /// As `with_text`, but leaves an empty text out.
-    pub fn with_any_text(self, key: &str, text: &str) -> Self {
+    pub fn with_text_if_any(self, key: &str, text: &str) -> Self {
         if text.is_empty() { self } else { self.with_text(key, text) }
     }
 
     /// As `with_list`, but leaves an empty list out.
-    pub fn with_any(self, key: &str, items: &[Self]) -> Self {
+    pub fn with_list_if_any(self, key: &str, items: &[Self]) -> Self {
         if items.is_empty() { self } else { self.with_list(key, items) }
     }
 
@@ -107,35 +110,13 @@ impl Object {
         self
     }
 
-    fn write(&self, json: &mut String) {
-        json.push('{');
-        for (place, (key, value)) in self.0.iter().enumerate() {
-            if place > 0 {
-                json.push(',');
-            }
-            json.push_str(&quote(key));
-            json.push(':');
-            json.push_str(value);
+    pub fn to_json(&self) -> Json {
+        let mut writer = ObjectWriter::new();
+        for (key, value) in &self.0 {
+            writer = writer.json(key, value);
         }
-        json.push('}');
+        writer.finish()
     }
-
-    pub fn to_json(&self) -> String {
-        let mut json = String::new();
-        self.write(&mut json);
-        json
-    }
-}
-
-pub(super) fn list(items: &[Object]) -> String {
-    let mut json = String::from("[");
-    for (place, item) in items.iter().enumerate() {
-        if place > 0 {
-            json.push(',');
-        }
-        item.write(&mut json);
-    }
-    json + "]"
 }
 
 /// `None` unless `json` is an array of objects, within the limit on items.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::conversation::{Call, Content, Conversation, Entry, Native, Output, Question, Turn};
+use super::conversation::{Call, Content, Conversation, Native, Output, Question, Turn};
 use crate::dialect::Dialect;
 use crate::event::{AgentEvent, StopReason, ToolResult, TurnEndPayload};
 use crate::field::Text;
@@ -132,10 +132,10 @@ impl Reply {
         // AG-UI fails a run after its end. Elsewhere the error belongs to a turn that never began,
         // and the one before it stays, unless the failed run now owes it results.
         let is_failed_too = |turn: &Turn| turn.native_in(Dialect::AgUi).is_some() || turn.waits();
-        let last_turn = conversation.entries.last().and_then(Entry::turn);
-        if std::mem::take(&mut self.kept_last_turn) && last_turn.is_some_and(is_failed_too) {
-            conversation.entries.pop();
+        if self.kept_last_turn && conversation.last_turn().is_some_and(is_failed_too) {
+            conversation.remove_last_turn();
         }
+        self.kept_last_turn = false;
         self.open = None;
         self.lost_frame = false;
         self.outcome = HistoryOutcome::Failed;

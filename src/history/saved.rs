@@ -20,7 +20,8 @@ pub(super) fn write(conversation: &Conversation) -> String {
         .with_list("tools", &each(&conversation.tools, write_tool))
         .with_list("provider_tools", &each(&conversation.provider_tools, write_native))
         .with_list("entries", &each(&conversation.entries, write_entry));
-    Object::new().with_text("format", FORMAT).with_json("version", VERSION).with_object("history", history).to_json()
+    let saved = Object::new().with_text("format", FORMAT).with_json("version", VERSION);
+    saved.with_object("history", history).to_json().to_string()
 }
 
 fn each<T>(items: &[T], write: fn(&T) -> Object) -> Vec<Object> {

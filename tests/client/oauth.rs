@@ -150,6 +150,19 @@ fn only_a_refused_refresh_opens_the_browser() {
 }
 
 #[test]
+fn a_busy_sign_in_server_is_no_reason_to_sign_in_again() {
+    let rate_limit = |status| Reply::json(status, json!({"code": 429002, "message": "too many with refresh-old"}));
+    for (reply, kind) in [
+        (rate_limit(200), ErrorKind::Service),
+        (rate_limit(400), ErrorKind::Service),
+        (Reply::new(408, "", ""), ErrorKind::Http),
+    ] {
+        let error = Setup::new(Some(-1), [reply]).without_browser().unwrap_err();
+        assert!(error.kind() == kind && !error.message().contains("refresh-old"), "{error}");
+    }
+}
+
+#[test]
 fn a_sign_in_can_be_refused_cancelled_or_given_up() {
     let setup = Setup::new(None, [Reply::nothing()]);
     assert!(setup.with_browser("error=access_denied").unwrap_err().message().contains("access_denied"));
@@ -247,6 +260,18 @@ fn a_refresh_that_ends_after_a_sign_out_brings_no_file_back() {
 }
 
 #[test]
+fn a_refresh_that_ends_after_a_new_sign_in_leaves_its_file_alone() {
+    let gate = Arc::default();
+    let setup = Setup::new(Some(-1), [token(Some("refresh-new")).behind(&gate)]);
+    let call = setup.builder().build(|_| panic!("the browser was opened"));
+    setup.mock.wait_for(1);
+    setup.store("next-user", "refresh-2");
+    gate.set(()).unwrap();
+    call.wait().unwrap();
+    assert_eq!(setup.stored()["access_token"], "next-user");
+}
+
+#[test]
 fn a_sign_out_that_cannot_revoke_says_so_and_still_forgets() {
     let setup = Setup::new(Some(4000), [Reply::json(400, json!({"error": "unknown refresh-old"}))]);
     let oauth = setup.without_browser().unwrap();
@@ -290,6 +315,22 @@ fn the_device_flow_ends_on_a_refusal_and_slows_down_when_told() {
         let call = setup.builder().set_timeouts(Duration::from_secs(4), PATIENCE).build_with_device_code(|_| {});
         assert_eq!((call.wait().unwrap_err().kind(), setup.mock.requests().len()), (kind, requests));
     }
+}
+
+#[test]
+fn the_device_flow_waits_longer_after_an_outage() {
+    for (outage, seconds) in [(Reply::nothing(), 2), (Reply::new(503, "retry-after: 3\r\n", ""), 3)] {
+        let setup = Setup::new(None, [device_code(), outage, oauth_error("authorization_pending"), token(None)]);
+        setup.builder().build_with_device_code(|_| {}).wait().unwrap();
+        let requests = setup.mock.requests();
+        assert!(requests[3].arrived - requests[2].arrived >= Duration::from_secs(seconds));
+    }
+}
+
+#[test]
+fn a_device_code_that_expired_in_either_region_says_so() {
+    let setup = Setup::new(None, [device_code(), oauth_error("invalid_grant"), oauth_error("expired_token")]);
+    assert!(setup.builder().build_with_device_code(|_| {}).wait().unwrap_err().message().contains("expired_token"));
 }
 
 #[test]

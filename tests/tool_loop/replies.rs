@@ -75,6 +75,16 @@ fn the_user_may_type_between_the_turns_end_and_the_streams() {
 }
 
 #[test]
+fn a_run_that_fails_after_the_user_typed_offers_no_call() {
+    let mut history = asked("Go.");
+    push(&mut history, &[start(), call("a", "buy"), end("tool_use")]);
+    history.add_user_text("More.").unwrap();
+    push(&mut history, &[error()]);
+    assert_eq!((history.finish(), history.next_call(0)), (HistoryOutcome::Failed, None));
+    assert_eq!(strings_under(&request(&history, Dialect::OpenaiChat), "content"), ["Go.", "More."]);
+}
+
+#[test]
 fn a_kept_turn_is_whole_only_if_nothing_says_otherwise() {
     let paused = json!({"type": "turn_end", "stop_reason": "other", "raw_stop_reason": "pause_turn"});
     let out_of_turns = json!({"type": "complete", "result": {"stop_reason": "limit"}});

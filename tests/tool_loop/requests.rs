@@ -289,3 +289,14 @@ fn no_blank_text_goes_where_it_is_refused() {
     assert_eq!(strings_under(&request, "text"), ["Go."]);
     assert_eq!(strings_under(&request, "content"), ["(no output)"]);
 }
+
+#[test]
+fn an_answer_that_claude_is_to_go_on_with_ends_in_no_white_space() {
+    for dialect in [Dialect::Anthropic, Dialect::Bedrock] {
+        let mut history = asked("Go. ");
+        reply(&mut history, &[text("First:\n\n"), end("max_tokens")]);
+        assert_eq!(strings_under(&request(&history, dialect), "text"), ["Go. ", "First:"]);
+        history.add_user_text("More. ").unwrap();
+        assert_eq!(strings_under(&request(&history, dialect), "text"), ["Go. ", "First:\n\n", "More. "]);
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::consumer::StreamItem;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::event::STREAM_RESTARTED;
-use crate::event::{ConversationStreamEvent as Event, ConversationStreamEventKind as Kind, MessageRole, OtherPayload};
+use crate::event::{ConversationStreamEvent, ConversationStreamEventKind, MessageRole, OtherPayload};
 use crate::field::Text;
 
 /// What an event that is not text costs against the limit, beside its key.
@@ -17,7 +17,7 @@ pub(super) struct Delivered {
     answer: Track,
     reasoning: Track,
     /// All else is counted, by kind (none for a bad frame) and id.
-    tallies: HashMap<(Option<Kind>, Text), Tally>,
+    tallies: HashMap<(Option<ConversationStreamEventKind>, Text), Tally>,
     /// Steps that the caller saw start, and that the replay has not reached yet.
     steps_ahead: usize,
     steps: usize,
@@ -79,7 +79,7 @@ impl Delivered {
         self.hold(&item);
         match (verdict, item.as_mut().map(|decoded| &mut decoded.event)) {
             (Verdict::Skip, _) => {}
-            (Verdict::Trim(seen), Ok(Event::Message(message))) => {
+            (Verdict::Trim(seen), Ok(ConversationStreamEvent::Message(message))) => {
                 message.text = message.text[seen..].into();
                 batch.push(item);
             }
@@ -113,7 +113,7 @@ impl Delivered {
             }
         };
         if !rest.is_empty() {
-            batch.push(Ok(Event::plain_message(&"answer".into(), rest.into()).into()));
+            batch.push(Ok(ConversationStreamEvent::plain_message(&"answer".into(), rest.into()).into()));
         }
         // Noted, so that a further outcome does not bring it again.
         self.answer.delivered.push_str(rest);
@@ -131,7 +131,11 @@ impl Delivered {
 
     /// Tells the caller to forget the run. Gives the replay so far, if it was kept.
     fn restart(&mut self, batch: &mut Vec<StreamItem>) -> Option<Vec<StreamItem>> {
-        batch.push(Ok(Event::Other(OtherPayload { name: STREAM_RESTARTED.into(), ..Default::default() }).into()));
+        batch.push(Ok(ConversationStreamEvent::Other(OtherPayload {
+            name: STREAM_RESTARTED.into(),
+            ..Default::default()
+        })
+        .into()));
         std::mem::take(self).held
     }
 
@@ -153,15 +157,15 @@ impl Delivered {
         let Ok(decoded) = item else { return self.count(None, &Text::default(), false) };
         let none = &Text::default();
         let (id, starts_step) = match &decoded.event {
-            Event::Ping => return Verdict::Deliver,
-            Event::ChatStarted(it) => {
+            ConversationStreamEvent::Ping => return Verdict::Deliver,
+            ConversationStreamEvent::ChatStarted(it) => {
                 let earlier = self.message_id.replace(it.message_id.clone());
                 if self.held.is_some() && earlier.is_some_and(|earlier| earlier != it.message_id) {
                     return Verdict::Contradiction;
                 }
                 (&it.message_id, false)
             }
-            Event::Message(message) => match message.role() {
+            ConversationStreamEvent::Message(message) => match message.role() {
                 MessageRole::Answer if !message.text.is_empty() => {
                     return self.answer.follow(&message.text, &mut self.size);
                 }
@@ -170,22 +174,22 @@ impl Delivered {
                 }
                 _ => (message.stage_title.or(&message.message_type), false),
             },
-            Event::NodeToolUseStarted(it) => (&it.tool_use_id, true),
-            Event::SubagentStarted(it) => (&it.tool_use_id, true),
-            Event::AgentToolStarted(it) => (&it.tool_use_id, true),
-            Event::NodeToolUseFinished(it) => (&it.tool_use_id, false),
-            Event::SubagentFinished(it) => (&it.tool_use_id, false),
-            Event::AgentToolFinished(it) => (&it.tool_use_id, false),
-            Event::SubagentProgress(it) => (&it.parent_tool_call_id, false),
-            Event::AgentToolProgress(it) => (&it.parent_tool_call_id, false),
-            Event::ChatTitleUpdated(it) => (&it.title, false),
-            Event::Other(it) => (&it.name, false),
+            ConversationStreamEvent::NodeToolUseStarted(it) => (&it.tool_use_id, true),
+            ConversationStreamEvent::SubagentStarted(it) => (&it.tool_use_id, true),
+            ConversationStreamEvent::AgentToolStarted(it) => (&it.tool_use_id, true),
+            ConversationStreamEvent::NodeToolUseFinished(it) => (&it.tool_use_id, false),
+            ConversationStreamEvent::SubagentFinished(it) => (&it.tool_use_id, false),
+            ConversationStreamEvent::AgentToolFinished(it) => (&it.tool_use_id, false),
+            ConversationStreamEvent::SubagentProgress(it) => (&it.parent_tool_call_id, false),
+            ConversationStreamEvent::AgentToolProgress(it) => (&it.parent_tool_call_id, false),
+            ConversationStreamEvent::ChatTitleUpdated(it) => (&it.title, false),
+            ConversationStreamEvent::Other(it) => (&it.name, false),
             _ => (none, false),
         };
         self.count(Some(decoded.event.kind()), id, starts_step)
     }
 
-    fn count(&mut self, kind: Option<Kind>, id: &Text, starts_step: bool) -> Verdict {
+    fn count(&mut self, kind: Option<ConversationStreamEventKind>, id: &Text, starts_step: bool) -> Verdict {
         let tally = self.tallies.entry((kind, id.clone())).or_default();
         tally.reached += 1;
         if tally.reached <= tally.delivered {

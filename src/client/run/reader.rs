@@ -19,7 +19,7 @@ use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentError, ChatFinishedPayload, ChatStartedPayload, ConversationResponse, ConversationStatus,
-    ConversationStreamEvent as Event, Decoded,
+    ConversationStreamEvent, Decoded,
 };
 use crate::field::Text;
 use crate::json::lenient;
@@ -126,12 +126,12 @@ impl RunReader {
             // It tells a transcript that this is another run than the one that it shows.
             let (chat_uid, message_id) = (outcome.chat_uid.clone(), outcome.message_id.clone());
             let start = ChatStartedPayload { chat_uid, message_id, ..Default::default() };
-            self.batch.push(Ok(Event::ChatStarted(start).into()));
+            self.batch.push(Ok(ConversationStreamEvent::ChatStarted(start).into()));
         }
         self.deliver_rest_of_answer(&mut outcome);
         let event = match outcome.interrupt {
-            Some(_) => Event::HumanInteractionRequired(outcome.clone()),
-            None => Event::WorkflowFinished(outcome.clone()),
+            Some(_) => ConversationStreamEvent::HumanInteractionRequired(outcome.clone()),
+            None => ConversationStreamEvent::WorkflowFinished(outcome.clone()),
         };
         self.batch.push(Ok(Decoded { ends_run: self.chat_failure().is_none(), ..event.into() }));
         self.flush().await?;
@@ -244,20 +244,23 @@ impl RunReader {
         self.delivered.admit(item, &mut self.batch)
     }
 
-    fn take_note(&mut self, event: &mut Event) {
+    fn take_note(&mut self, event: &mut ConversationStreamEvent) {
         match event {
-            Event::ChatStarted(start) => {
+            ConversationStreamEvent::ChatStarted(start) => {
                 self.has_chat_started = true;
                 self.address.learn(&start.chat_uid, &start.message_id);
                 self.forget_answered_interrupt();
             }
-            Event::Message(_) | Event::ThinkingStarted(_) | Event::NodeToolUseStarted(_) => {
+            ConversationStreamEvent::Message(_)
+            | ConversationStreamEvent::ThinkingStarted(_)
+            | ConversationStreamEvent::NodeToolUseStarted(_) => {
                 self.forget_answered_interrupt();
             }
-            Event::ChatFinished(end) if self.chat_finished.is_none() || end.failure().is_some() => {
+            ConversationStreamEvent::ChatFinished(end) if self.chat_finished.is_none() || end.failure().is_some() => {
                 self.chat_finished = Some(end.clone());
             }
-            Event::WorkflowFinished(outcome) | Event::HumanInteractionRequired(outcome) => {
+            ConversationStreamEvent::WorkflowFinished(outcome)
+            | ConversationStreamEvent::HumanInteractionRequired(outcome) => {
                 self.address.complete(outcome);
                 if self.is_replay && self.delivered.stream_lacks_answer() {
                     self.deliver_rest_of_answer(outcome);

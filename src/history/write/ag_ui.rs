@@ -52,7 +52,7 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         .with_json("forwardedProps", "{}")
         .with_list("tools", &source.all_tools(tool_definition))
         .with_list("messages", &messages)
-        .with_any("resume", &resume))
+        .with_list_if_any("resume", &resume))
 }
 
 fn tool_definition(tool: &Tool) -> Object {
@@ -87,7 +87,7 @@ fn neutral_messages(turn: &AnsweredTurn) -> Vec<Object> {
         return Vec::new();
     }
     let calls: Vec<_> = turn.calls.iter().map(function_call).collect();
-    vec![Object::of_role("assistant").with_any_text("content", turn.text).with_any("toolCalls", &calls)]
+    vec![Object::of_role("assistant").with_text_if_any("content", turn.text).with_list_if_any("toolCalls", &calls)]
 }
 
 fn result_message(call: &AnsweredCall) -> Object {

@@ -20,12 +20,16 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
             }
         }
     }
+    messages.trim_final_answer();
     Ok(Object::new()
-        .with_any_text("model", source.model)
+        .with_text_if_any("model", source.model)
         .with_json("max_tokens", DEFAULT_MAX_TOKENS)
         .with_json("stream", "true")
-        .with_any_text("system", source.instructions)
-        .with_any("tools", &source.all_tools(|tool| named(Object::new(), tool).with_json("input_schema", &tool.schema)))
+        .with_text_if_any("system", source.instructions)
+        .with_list_if_any(
+            "tools",
+            &source.all_tools(|tool| named(Object::new(), tool).with_json("input_schema", &tool.schema)),
+        )
         .with_list("messages", &messages.into_objects("content")))
 }
 

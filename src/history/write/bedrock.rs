@@ -17,6 +17,7 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
             }
         }
     }
+    messages.trim_final_answer();
     let mut request = Object::new();
     if !source.instructions.is_empty() {
         request = request.with_list("system", &[text_block(source.instructions)]);
@@ -82,6 +83,6 @@ fn result_block(call: &AnsweredCall) -> Object {
     let result = Object::new()
         .with_text("toolUseId", &call.id)
         .with_list("content", &[text_block(call.visible_result())])
-        .with_any_text("status", if call.result.is_error { "error" } else { "" });
+        .with_text_if_any("status", if call.result.is_error { "error" } else { "" });
     Object::new().with_object("toolResult", result)
 }

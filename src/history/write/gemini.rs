@@ -27,7 +27,7 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         let instruction = Object::new().with_list("parts", &[text_part(source.instructions)]);
         request = request.with_object("systemInstruction", instruction);
     }
-    Ok(request.with_any("tools", &tools(source)).with_list("contents", &contents.into_objects("parts")))
+    Ok(request.with_list_if_any("tools", &tools(source)).with_list("contents", &contents.into_objects("parts")))
 }
 
 fn tools(source: &Source) -> Vec<Object> {
@@ -75,7 +75,7 @@ fn neutral_parts(turn: &AnsweredTurn) -> Vec<Object> {
 }
 
 fn identify(call: &AnsweredCall) -> Object {
-    Object::new().with_any_text("id", &call.id).with_text("name", call.name)
+    Object::new().with_text_if_any("id", &call.id).with_text("name", call.name)
 }
 
 fn result_part(call: &AnsweredCall) -> Object {

@@ -20,6 +20,17 @@ impl Messages {
         }
     }
 
+    /// Claude goes on from a last message of its own, but refuses one that ends in white space.
+    pub fn trim_final_answer(&mut self) {
+        if let Some(("assistant", blocks)) = self.0.last_mut()
+            && let Some(block) = blocks.last_mut()
+            && block.get("text").is_some()
+        {
+            let text = block.text("text");
+            block.set_text("text", text.trim_end());
+        }
+    }
+
     pub fn into_objects(self, blocks_key: &str) -> Vec<Object> {
         self.0.into_iter().map(|(role, blocks)| Object::of_role(role).with_list(blocks_key, &blocks)).collect()
     }

@@ -43,5 +43,5 @@ pub(super) fn request(conversation: &Conversation, dialect: Dialect, settings: O
     let write = writer_of(dialect)?;
     let mut source = Source::new(conversation, dialect, settings)?;
     let own = write(&mut source)?;
-    Ok(source.settings.or_defaults(own).to_json())
+    Ok(source.settings.or_defaults(own).to_json().to_string())
 }

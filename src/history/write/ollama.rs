@@ -22,9 +22,9 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         }
     }
     Ok(Object::new()
-        .with_any_text("model", source.model)
+        .with_text_if_any("model", source.model)
         .with_json("stream", "true")
-        .with_any("tools", &source.all_tools(function_tool))
+        .with_list_if_any("tools", &source.all_tools(function_tool))
         .with_list("messages", &messages))
 }
 
@@ -49,14 +49,14 @@ fn neutral_message(turn: &AnsweredTurn) -> Object {
     let mut calls = Vec::new();
     for call in &turn.calls {
         let function = Object::new().with_text("name", call.name).with_json("arguments", &call.arguments());
-        calls.push(Object::new().with_any_text("id", &call.id).with_object("function", function));
+        calls.push(Object::new().with_text_if_any("id", &call.id).with_object("function", function));
     }
-    Object::of_role("assistant").with_text("content", turn.text).with_any("tool_calls", &calls)
+    Object::of_role("assistant").with_text("content", turn.text).with_list_if_any("tool_calls", &calls)
 }
 
 fn result_message(call: &AnsweredCall) -> Object {
     Object::of_role("tool")
         .with_text("content", &call.marked_result())
         .with_text("tool_name", call.name)
-        .with_any_text("tool_call_id", &call.id)
+        .with_text_if_any("tool_call_id", &call.id)
 }

@@ -22,10 +22,10 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         }
     }
     Ok(Object::new()
-        .with_any_text("model", source.model)
+        .with_text_if_any("model", source.model)
         .with_json("stream", "true")
         .with_json("stream_options", r#"{"include_usage":true}"#)
-        .with_any("tools", &source.all_tools(function_tool))
+        .with_list_if_any("tools", &source.all_tools(function_tool))
         .with_list("messages", &messages))
 }
 
@@ -57,12 +57,12 @@ fn native_message(turn: &AnsweredTurn) -> Option<Object> {
     for (native, call) in turn.pair(&mut calls, &|_| true)? {
         native.set_text("id", &call.id);
     }
-    Some(message.with_any("tool_calls", &calls))
+    Some(message.with_list_if_any("tool_calls", &calls))
 }
 
 fn neutral_message(turn: &AnsweredTurn) -> Object {
     let calls: Vec<_> = turn.calls.iter().map(function_call).collect();
-    Object::of_role("assistant").with_any_text("content", turn.text).with_any("tool_calls", &calls)
+    Object::of_role("assistant").with_text_if_any("content", turn.text).with_list_if_any("tool_calls", &calls)
 }
 
 fn result_message(call: &AnsweredCall) -> Object {

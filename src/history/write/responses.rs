@@ -28,10 +28,10 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         }
     }
     Ok(Object::new()
-        .with_any_text("model", source.model)
+        .with_text_if_any("model", source.model)
         .with_json("stream", "true")
-        .with_any_text("instructions", source.instructions)
-        .with_any("tools", &source.all_tools(function_tool))
+        .with_text_if_any("instructions", source.instructions)
+        .with_list_if_any("tools", &source.all_tools(function_tool))
         .with_list("input", &input))
 }
 

@@ -115,7 +115,7 @@ impl<'a> AnsweredTurn<'a> {
         is_call: &dyn Fn(&Object) -> bool,
     ) -> Option<Vec<(&'p mut Object, &AnsweredCall<'a>)>> {
         let calls: Vec<_> = parts.iter_mut().filter(|part| is_call(part)).collect();
-        (calls.len() == self.calls.len()).then(|| calls.into_iter().zip(&self.calls).collect())
+        if calls.len() == self.calls.len() { Some(calls.into_iter().zip(&self.calls).collect()) } else { None }
     }
 }
 
@@ -125,7 +125,7 @@ impl AnsweredCall<'_> {
         match self.input.as_str() {
             "" | "null" => "{}".into(),
             object if object.starts_with('{') => object.into(),
-            other => Object::new().with_json("input", other).to_json(),
+            other => Object::new().with_json("input", other).to_json().to_string(),
         }
     }
 
@@ -147,7 +147,7 @@ pub(super) fn is_blank(text: &str) -> bool {
 
 /// `start`, and then a tool's name and description.
 pub(super) fn named(start: Object, tool: &Tool) -> Object {
-    start.with_text("name", &tool.name).with_any_text("description", &tool.description)
+    start.with_text("name", &tool.name).with_text_if_any("description", &tool.description)
 }
 
 /// The texts among `parts`, as paragraphs.

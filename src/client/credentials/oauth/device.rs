@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::server::SignInServer;
 use super::token_file::StoredToken;
 use crate::client::http::endpoint::Region;
-use crate::client::http::reply::is_temporary;
+use crate::client::http::reply::{is_rate_limit, is_temporary};
 use crate::client::http::secrets::Secrets;
 use crate::client::waiting::FOR_EVER;
 use crate::error::Error;
@@ -15,6 +15,8 @@ const USUAL_LIFETIME_SECONDS: u64 = 300;
 const USUAL_INTERVAL_SECONDS: u64 = 5;
 /// What each `slow_down` adds to the interval.
 const SLOW_DOWN: Duration = Duration::from_secs(5);
+/// The wait doubles while the server cannot be reached, but no further than this.
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
 /// What to show a user who signs in on another machine.
 #[repr(C)]
@@ -35,6 +37,8 @@ pub(super) struct DeviceSignIn {
     pub shown: DeviceCode,
     device_code: Text,
     interval: Duration,
+    /// Before the next round of requests: the interval, or more after an outage.
+    wait: Duration,
 }
 
 impl DeviceSignIn {
@@ -51,14 +55,14 @@ impl DeviceSignIn {
         };
         // An interval of 0 would flood the service.
         let interval = Duration::from_secs(reply.interval.unwrap_or(USUAL_INTERVAL_SECONDS).max(1)).min(FOR_EVER);
-        Ok(Self { shown, device_code: reply.device_code, interval })
+        Ok(Self { shown, device_code: reply.device_code, interval, wait: interval })
     }
 
     /// Asks until the user has decided. The caller limits the time.
     pub async fn token(mut self, server: &SignInServer) -> Result<StoredToken, Error> {
         let secrets = Secrets(vec![self.device_code.to_string()]);
         loop {
-            tokio::time::sleep(self.interval).await;
+            tokio::time::sleep(self.wait).await;
             if let Some(token) = self.ask_each_region(server).await.map_err(|error| secrets.hide_in(error))? {
                 return Ok(token);
             }
@@ -76,6 +80,7 @@ impl DeviceSignIn {
         ];
         let mut refusals = Vec::new();
         let mut must_slow_down = false;
+        let mut backoff = Duration::ZERO;
         for region in REGIONS {
             match server.post_form("/oauth2/token", Some(region), &form).await {
                 Ok(reply) if !reply.access_token.is_empty() => {
@@ -85,15 +90,23 @@ impl DeviceSignIn {
                     "authorization_pending" => {}
                     "slow_down" => must_slow_down = true,
                     "access_denied" => return Err(reply.refusal("token")),
+                    // It comes first, as it says more than that the other region lacks the code.
+                    "expired_token" => refusals.insert(0, reply.refusal("token")),
                     _ => refusals.push(reply.refusal("token")),
                 },
-                Err(error) if is_temporary(&error) => must_slow_down |= error.http_status() == 429,
+                Err(error) if is_temporary(&error) => {
+                    must_slow_down |= is_rate_limit(&error);
+                    let asked = error.retry_after().unwrap_or_default().min(FOR_EVER);
+                    let doubled = (self.wait * 2).min(LONGEST_BACKOFF);
+                    backoff = backoff.max(asked).max(doubled);
+                }
                 Err(error) => refusals.push(error),
             }
         }
         if must_slow_down {
             self.interval += SLOW_DOWN;
         }
+        self.wait = self.interval.max(backoff);
         if refusals.len() == REGIONS.len() { Err(refusals.remove(0)) } else { Ok(None) }
     }
 }

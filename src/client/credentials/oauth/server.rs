@@ -17,7 +17,7 @@ use serde_json::json;
 
 use super::token_file::{StoredToken, unix_time};
 use crate::client::http::endpoint::{Endpoint, Region};
-use crate::client::http::reply::{HttpReply, network_error, read_body};
+use crate::client::http::reply::{HttpReply, is_rate_limit, network_error, read_body};
 use crate::client::http::secrets::Secrets;
 use crate::error::{Error, ErrorKind};
 use crate::field::Text;
@@ -77,6 +77,12 @@ pub(super) struct ServerReply {
 }
 
 impl ServerReply {
+    /// A body that cannot be read has nothing, and is not quoted, as it may hold a token.
+    fn read(http_status: u16, body: &[u8]) -> Self {
+        let body = lenient::document(&String::from_utf8_lossy(body));
+        Self { http_status, ..lenient::read(&body).unwrap_or_default() }
+    }
+
     fn is_refusal(&self) -> bool {
         self.http_status >= 400 || !self.error.is_empty() || !matches!(self.code.as_str(), "" | "0")
     }
@@ -193,9 +199,7 @@ impl SignInServer {
     async fn post(&self, request: RequestBuilder, region: Option<Region>) -> Result<ServerReply, Error> {
         let request = request.header(ACCEPT, "application/json").build().map_err(network_error)?;
         let response = self.send(request, region).await?;
-        // A body that cannot be read has nothing, and is not quoted, as it may hold a token.
-        let body = lenient::document(&String::from_utf8_lossy(response.body()));
-        Ok(ServerReply { http_status: response.status().as_u16(), ..lenient::read(&body).unwrap_or_default() })
+        Ok(ServerReply::read(response.status().as_u16(), response.body()))
     }
 
     async fn send(&self, mut request: Request, region: Option<Region>) -> Result<HttpResponse, Error> {
@@ -207,11 +211,18 @@ impl SignInServer {
         let status = response.status();
         let mut reply = HttpReply { response, secrets: Secrets(Vec::new()) };
         // An outage or a Wi-Fi portal says nothing about the token, and must not open the browser.
-        if status.is_server_error() || status.is_redirection() || status.as_u16() == 429 || reply.is_page() {
+        if matches!(status.as_u16(), 300..400 | 408 | 429 | 500..) || reply.is_page() {
             let kind = if status.is_success() { ErrorKind::WrongFormat } else { ErrorKind::Http };
             return Err(reply.describe(Error::new(kind, format!("the sign-in server answered {status}, not in OAuth"))));
         }
-        let mut whole = HttpResponse::new(read_body(&mut reply.response, REPLY_LIMIT).await?);
+        let body = read_body(&mut reply.response, REPLY_LIMIT).await?;
+        // Nor does the service's own code for its rate limit, which comes with any status.
+        let mut refusal = ServerReply::read(status.as_u16(), &body).refusal("answer");
+        if is_rate_limit(&refusal) {
+            refusal.0.kind = ErrorKind::Service;
+            return Err(reply.describe(refusal));
+        }
+        let mut whole = HttpResponse::new(body);
         *whole.status_mut() = status;
         *whole.headers_mut() = std::mem::take(reply.response.headers_mut());
         Ok(whole)

@@ -42,10 +42,10 @@ struct Refresh {
     ending: Arc<Ending<()>>,
 }
 
-enum Standing {
+enum TokenStatus {
     Usable(String),
     /// It still works, but not for long.
-    Ageing(Refresh),
+    ExpiresSoon(Refresh),
     Unusable(Refresh),
 }
 
@@ -88,10 +88,10 @@ impl Session {
     }
 
     pub async fn access_token(self: &Arc<Self>) -> Result<String, Error> {
-        match self.standing()? {
-            Standing::Usable(token) => return Ok(token),
-            Standing::Ageing(it) => _ = timeout_at(it.began + REFRESH_HEAD_START, it.ending.finished()).await,
-            Standing::Unusable(it) => _ = it.ending.finished().await?,
+        match self.token_status()? {
+            TokenStatus::Usable(token) => return Ok(token),
+            TokenStatus::ExpiresSoon(it) => _ = timeout_at(it.began + REFRESH_HEAD_START, it.ending.finished()).await,
+            TokenStatus::Unusable(it) => _ = it.ending.finished().await?,
         }
         let state = lock(&self.state);
         if state.is_signed_out { Err(signed_out()) } else { Ok(state.token.access_token.clone()) }
@@ -123,7 +123,7 @@ impl Session {
     }
 
     /// Starts a refresh if one is due.
-    fn standing(self: &Arc<Self>) -> Result<Standing, Error> {
+    fn token_status(self: &Arc<Self>) -> Result<TokenStatus, Error> {
         let mut state = lock(&self.state);
         if state.is_signed_out {
             return Err(signed_out());
@@ -134,14 +134,14 @@ impl Session {
         }
         let is_resting = state.rests_until.is_some_and(|until| Instant::now() < until);
         if state.is_usable() && (state.token.is_fresh() || is_resting) {
-            return Ok(Standing::Usable(state.token.access_token.clone()));
+            return Ok(TokenStatus::Usable(state.token.access_token.clone()));
         }
         let refresh = match &state.refresh {
             Some(under_way) => under_way.clone(),
             None => self.start_refresh(state.token.clone())?,
         };
         state.refresh = Some(refresh.clone());
-        Ok(if state.is_usable() { Standing::Ageing(refresh) } else { Standing::Unusable(refresh) })
+        Ok(if state.is_usable() { TokenStatus::ExpiresSoon(refresh) } else { TokenStatus::Unusable(refresh) })
     }
 
     fn take_newer_from_file(&self, state: &mut State) {
@@ -180,14 +180,19 @@ impl Session {
         if self.file.is_gone() {
             return Err(signed_out());
         }
-        let refresh_token = old.refresh_token.unwrap_or_default();
+        let refresh_token = old.refresh_token.as_deref().unwrap_or_default();
         if refresh_token.is_empty() {
             return Err(Error::sign_in("the token has expired; sign in again"));
         }
-        let new = self.server.refresh(&refresh_token).await?;
+        let new = self.server.refresh(refresh_token).await?;
         {
             let mut state = lock(&self.state);
             if !state.is_signed_out && !self.file.is_gone() {
+                self.take_newer_from_file(&mut state);
+                // Someone may have signed out and in meanwhile, perhaps as another user. That stands.
+                if state.token != old && state.is_usable() {
+                    return Ok(());
+                }
                 // The token works even if it cannot be saved. The next sign-in then says why.
                 if self.file.save(&new).is_ok() {
                     state.in_file = Some(new.clone());
