@@ -94,11 +94,11 @@ pub(crate) fn quote(text: &str, json: &mut Vec<u8>) {
     json.push(b'"');
 }
 
-/// A JSON list of `items`, none of which is empty.
+/// A JSON list of `items`, without those that are no value.
 pub(crate) fn list_of(items: &[Json]) -> Json {
     let mut list = String::with_capacity(items.iter().map(|item| item.len() + 1).sum::<usize>() + 2);
     list.push('[');
-    for item in items {
+    for item in items.iter().filter(|item| !item.is_empty()) {
         if list.len() > 1 {
             list.push(',');
         }

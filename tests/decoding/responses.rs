@@ -223,3 +223,9 @@ fn a_done_item_without_the_arguments_does_not_empty_them() {
         assert!(is_reported || run.calls() == json!([["sky", {"n": 1}]]), "{}", run.calls());
     }
 }
+
+#[test]
+fn a_done_event_without_an_item_adds_nothing_to_the_message() {
+    let run = reply(&[done(0, &message("a")), done(1, &Value::Null), completed(json!([]))]).read();
+    assert_eq!(run.one("turn_end")["message"], json!([message("a")]));
+}

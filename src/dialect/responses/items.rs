@@ -348,7 +348,7 @@ impl Items {
         for item in self.all.iter().rev() {
             let part = &turn.parts()[item.place];
             next_is_kept = match part.body {
-                _ if !item.is_done => false,
+                _ if !item.is_done || part.sent.is_empty() => false,
                 Body::Reasoning(_) => next_is_kept,
                 Body::Call(_) => part.accepted_call().is_some(),
                 Body::Text(_) | Body::Verbatim => true,
