@@ -78,6 +78,7 @@ fn main() {
     report("a long run, into a transcript", deltas, into_transcript(Longbridge));
     report("many steps, into a transcript", steps, into_transcript(Longbridge));
     report("an endless frame", endless_frame, in_reads(Longbridge, USUAL_READ));
+    report("a frame of blank lines", blank_lines, in_reads(Longbridge, USUAL_READ));
 
     report("a long call id, then fragments", call_id_then_fragments, into_transcript(OpenaiChat));
     report("a long tool name, then repeated starts", tool_name_then_starts, into_transcript(Longbridge));

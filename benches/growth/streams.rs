@@ -115,3 +115,7 @@ pub fn huge_binary_frame(scale: usize) -> Vec<u8> {
 pub fn arguments(scale: usize) -> String {
     format!(r#"{{"path":"a.txt","content":"{}"}}"#, "row \\\"1\\\"\\n".repeat(2000 * scale))
 }
+
+pub fn blank_lines(scale: usize) -> String {
+    "data: \n".repeat(10_000 * scale)
+}

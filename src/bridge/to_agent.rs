@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Bridge;
+use super::bridged::Bridge;
 use crate::dialect::Sink;
 use crate::event::{
     AgentError, AgentErrorPayload, AgentEvent, CompletePayload, ConversationResponse, ConversationStatus,

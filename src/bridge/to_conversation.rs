@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Bridge;
+use super::bridged::Bridge;
 use super::verdict::Verdict;
 use crate::dialect::{GatherBudget, Sink};
 use crate::event::{

@@ -74,7 +74,8 @@ impl Protocol for Ollama {
 impl Ollama {
     fn end(&self, line: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let (input_tokens, output_tokens) = (line.count("prompt_eval_count")?, line.count("eval_count")?);
-        turn.usage = Usage { input_tokens, output_tokens, ..Default::default() }.all_included();
+        let cache_read_tokens = line.count("prompt_eval_cached_count")?;
+        turn.usage = Usage { input_tokens, output_tokens, cache_read_tokens, ..Default::default() }.all_included();
         turn.stop = Stop::named(line.text("done_reason"));
         turn.end(&|turn| self.message(turn), out);
         Ok(())

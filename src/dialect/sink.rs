@@ -97,7 +97,10 @@ impl<E: EventModel> Sink<E> {
     }
 }
 
-impl Sink<AgentEvent> {
+/// Where the readers of agent events put them.
+pub(super) type Out = Sink<AgentEvent>;
+
+impl Out {
     pub(crate) fn other(&mut self, name: &str, data_json: Json) {
         self.emit(AgentEvent::other(name, data_json));
     }

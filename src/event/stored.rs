@@ -1,4 +1,4 @@
-//! Events as stored JSON. This is the one place where an `other` gets a meaning from its name.
+//! Events as stored JSON. Only here does an `other` turn back into an event by its name.
 //!
 //! A bridge passes an event without a counterpart on as an `other` under that event's name, and so
 //! it is stored. An `other` that a server sent under such a name is marked `"opaque": true`.

@@ -77,11 +77,16 @@ impl Json {
 
     /// Whether this is no value, or an empty string, list or object.
     pub(crate) fn is_blank(&self) -> bool {
-        match self.as_bytes() {
-            [] | b"\"\"" => true,
-            [b'[' | b'{', inside @ .., _] => inside.trim_ascii().is_empty(),
-            _ => false,
-        }
+        is_blank(self)
+    }
+}
+
+/// Whether `json` is nothing, or an empty string, list or object.
+pub(crate) fn is_blank(json: &str) -> bool {
+    match json.as_bytes() {
+        [] | b"\"\"" => true,
+        [b'[' | b'{', inside @ .., _] => inside.trim_ascii().is_empty(),
+        _ => false,
     }
 }
 

@@ -7,6 +7,7 @@ mod list;
 mod text;
 
 pub use json::Json;
+pub(crate) use json::is_blank;
 pub use list::List;
 pub use text::Text;
 pub(crate) use text::{CloneBatch, as_text};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::buffer::Frame;
+use super::found::Frame;
 
 /// The bytes around the data of the last frame that came in one piece. The next likely has them too.
 #[derive(Default)]

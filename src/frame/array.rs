@@ -1,6 +1,7 @@
 //! One JSON array, read as it arrives: each element is a frame.
 
-use super::buffer::{Found, FrameBuffer};
+use super::buffer::FrameBuffer;
+use super::found::Found;
 use super::input::Input;
 use crate::json::nesting::Nesting;
 

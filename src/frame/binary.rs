@@ -1,7 +1,8 @@
 //! Amazon's binary event stream: a prelude with two lengths and a checksum, headers, the payload,
 //! and a checksum of it all.
 
-use super::buffer::{Found, FrameBuffer, LONGEST_NAME};
+use super::buffer::{FrameBuffer, LONGEST_NAME};
+use super::found::Found;
 use super::input::Input;
 use crate::error::EXCERPT_BYTES;
 

@@ -3,34 +3,12 @@
 use std::ops::Range;
 
 use super::ahead::Wrapping;
+use super::found::{Found, Frame};
 use super::input::{Input, trim_idle};
 use crate::json::nesting::Nesting;
 
 /// No event has a longer name, so the rest of one is dropped.
 pub(super) const LONGEST_NAME: usize = 128;
-
-/// One event as it was sent. Public in name only.
-pub struct Frame<'a, Data: ?Sized = [u8]> {
-    /// The name that the framing gives it; often empty.
-    pub(crate) name: &'a [u8],
-    pub(crate) data: &'a Data,
-    /// The framing says that this is an error.
-    pub(crate) is_error: bool,
-}
-
-/// What a framing found. Its bytes and place are read from the framer afterwards.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Found {
-    Frame,
-    /// The frame just passed the limit. Its start is kept; the rest will be dropped.
-    Oversized,
-    /// A frame cannot be read, for this reason.
-    Damaged(&'static str),
-    /// The closing bracket of an array of frames.
-    ArrayEnd,
-    /// The input ended, and held text but no frame.
-    NoFrames,
-}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
@@ -46,6 +24,8 @@ enum State {
 pub(super) struct FrameBuffer {
     state: State,
     data: Vec<u8>,
+    /// Where the data is without the white space around it. Trimming anew for each line would be quadratic.
+    trimmed: Range<usize>,
     pub name: Vec<u8>,
     pub is_error: bool,
     /// Where the name and data lie in the input, if the frame came in one piece and so was not moved.
@@ -78,6 +58,7 @@ impl FrameBuffer {
         self.state = State::Open;
         self.offset = offset;
         self.data.clear();
+        self.trimmed = 0..0;
         self.name.clear();
         self.is_error = false;
         self.nesting = Nesting::default();
@@ -98,7 +79,7 @@ impl FrameBuffer {
             return None;
         }
         let room = self.limit.saturating_sub(self.data.len());
-        self.data.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        self.append(&bytes[..bytes.len().min(room)]);
         if bytes.len() <= room {
             return None;
         }
@@ -107,9 +88,21 @@ impl FrameBuffer {
         Some(Found::Oversized)
     }
 
+    fn append(&mut self, bytes: &[u8]) {
+        let (old_len, text) = (self.data.len(), bytes.trim_ascii_end());
+        self.data.extend_from_slice(bytes);
+        if text.is_empty() {
+            return;
+        }
+        if self.trimmed.is_empty() {
+            self.trimmed.start = old_len + text.len() - text.trim_ascii_start().len();
+        }
+        self.trimmed.end = old_len + text.len();
+    }
+
     /// The data so far; nothing if the frame is being dropped.
     pub fn data_so_far(&self) -> &[u8] {
-        if self.state == State::Open { self.data.trim_ascii() } else { &[] }
+        if self.state == State::Open { &self.data[self.trimmed.clone()] } else { &[] }
     }
 
     /// How the brackets and quotes of the data so far stand.

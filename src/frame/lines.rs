@@ -1,6 +1,7 @@
 //! JSON Lines: a frame on each line. An indented object, such as an error body, is one frame too.
 
-use super::buffer::{Found, FrameBuffer};
+use super::buffer::FrameBuffer;
+use super::found::Found;
 use super::input::{BYTE_ORDER_MARK, Input};
 
 /// Inside an indented object no line starts with these, so the object was cut off.

@@ -4,12 +4,13 @@ mod ahead;
 mod array;
 mod binary;
 mod buffer;
+mod found;
 mod input;
 mod lines;
 mod sse;
 
 pub(crate) use ahead::Ahead;
-pub(crate) use buffer::{Found, Frame};
+pub(crate) use found::{Found, Frame};
 
 use crate::error::EXCERPT_BYTES;
 use array::Array;

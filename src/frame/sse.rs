@@ -1,7 +1,8 @@
 //! Server-Sent Events by the WHATWG rules, and three things that servers and captures do beside
 //! them: a field named `error`, bare JSON between frames, and frames with no blank line between.
 
-use super::buffer::{Found, FrameBuffer, LONGEST_NAME};
+use super::buffer::{FrameBuffer, LONGEST_NAME};
+use super::found::Found;
 use super::input::Input;
 use super::lines::Lines;
 
@@ -93,7 +94,7 @@ impl EventStream {
             return self.open_data(len, input, frame);
         }
         let error_field = field(rest, b"error").filter(|_| !self.is_markup);
-        if error_field.is_some() || (rest[0] == b'{' && !self.is_markup) {
+        if error_field.is_some() || (!self.is_markup && is_bare_json(rest, frame)) {
             if !frame.is_closed() {
                 return frame.close();
             }
@@ -149,6 +150,9 @@ impl EventStream {
 
     /// At a blank line, or the end of input.
     pub fn end_event(&mut self, frame: &mut FrameBuffer) -> Option<Found> {
+        if frame.is_closed() && self.name.trim_ascii() == b"error" {
+            self.open(frame.offset, frame);
+        }
         // The name may also come after the data.
         if !frame.is_closed() && frame.name.is_empty() {
             self.give_name(frame);
@@ -188,6 +192,12 @@ fn line_opening(rest: &[u8]) -> &[u8] {
 fn is_known_field(line: &[u8]) -> bool {
     let fields = [&b"data:"[..], b"event:", b"error:", b"id:"];
     line.starts_with(b":") || fields.iter().any(|name| line.len() > name.len() && line.starts_with(name))
+}
+
+/// Inside an open frame, an indented line is more likely that frame's own.
+fn is_bare_json(rest: &[u8], frame: &FrameBuffer) -> bool {
+    let opening = line_opening(rest).trim_ascii_start();
+    rest[0] == b'{' || (frame.is_closed() && (opening.starts_with(b"{") || opening.starts_with(b"[{")))
 }
 
 /// A log puts a time before each line, and `grep` a colour. WHATWG would drop such a frame without a word.

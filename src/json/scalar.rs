@@ -23,15 +23,6 @@ fn unescaped(json: &str) -> Cow<'_, str> {
     CarefulKey.deserialize(&mut serde_json::Deserializer::from_str(json)).unwrap_or(Cow::Borrowed(json))
 }
 
-/// Whether `json` is nothing, or an empty string, list or object.
-pub(super) fn is_blank(json: &str) -> bool {
-    match json.as_bytes() {
-        [] | b"\"\"" => true,
-        [b'[' | b'{', inside @ .., _] => inside.trim_ascii().is_empty(),
-        _ => false,
-    }
-}
-
 pub(super) fn check_syntax(json: &str) -> Result<(), crate::error::Error> {
     match serde_json::from_str::<IgnoredAny>(json) {
         Ok(_) => Ok(()),

@@ -10,7 +10,7 @@ use super::items::ItemBudget;
 use super::scalar;
 use super::scan::Contents;
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::field::{Json, Text};
+use crate::field::{Json, Text, is_blank};
 
 /// One valid JSON value. Null and a missing key are the same.
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ impl<'a> Value<'a> {
 
     /// Whether it is absent, or an empty string, list or object.
     pub fn is_blank(self) -> bool {
-        scalar::is_blank(self.json)
+        is_blank(self.json)
     }
 
     /// Whether it is absent, or an empty string.

@@ -84,10 +84,10 @@ impl Fold {
     }
 
     pub fn finish(&mut self) {
-        self.progress.stream_ended = true;
+        let brought_nothing = std::mem::replace(&mut self.progress.stream_ended, true);
         if self.view.status != TranscriptStatus::Running {
             self.settle(self.view.status);
-        } else if self.progress.next_reply != NextReply::Continues {
+        } else if brought_nothing || self.progress.next_reply != NextReply::Continues {
             self.settle(TranscriptStatus::Incomplete);
         }
     }
@@ -132,13 +132,14 @@ impl Fold {
                 | ConversationStreamEvent::Other(_)
         );
         let is_paused = matches!(self.view.status, TranscriptStatus::Interrupted | TranscriptStatus::Incomplete);
-        self.progress.stream_ended && is_paused && !is_aside
+        self.progress.stream_ended && is_paused && !is_aside && self.progress.next_reply != NextReply::Continues
     }
 
     fn start_reply(&mut self, start: &ChatStartedPayload) {
         let is_same_message = self.view.message_id == start.message_id || self.view.message_id.is_empty();
         let is_under_way = matches!(self.view.status, TranscriptStatus::Running | TranscriptStatus::Interrupted);
         if self.progress.next_reply == NextReply::Continues {
+            self.view.error = None;
             self.progress.has_earlier_replies = true;
             self.progress.reply_start = self.view.answer.len() as u64;
         } else if !(is_same_message && is_under_way) {
@@ -188,6 +189,9 @@ impl Fold {
         self.steps.mark_unfinished(&mut self.view.steps);
         self.parts.finish(&self.view.answer, &mut self.view.parts);
         match status {
+            // If the next reply never began, asking again still continues the run.
+            TranscriptStatus::Failed | TranscriptStatus::Incomplete
+                if self.progress.next_reply == NextReply::Continues => {}
             TranscriptStatus::Failed | TranscriptStatus::Incomplete => self.progress.next_reply = NextReply::NewRun,
             _ if self.progress.next_reply == NextReply::NewRun => {}
             TranscriptStatus::Interrupted => self.progress.next_reply = NextReply::Continues,
@@ -373,7 +377,16 @@ impl Fold {
     fn fold_agent_event(&mut self, event: &AgentEvent) {
         match event {
             AgentEvent::TurnStart(_) => self.start_turn(),
-            AgentEvent::Error(error) => self.note_error(error.code.parse().unwrap_or(0), &error.message),
+            AgentEvent::Error(error) => {
+                self.note_error(error.code.parse().unwrap_or(0), &error.message);
+                // A Longbridge interrupt stands whatever follows, but a provider's question does not.
+                if self.view.status == TranscriptStatus::Interrupted && self.progress.next_reply == NextReply::Continues
+                {
+                    self.view.open_questions = List::default();
+                    self.progress.next_reply = NextReply::NewRun;
+                    self.settle(TranscriptStatus::Failed);
+                }
+            }
             AgentEvent::TurnEnd(end) => self.view.usage.add(&end.usage),
             // Its total is of its own reply alone.
             AgentEvent::Complete(_) if self.progress.has_earlier_replies => {}

@@ -36,7 +36,7 @@ fn a_stop_reason_ends_the_run_at_the_end_of_input() {
     for (theirs, ours) in [
         ("end_turn", "end_turn"),
         ("stop_sequence", "end_turn"),
-        ("tool_use", "tool_use"),
+        ("tool_use", "other"), // No call came.
         ("max_tokens", "max_tokens"),
         ("model_context_window_exceeded", "max_tokens"),
         ("refusal", "refusal"),

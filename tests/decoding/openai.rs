@@ -84,12 +84,12 @@ fn fragments_find_their_calls() {
     ]);
     assert_eq!(calls(&interleaved), json!([["a", "f", {"x": 1}], ["b", "g", {}]]));
     let no_ids = read(&[
-        &fragment(Some(0), "", "f", "{}"),
+        &fragment(Some(0), "", "f", "{\"x\":1}"),
         &fragment(Some(0), "", "f", "{"),
         &fragment(Some(0), "", "", "}"),
         END,
     ]);
-    assert_eq!(calls(&no_ids), json!([["", "f", {}], ["", "f", {}]]));
+    assert_eq!(calls(&no_ids), json!([["", "f", {"x": 1}], ["", "f", {}]]));
     let older = read(&[&delta(json!({"function_call": {"name": "f", "arguments": {"x": 1}}})), END]);
     assert_eq!(calls(&older), json!([["", "f", {"x": 1}]]));
 }

@@ -64,7 +64,13 @@ impl Entities {
         // Some servers number the calls of each model turn anew.
         if kind == EntityKind::Call
             && event.has("toolCallName")
-            && place.is_some_and(|place| turn.open_call_at(place).is_none())
+            && place.is_some_and(|place| turn.unsettled_call(place).is_none())
+        {
+            place = None;
+        }
+        // Nor need a message's id differ from that of a tool's result, or of a subagent's message.
+        let is_aside = |place: usize, turn: &Turn| matches!(turn.parts()[place].body, Body::Verbatim);
+        if place.is_some_and(|place| is_aside(place, turn) && (step == "START" || !turn.parts()[place].sent.is_empty()))
         {
             place = None;
         }
@@ -75,18 +81,17 @@ impl Entities {
             self.open_chunk = place.map(|place| (kind, place));
         }
         match kind {
-            EntityKind::Message if place.is_some_and(|place| !matches!(turn.parts()[place].body, Body::Text(_))) => {
-                None
-            }
+            _ if place.is_some_and(|place| is_aside(place, turn)) => None,
             EntityKind::Message => Some(Channel::Answer(place)),
             EntityKind::Reasoning => Some(Channel::Thinking(place)),
-            EntityKind::Call => turn.open_call_at(place?).and(place).map(Channel::Arguments),
+            EntityKind::Call => turn.unsettled_call(place?).and(place).map(Channel::Arguments),
         }
     }
 
     fn open(&mut self, kind: EntityKind, id: Text, event: &Object, turn: &mut Turn, out: &mut Out) -> Option<usize> {
         let body = match kind {
             EntityKind::Call => return self.open_call(id, event, turn, out),
+            _ if !event.get("subagentRunId").is_blank() => Body::Verbatim,
             EntityKind::Reasoning => Body::reasoning(ReasoningBlockKind::Plain),
             EntityKind::Message if matches!(&*event.str("role"), "" | "assistant") => Body::text(),
             EntityKind::Message => Body::Verbatim,
@@ -133,7 +138,7 @@ impl Entities {
     /// A result shows that the server ran the call, which may be of an earlier run.
     pub fn add_result(&mut self, event: &Object, turn: &mut Turn, out: &mut Out) {
         let (call_id, content) = (event.text("toolCallId"), event.get("content"));
-        if let Some(call) = self.call_with_id(&call_id).and_then(|place| turn.open_call_at(place)) {
+        if let Some(call) = self.call_with_id(&call_id).and_then(|place| turn.unsettled_call(place)) {
             let (name, input) = (call.name.clone(), call.leave_to_server());
             turn.server_runs(call_id.clone(), name, input, out);
         }

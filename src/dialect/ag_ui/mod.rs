@@ -7,7 +7,7 @@ use super::provider::{Out, Protocol, Turn, error_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
-use crate::event::TurnStartPayload;
+use crate::event::{InputRequiredPayload, TurnStartPayload};
 use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::value::Object;
@@ -24,6 +24,8 @@ pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
 pub(super) struct AgUi {
     thread_id: Text,
     entities: Entities,
+    /// LangGraph pauses with an event of its own, and then finishes the run as a success.
+    custom_interrupt: Option<InputRequiredPayload>,
 }
 
 impl Protocol for AgUi {
@@ -78,14 +80,15 @@ impl AgUi {
             _ => None,
         };
         // What a subagent says is no part of the answer.
-        let is_subagents = kind != Some(EntityKind::Call) && !event.get("subagentRunId").is_blank();
+        let is_from_subagent = kind != Some(EntityKind::Call) && !event.get("subagentRunId").is_blank();
         let chunk_before = self.entities.open_chunk();
         if step != "CHUNK" && !leaves_chunk_open(name) {
             self.entities.close_chunk();
         }
-        match (kind.filter(|_| !is_subagents), step) {
+        match (kind, step) {
             (Some(kind), "START" | "CONTENT" | "ARGS" | "CHUNK") => {
-                let Some(channel) = self.entities.channel_of(kind, step, event, turn, out) else {
+                let channel = self.entities.channel_of(kind, step, event, turn, out);
+                let Some(channel) = channel.filter(|_| !is_from_subagent) else {
                     if !turn.is_past_limit() {
                         out.pass_frame_on(name);
                     }
@@ -98,14 +101,23 @@ impl AgUi {
                 let changed_chunk = self.entities.open_chunk() != chunk_before;
                 return Ok(Read::delta(shape.map(|shape| shape.replacing_others_if(changed_chunk))));
             }
-            (Some(kind), "END") => self.entities.end(kind, event, turn, out),
+            (Some(kind), "END") if !is_from_subagent => self.entities.end(kind, event, turn, out),
             (Some(EntityKind::Call), "RESULT") => self.entities.add_result(event, turn, out),
-            _ if name == "REASONING_ENCRYPTED_VALUE" && !is_subagents => self.entities.add_signature(event, turn, out),
+            _ if name == "REASONING_ENCRYPTED_VALUE" && !is_from_subagent => {
+                self.entities.add_signature(event, turn, out)
+            }
             _ if name == "RUN_FINISHED" => {
                 self.thread_id = self.thread_id.or(&event.text("threadId")).clone();
-                outcome::finish_run(event, &self.thread_id, &self.entities, turn, out)?;
+                outcome::finish_run(event, &self.thread_id, &self.entities, self.custom_interrupt.take(), turn, out)?;
             }
-            _ if matches!(subject, "REASONING" | "THINKING") && !is_subagents => {}
+            _ if name == "CUSTOM" && event.str("name") == "on_interrupt" => {
+                out.pass_frame_on(name);
+                let (id, message, data_json) = (event.text("name"), event.text("value"), event.value().json());
+                if turn.take_entry(2 * data_json.len(), out) {
+                    self.custom_interrupt = Some(InputRequiredPayload { id, message, data_json, ..Default::default() });
+                }
+            }
+            _ if matches!(subject, "REASONING" | "THINKING") && !is_from_subagent => {}
             _ => out.pass_frame_on(name),
         }
         Ok(Read::Other)

@@ -14,6 +14,7 @@ pub(super) fn finish_run(
     event: &Object,
     thread_id: &str,
     entities: &Entities,
+    custom_interrupt: Option<InputRequiredPayload>,
     turn: &mut Turn,
     out: &mut Out,
 ) -> Result<(), Error> {
@@ -34,9 +35,16 @@ pub(super) fn finish_run(
     for interrupt in &interrupts {
         ask(interrupt, entities, turn, out);
     }
-    let mut has_pending_call = false;
+    if let Some(request) = custom_interrupt.filter(|_| reason == StopReason::EndTurn) {
+        turn.stop.reason = StopReason::Interrupted;
+        for place in 0..turn.parts().len() {
+            turn.refuse_call(place, Flaw::AwaitsPerson, out);
+        }
+        out.emit(AgentEvent::InputRequired(request));
+    }
+    let mut has_pending_call = pending_ids.iter().any(|id| entities.call_with_id(id).is_none());
     for place in 0..turn.parts().len() {
-        let Some(call) = turn.open_call_at(place) else { continue };
+        let Some(call) = turn.unsettled_call(place) else { continue };
         if pending.is_present() && !pending_ids.contains(&call.id) {
             turn.refuse_call(place, Flaw::NotLeftToCaller, out);
         } else {
@@ -69,7 +77,8 @@ fn ask(interrupt: &Object, entities: &Entities, turn: &mut Turn, out: &mut Out) 
         data_json: interrupt.value().json(),
         ..Default::default()
     };
-    if let Some(call) = entities.call_with_id(&interrupt.str("toolCallId")).and_then(|place| turn.open_call_at(place)) {
+    if let Some(call) = entities.call_with_id(&interrupt.str("toolCallId")).and_then(|place| turn.unsettled_call(place))
+    {
         request.tool_name = call.name.clone();
         request.input_json = call.leave_to_server();
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::dialect::provider::{Body, Flaw, Out, Runner, Turn};
+use crate::dialect::provider::{Body, Flaw, Out, Runner, Stop, Turn};
 use crate::dialect::shape::Channel;
 use crate::error::Error;
 use crate::event::{AgentEvent, CitationPayload, MediaPayload, ReasoningBlock, ReasoningBlockKind, ToolResult};
@@ -80,13 +80,15 @@ impl Blocks {
         }
     }
 
-    pub fn other_delta(&mut self, index: u64, delta: &Object, turn: &mut Turn, out: &mut Out) {
-        if turn.is_past_limit() && !self.places.contains_key(&index) {
-            return;
+    pub fn other_delta(&mut self, index: u64, delta: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+        let (kind, place) = (delta.str("type"), self.places.get(&index).copied());
+        match place {
+            Some(place) => turn.check_late_arguments(place, &delta.str("partial_json"))?,
+            None if turn.is_past_limit() => return Ok(()),
+            None => {}
         }
-        let kind = delta.str("type");
         out.pass_frame_on(if kind.is_empty() { "content_block_delta" } else { &kind });
-        let Some(&place) = self.places.get(&index) else { return };
+        let Some(place) = place else { return Ok(()) };
         if kind == "citations_delta" {
             cite(place, delta.get("citation"), turn, out);
         } else if kind == "compaction_delta" {
@@ -95,11 +97,14 @@ impl Blocks {
                 self.summaries.entry(place).or_default().push_str(&more);
             }
         }
+        Ok(())
     }
 
     pub fn stop(&mut self, index: u64, is_incomplete: bool, turn: &mut Turn, out: &mut Out) {
         let Some(&place) = self.places.get(&index) else { return };
-        if is_incomplete && !matches!(turn.parts()[place].body, Body::Text(_)) {
+        if is_incomplete && matches!(turn.parts()[place].body, Body::Text(_)) {
+            turn.set_stop(Stop::named("incomplete".into()));
+        } else if is_incomplete {
             turn.part(place).is_void = true;
             turn.refuse_call(place, Flaw::CutOff, out);
         }

@@ -101,7 +101,7 @@ impl Anthropic {
                     turn.stream(channel, text, out);
                     return Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[object, &delta])));
                 }
-                self.blocks.other_delta(index, &delta, turn, out);
+                self.blocks.other_delta(index, &delta, turn, out)?;
             }
             _ => update_message(object, turn, out)?,
         }
@@ -117,7 +117,7 @@ fn update_message(frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), 
     let (delta, counts) = (frame.object("delta")?, frame.object("usage")?);
     turn.usage = with_counts(&turn.usage, &counts)?;
     if !delta.get("stop_reason").is_blank() {
-        turn.stop = Stop::named(delta.text("stop_reason"));
+        turn.set_stop(Stop::named(delta.text("stop_reason")));
     }
     let details = [delta.get("container"), delta.get("stop_details"), delta.get("stop_sequence")];
     if details.iter().any(|detail| !detail.is_blank()) || !counts.get("server_tool_use").is_blank() {

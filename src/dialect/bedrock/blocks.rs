@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use crate::dialect::gather::ENTRY_BYTES;
-use crate::dialect::provider::{Body, Out, Runner, Turn};
+use crate::dialect::provider::{Body, Out, Runner, Turn, error_in};
 use crate::dialect::shape::Channel;
 use crate::error::{Error, ErrorKind};
 use crate::event::{AgentEvent, CitationPayload, MediaPayload, ReasoningBlockKind, ToolResult};
@@ -81,8 +81,11 @@ impl Blocks {
             return Ok(self.read_reasoning(index, &delta.object("reasoningContent")?, turn, out));
         }
         let place = self.places.get(&index).copied();
-        if let Some(place) = place.filter(|&place| delta.has("toolUse") && turn.open_call_at(place).is_some()) {
+        if let Some(place) = place.filter(|&place| delta.has("toolUse") && turn.unsettled_call(place).is_some()) {
             return Ok(Some((Channel::Arguments(place), delta.object("toolUse")?.get("input"))));
+        }
+        if let Some(place) = place {
+            turn.check_late_arguments(place, &delta.object("toolUse")?.str("input"))?;
         }
         if delta.has("citation") {
             let citation = citation(&delta.object("citation")?)?;
@@ -91,10 +94,11 @@ impl Blocks {
             }
             return Ok(None);
         }
-        match self.pending.get_mut(&index) {
-            Some(pending) => {
-                if !pending.add(delta, turn, out)? {
-                    self.pending.remove(&index);
+        // A block that fails or passes the limit is not put back, and so gives no event.
+        match self.pending.remove(&index) {
+            Some(mut pending) => {
+                if pending.add(delta, turn, out)? {
+                    self.pending.insert(index, pending);
                 }
             }
             None if turn.is_past_limit() => {}
@@ -138,7 +142,10 @@ impl Blocks {
             return Some(place);
         }
         turn.begin_next_block(out);
+        // With no start to go by, its first delta may have been the bad frame.
+        let may_have_hole = turn.has_lost_frames() && matches!(body, Body::Reasoning(_));
         let place = turn.open_part(body, out)?;
+        turn.part(place).is_void = may_have_hole;
         self.pending.remove(&index);
         self.places.insert(index, place);
         Some(place)
@@ -189,7 +196,12 @@ impl Pending {
                 }
             }
             Self::Image { bytes, .. } => {
-                let piece = delta.object("image")?.object("source")?.str("bytes");
+                let image = delta.object("image")?;
+                if image.has("error") {
+                    let cause = error_in(image.get("error")).message;
+                    return Err(Error::new(ErrorKind::Service, format!("the image could not be made: {cause}")));
+                }
+                let piece = image.object("source")?.str("bytes");
                 if !turn.take(piece.len(), WHAT, out) {
                     return Ok(false);
                 }
@@ -205,7 +217,7 @@ fn citation(sent: &Object) -> Result<CitationPayload, Error> {
     let web = sent.object("location")?.object("web")?;
     let quote: String = sent.get("sourceContent").objects()?.iter().map(|content| content.str("text")).collect();
     Ok(CitationPayload {
-        url: web.text("url"),
+        url: web.get("url").or(sent.get("source")).text(),
         title: sent.get("title").or(web.get("domain")).text(),
         quote: quote.into(),
         data_json: sent.value().json(),

@@ -40,7 +40,11 @@ impl Citations {
         let mut is_cited = vec![false; self.sources.len() - first_new];
         for support in grounding.get("groundingSupports").objects()? {
             let segment = support.object("segment")?;
-            let span = turn.answer.span_of_bytes(segment.count("startIndex")?..segment.count("endIndex")?);
+            let mut span = turn.answer.span_of_bytes(segment.count("startIndex")?..segment.count("endIndex")?);
+            // Google may count from the start of a part, so the segment's own text has the last word.
+            if segment.has("text") && turn.answer.as_str()[span.clone()] != *segment.str("text") {
+                span = 0..0;
+            }
             for index in support.get("groundingChunkIndices").list()? {
                 let index = index.small_count()? as usize;
                 let Some(source) = self.sources.get(index) else { continue };

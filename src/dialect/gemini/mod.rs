@@ -90,10 +90,11 @@ impl Protocol for Gemini {
 impl Gemini {
     fn start_if_new(&mut self, response: &Object, turn: &mut Turn, out: &mut Out) {
         let (id, model) = (response.text("responseId"), response.get("modelVersion"));
-        if !id.is_empty() && !self.response_id.is_empty() && id != self.response_id {
+        let is_another = !id.is_empty() && !self.response_id.is_empty() && id != self.response_id;
+        if is_another {
             self.finish(Ending::BetweenFrames, turn, out);
         }
-        if !turn.is_open() {
+        if is_another || !turn.is_open() {
             *self = Self { response_id: id.clone(), ..Self::default() };
             turn.start(TurnStartPayload { id, model: model.text(), ..Default::default() }, out);
         }

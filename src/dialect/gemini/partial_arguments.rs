@@ -1,6 +1,6 @@
 //! Vertex sends a call's arguments as values, each with its path, such as `$.items[0].name`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::dialect::provider::{Flaw, Out, Turn};
 use crate::field::{Json, Text};
@@ -14,14 +14,20 @@ const DEEPEST_PATH: usize = 32;
 pub(super) struct PartialArguments {
     /// The first is the root. Nodes name their children by place, so nothing recurses when dropped.
     nodes: Vec<Node>,
+    /// The strings whose last piece said that another follows.
+    unfinished: HashSet<usize>,
 }
 
 enum Node {
     Unset,
+    /// As it was sent, without its quotes, since a piece may end in half a character.
     Text(String),
     Scalar(Json),
     List(Vec<usize>),
-    Object { order: Vec<Text>, members: HashMap<Text, usize> },
+    Object {
+        order: Vec<Text>,
+        members: HashMap<Text, usize>,
+    },
 }
 
 enum Step<'a> {
@@ -56,12 +62,18 @@ impl PartialArguments {
             return Err(Flaw::TooLarge);
         }
         let place = self.find(&path, turn, out)?;
+        let escaped = text.raw().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
+        if piece.get("willContinue").is_true() {
+            self.unfinished.insert(place);
+        } else {
+            self.unfinished.remove(&place);
+        }
         match &mut self.nodes[place] {
-            Node::Text(known) if !scalar.is_present() => known.push_str(&text.str()),
-            node @ Node::Unset if text.is_present() => *node = Node::Text(text.str().into_owned()),
+            Node::Text(known) if !scalar.is_present() => known.push_str(escaped),
+            node @ Node::Unset if text.is_string() => *node = Node::Text(escaped.to_owned()),
             node @ Node::Unset if scalar.is_present() => *node = Node::Scalar(scalar.json()),
             // `nullValue`, which is what an unset value is written as.
-            Node::Unset => {}
+            Node::Unset if !text.is_present() => {}
             _ => return Err(Flaw::NotAnObject),
         }
         Ok(())
@@ -92,6 +104,10 @@ impl PartialArguments {
         Err(Flaw::TooLarge)
     }
 
+    pub fn is_unfinished(&self) -> bool {
+        !self.unfinished.is_empty()
+    }
+
     /// `None` if no piece came.
     pub fn write(&self) -> Option<Json> {
         self.nodes.first().map(|root| self.write_node(root))
@@ -100,7 +116,7 @@ impl PartialArguments {
     fn write_node(&self, node: &Node) -> Json {
         match node {
             Node::Unset => Json::from_valid("null"),
-            Node::Text(text) => Json::of(&text.as_str()),
+            Node::Text(text) => Json::from_valid(&format!("\"{text}\"")),
             Node::Scalar(json) => json.clone(),
             Node::List(items) => {
                 list_of(&items.iter().map(|&item| self.write_node(&self.nodes[item])).collect::<Vec<_>>())

@@ -59,6 +59,7 @@ impl Parts {
                 }
                 return Ok(());
             }
+            turn.begin_next_block(out);
             let Some(place) = turn.start_call(id, name, Runner::Caller, out) else { return Ok(()) };
             turn.set_arguments(place, call.text("args"), out);
             self.open_call = Some((place, PartialArguments::default()));
@@ -72,10 +73,16 @@ impl Parts {
             }
         }
         if !goes_on {
-            if let Some(json) = arguments.write() {
-                turn.set_arguments(place, json.text().clone(), out);
+            if arguments.is_unfinished() {
+                turn.refuse_call(place, Flaw::CutOff, out);
+            } else if let Some(json) = arguments.write() {
+                // How pieces join arguments that came with the name is not known.
+                if turn.unsettled_call(place).is_some_and(|call| !call.has_no_arguments()) {
+                    turn.refuse_call(place, Flaw::NotAnObject, out);
+                }
+                turn.set_arguments(place, json.into_text(), out);
             }
-            turn.complete_call(place, out);
+            turn.stop_call(place, out);
             self.open_call = None;
         }
         Ok(())

@@ -52,35 +52,41 @@ impl Fragments {
         let known_ids = self.by_id.len();
         let places: Vec<_> = fragments.iter().filter_map(|fragment| self.add(fragment, turn, out)).collect();
         for &place in &places {
-            if let Some(call) = turn.open_call_at(place) {
+            if let Some(call) = turn.unsettled_call(place) {
                 call.announce(out);
                 call.send_arguments(out);
             }
         }
         let ([only], &[place]) = (&fragments[..], &places[..]) else { return Ok(None) };
-        let is_named = turn.open_call_at(place).is_some_and(|call| !call.name.is_empty());
+        let is_named = turn.unsettled_call(place).is_some_and(|call| !call.name.is_empty());
         let is_plain = only.name.is_empty() && only.extra_content.is_empty() && self.by_id.len() == known_ids;
         Ok((is_named && is_plain).then_some((place, only.arguments)))
     }
 
     fn add(&mut self, fragment: &Fragment, turn: &mut Turn, out: &mut Out) -> Option<usize> {
-        let known = self
-            .find(fragment)
-            .filter(|&place| turn.open_call_at(place).is_some_and(|call| !fragment.opens_another(call)));
+        let known =
+            self.find(fragment).and_then(|place| Some((place, fragment.relation_to(turn.unsettled_call(place)?))));
         let place = match known {
-            Some(place) => {
+            Some((place, Relation::Same)) => {
                 self.add_names(fragment, place, turn, out);
                 place
             }
-            None => self.open(fragment, turn, out)?,
+            Some((place, Relation::InDoubt)) => {
+                turn.unsettled_call(place)?.flaw = Some(Flaw::MayGoOn);
+                self.open(fragment, turn, out)?
+            }
+            Some((_, Relation::Another)) | None => self.open(fragment, turn, out)?,
         };
         if !fragment.extra_content.is_empty() {
             turn.keep_sent(place, fragment.extra_content, out);
         }
         let arguments = turn.whole_characters(Channel::Arguments(place), fragment.arguments, out);
-        if !arguments.is_empty() && turn.open_call_at(place)?.name.is_empty() {
+        if !arguments.is_empty() && turn.unsettled_call(place)?.name.is_empty() {
             let data = ObjectWriter::new().text("id", &fragment.id).text("arguments", &arguments);
             out.other("stray_tool_fragment", data.finish());
+        }
+        if !arguments.is_empty() {
+            turn.doubt_stop();
         }
         turn.add_arguments(place, arguments, out);
         Some(place)
@@ -101,8 +107,9 @@ impl Fragments {
         let place = turn.open_call(fragment.id.clone(), fragment.name.clone(), Runner::Caller, out)?;
         // Only a fragment with both is sure to be a call's first.
         if turn.has_lost_frames() && (fragment.id.is_empty() || fragment.name.is_empty()) {
-            turn.open_call_at(place)?.flaw = Some(Flaw::LostFrame);
+            turn.unsettled_call(place)?.flaw = Some(Flaw::LostFrame);
         }
+        turn.doubt_stop();
         self.places.push(place);
         self.latest_has_index = fragment.index.is_some();
         if let Some(index) = fragment.index {
@@ -116,14 +123,14 @@ impl Fragments {
 
     /// The id and the name may come late, and the name again or in pieces.
     fn add_names(&mut self, fragment: &Fragment, place: usize, turn: &mut Turn, out: &mut Out) {
-        let Some(call) = turn.open_call_at(place) else { return };
+        let Some(call) = turn.unsettled_call(place) else { return };
         let new_id = if call.id.is_empty() { fragment.id.clone() } else { Text::default() };
         let new_name = if fragment.name != call.name { fragment.name.clone() } else { Text::default() };
         if call.flaw.is_some() || (new_id.is_empty() && new_name.is_empty()) {
             return;
         }
         let fits = turn.take(new_id.len() + new_name.len(), "the turn's tool calls", out);
-        let Some(call) = turn.open_call_at(place) else { return };
+        let Some(call) = turn.unsettled_call(place) else { return };
         if !fits {
             call.flaw = Some(Flaw::TooLarge);
             return;
@@ -143,7 +150,7 @@ impl Fragments {
     pub fn end(&self, turn: &mut Turn) {
         let mut later_has_arguments = false;
         for &place in self.places.iter().rev() {
-            let Some(call) = turn.open_call_at(place) else { continue };
+            let Some(call) = turn.unsettled_call(place) else { continue };
             call.is_stopped = true;
             call.is_proven = later_has_arguments;
             later_has_arguments |= !call.has_no_arguments();
@@ -158,20 +165,30 @@ impl<'a> Fragment<'a> {
         Ok(Self { index: None, id: Text::default(), name, arguments, extra_content: "" })
     }
 
-    /// Whether this starts a call of its own, though its index or id point to `call`.
-    fn opens_another(&self, call: &mut Call) -> bool {
+    /// What this is to the `call` that its index or id point to.
+    fn relation_to(&self, call: &mut Call) -> Relation {
         if self.name.is_empty() || call.name.is_empty() {
-            return false;
-        }
-        if !call.id.is_empty() && !self.id.is_empty() && self.id != call.id {
-            return true;
+            return Relation::Same;
         }
         let is_same_name = self.name == call.name;
-        // Without ids, nothing else tells two calls apart.
         if call.id.is_empty() {
-            return !is_same_name || call.arguments_are_closed();
+            return match (call.arguments_are_closed(), is_same_name) {
+                (false, true) => Relation::Same,
+                // The rest of its name, or the arguments that its `{}` stood in for.
+                (false, false) => Relation::InDoubt,
+                (true, true) if call.has_no_arguments() && self.arguments.str() != "{}" => Relation::InDoubt,
+                (true, _) => Relation::Another,
+            };
         }
+        let has_new_id = !self.id.is_empty() && self.id != call.id;
         let is_restatement = is_same_name && (self.arguments.is_empty_text() || call.arguments() == "{}");
-        !is_restatement && call.arguments_are_closed()
+        if has_new_id || (!is_restatement && call.arguments_are_closed()) { Relation::Another } else { Relation::Same }
     }
+}
+
+enum Relation {
+    Same,
+    Another,
+    /// It is taken for another, but the earlier call is not offered.
+    InDoubt,
 }

@@ -5,13 +5,14 @@ mod reasoning;
 
 use std::collections::HashSet;
 
-use super::provider::{Body, Out, Protocol, Stage, Stop, Turn, error_in};
+use super::provider::{Body, Out, Protocol, Stage, Stop, Turn, error_in, is_error_body};
 use super::reader::{Read, expected};
 use super::shape::{Channel, Shape, Target};
 use crate::error::Error;
 use crate::event::{
     AgentEvent, CitationPayload, MediaPayload, ReasoningBlockKind, StopReason, TurnStartPayload, Usage,
 };
+use crate::field::is_blank;
 use crate::field::{Json, Text};
 use crate::frame::{Ending, Frame};
 use crate::json::value::{Object, Value};
@@ -67,7 +68,7 @@ impl Protocol for OpenaiChat {
         }
         let choices = chunk.get("choices").objects()?;
         // Some gateways send a bill after `[DONE]`, which is no new reply.
-        if turn.stage == Stage::Failed || (out.run_ended && choices.is_empty()) {
+        if turn.stage == Stage::Failed || (out.run_ended && choices.iter().all(says_nothing)) {
             out.pass_frame_on("chunk");
             return Ok(Read::Other);
         }
@@ -95,8 +96,13 @@ impl Protocol for OpenaiChat {
 /// A chunk may have only usage. One with another dialect's members, or with an error's, is none.
 fn is_chunk_without_choices(chunk: &Object, turn: &Turn) -> bool {
     let has_any = |keys: &[&'static str]| keys.iter().any(|&key| chunk.has(key));
-    let is_strange = has_any(&["event", "error", "message", "detail", "done", "candidates", "usageMetadata"]);
+    let is_strange = has_any(&["event", "message", "done", "candidates", "usageMetadata"]) || is_error_body(chunk);
     !is_strange && (turn.is_open() || has_any(&["usage", "id", "model", "object"]))
+}
+
+fn says_nothing(choice: &Object) -> bool {
+    let is_empty = choice.get("delta").object_or_empty().members().all(|(_, json)| json == "null" || is_blank(json));
+    is_empty && !is_whole_reply(choice) && !choice.has("error")
 }
 
 fn is_whole_reply(choice: &Object) -> bool {
@@ -139,7 +145,7 @@ impl OpenaiChat {
             self.read_delta(choice.object("delta")?, &mut contents, turn, out)?;
             if !choice.get("finish_reason").is_blank() {
                 contents.has_more = true;
-                turn.stop = Stop::named(choice.text("finish_reason"));
+                turn.set_stop(Stop::named(choice.text("finish_reason")));
             }
             contents.objects.push(choice);
         }
@@ -199,6 +205,7 @@ impl OpenaiChat {
     ) {
         if !text.is_empty_text() {
             self.has_text = true;
+            turn.doubt_stop();
             turn.stream(channel, text, out);
             contents.add_delta(channel, text);
         }
@@ -314,9 +321,6 @@ impl OpenaiChat {
     fn end(&mut self, turn: &mut Turn, out: &mut Out) {
         if self.has_refused {
             turn.stop.reason = StopReason::Refusal;
-        } else if turn.stop.reason == StopReason::ToolUse && !turn.has_callers_call() {
-            // The calls that the reason speaks of never came.
-            turn.stop.reason = StopReason::Other;
         }
         self.fragments.end(turn);
         turn.end(&|turn| self.message(turn), out);

@@ -19,6 +19,9 @@ struct Entry {
     index: Text,
     text: Text,
     signature: Text,
+    /// These two may come in a later fragment.
+    id: Text,
+    format: Text,
 }
 
 fn text_key(fragment: &Object) -> Option<&'static str> {
@@ -40,12 +43,16 @@ impl SignedReasoning {
             let text = text_key.map(|key| fragment.get(key));
             texts.extend(text);
             let (index, text) = (fragment.text("index"), text.map(Value::text).unwrap_or_default());
-            let signature = fragment.text("signature");
+            let (signature, id, format) = (fragment.text("signature"), fragment.text("id"), fragment.text("format"));
             let continues = |last: &&mut Entry| {
                 text_key.is_some() && last.text_key == text_key && last.index == index && last.signature.is_empty()
             };
             if let Some(last) = self.0.last_mut().filter(continues) {
-                if turn.take_for_message(text.len() + signature.len(), out) {
+                let (id, format) = (last.id.or(&id).clone(), last.format.or(&format).clone());
+                let gained = id.len() + format.len() - last.id.len() - last.format.len();
+                if turn.take_for_message(text.len() + signature.len() + gained, out) {
+                    last.id = id;
+                    last.format = format;
                     // LiteLLM may restate all of the text beside the signature.
                     if signature.is_empty() || text != last.text {
                         last.text.append(&text);
@@ -53,7 +60,7 @@ impl SignedReasoning {
                     last.signature = signature;
                 }
             } else if turn.take_for_message(ENTRY_BYTES + 2 * sent.raw().len(), out) {
-                self.0.push(Entry { sent: sent.json(), text_key, index, text, signature });
+                self.0.push(Entry { sent: sent.json(), text_key, index, text, signature, id, format });
             }
         }
         Ok(texts)
@@ -61,7 +68,9 @@ impl SignedReasoning {
 
     pub fn write(&self) -> Vec<Json> {
         let write = |entry: &Entry| match entry.text_key {
-            Some(key) => ObjectWriter::copy_of(&entry.sent, &[key, "signature"])
+            Some(key) => ObjectWriter::copy_of(&entry.sent, &[key, "signature", "id", "format"])
+                .text_if_any("id", &entry.id)
+                .text_if_any("format", &entry.format)
                 .text(key, &entry.text)
                 .text_if_any("signature", &entry.signature)
                 .finish(),

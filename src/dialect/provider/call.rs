@@ -2,7 +2,7 @@
 
 use super::ending::Proof;
 use crate::dialect::gather::GatherBudget;
-use crate::dialect::sink::Sink;
+use crate::dialect::sink::Out;
 use crate::event::{AgentEvent, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload};
 use crate::field::{Json, Text};
 use crate::json::nesting::Nesting;
@@ -21,6 +21,8 @@ pub(crate) enum Flaw {
     NameChanged,
     TooLarge,
     NotLeftToCaller,
+    MayGoOn,
+    AwaitsPerson,
 }
 
 impl Flaw {
@@ -32,6 +34,8 @@ impl Flaw {
             Self::NoName => "it has no name",
             Self::NameChanged => "its name changed after its arguments began",
             Self::TooLarge => "its id, name or arguments are over the limit",
+            Self::MayGoOn => "the call after it may be more of this one",
+            Self::AwaitsPerson => "the run paused for a person, who may have to approve it",
             Self::NotLeftToCaller => "the server gave no result for it, but does not list it as pending",
         }
     }
@@ -73,6 +77,11 @@ pub(crate) struct Call {
     followed: usize,
 }
 
+/// Whether `arguments` are none, or the `{}` that some servers send ahead of the real ones.
+pub(crate) fn are_no_arguments(arguments: &str) -> bool {
+    matches!(arguments.trim_ascii(), "" | "{}" | "null")
+}
+
 impl Call {
     pub fn new(id: Text, name: Text, index: u32, lost_frames: u64) -> Self {
         Self { id, name, index, lost_frames, ..Self::default() }
@@ -82,9 +91,8 @@ impl Call {
         &self.arguments
     }
 
-    /// Whether the arguments so far are none, or the `{}` that some servers send ahead of them.
     pub fn has_no_arguments(&self) -> bool {
-        matches!(self.arguments.trim_ascii(), "" | "{}" | "null")
+        are_no_arguments(&self.arguments)
     }
 
     /// Whether the arguments' brackets have closed. Asking after each fragment stays linear.
@@ -99,7 +107,7 @@ impl Call {
     }
 
     /// Gives `tool_call_started`, once the call has a name.
-    pub fn announce(&mut self, out: &mut Sink<AgentEvent>) {
+    pub fn announce(&mut self, out: &mut Out) {
         if self.is_announced || self.name.is_empty() || self.runner == Runner::Server || self.is_oversized() {
             return;
         }
@@ -109,7 +117,7 @@ impl Call {
     }
 
     /// Takes all the arguments at once, in place of any so far.
-    pub fn set_arguments(&mut self, all: Text, budget: &mut GatherBudget, out: &mut Sink<AgentEvent>) {
+    pub fn set_arguments(&mut self, all: Text, budget: &mut GatherBudget, out: &mut Out) {
         let more = all.len().saturating_sub(self.arguments.len());
         self.forget_arguments();
         if budget.take(more, "a tool call's arguments", out) {
@@ -120,7 +128,7 @@ impl Call {
         }
     }
 
-    pub fn add_arguments(&mut self, more: Text, budget: &mut GatherBudget, out: &mut Sink<AgentEvent>) {
+    pub fn add_arguments(&mut self, more: Text, budget: &mut GatherBudget, out: &mut Out) {
         if more.is_empty() {
             return;
         }
@@ -148,7 +156,7 @@ impl Call {
     }
 
     /// Gives the fragments since the last `tool_call_delta` as one.
-    pub fn send_arguments(&mut self, out: &mut Sink<AgentEvent>) {
+    pub fn send_arguments(&mut self, out: &mut Out) {
         if self.is_announced && !self.unsent.is_empty() && !self.is_oversized() {
             let delta = std::mem::take(&mut self.unsent);
             out.emit(AgentEvent::ToolCallDelta(ToolCallDeltaPayload { id: self.id.clone(), delta, index: self.index }));
@@ -184,7 +192,7 @@ impl Call {
         let proof = if self.is_proven { Proof::WholeAnswer } else { proof };
         let needed = if self.arguments.trim_ascii().is_empty() {
             Proof::WholeAnswer
-        } else if self.has_no_arguments() || !self.is_stopped {
+        } else if self.has_no_arguments() || self.takes_free_text || !self.is_stopped {
             Proof::EndMarker
         } else {
             Proof::None
@@ -213,12 +221,12 @@ impl Call {
         self.input.clone()
     }
 
-    pub fn offer(&self, input_json: Json, out: &mut Sink<AgentEvent>) {
+    pub fn offer(&self, input_json: Json, out: &mut Out) {
         let call = Box::new(ToolCall { id: self.id.clone(), name: self.name.clone(), input_json });
         out.emit(AgentEvent::ToolCall(ToolCallPayload { call, index: self.index, ..Default::default() }));
     }
 
-    pub fn report(&self, flaw: Flaw, out: &mut Sink<AgentEvent>) {
+    pub fn report(&self, flaw: Flaw, out: &mut Out) {
         let data = ObjectWriter::new().text("id", &self.id).text("name", &self.name).text("arguments", &self.arguments);
         out.other(
             "invalid_tool_call",

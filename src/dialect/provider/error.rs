@@ -14,8 +14,16 @@ pub(super) fn has_error_member(object: &Object) -> bool {
 /// For an object that no dialect at hand claims.
 pub(crate) fn is_error_body(object: &Object) -> bool {
     let kind = object.str("type");
-    let has_message = object.get("message").or(object.get("Message")).is_string() || object.has("detail");
-    has_error_member(object) || kind == "error" || (has_message && (kind.is_empty() || kind.ends_with("_error")))
+    let is_http_error = |key| object.count(key).is_ok_and(|status| (400..600).contains(&status));
+    let is_named_error = kind == "error" || object.str("object") == "error";
+    let seems_error =
+        kind.ends_with("_error") || kind.ends_with("Error") || is_http_error("code") || is_http_error("status");
+    let has_message = message_in(object).is_string() || object.has("detail");
+    has_error_member(object) || is_named_error || (has_message && (kind.is_empty() || seems_error))
+}
+
+fn message_in<'a>(object: &Object<'a>) -> Value<'a> {
+    object.get("message").or(object.get("Message")).or(object.get("msg")).or(object.get("detail"))
 }
 
 /// An `error` member of any form. It never fails, since an error must reach the caller as one.
@@ -23,7 +31,7 @@ pub(crate) fn error_in(error: Value) -> AgentErrorPayload {
     let details = error.object_or_empty();
     let kind = details.get("type");
     let class = if kind.str() == "error" { details.get("status") } else { kind.or(details.get("status")) };
-    let message = details.get("message").or(details.get("Message")).or(details.get("detail"));
+    let message = message_in(&details);
     AgentErrorPayload {
         message: message.or(error).text(),
         code: details.get("code").or(class).text(),
@@ -54,6 +62,9 @@ pub(super) fn in_error_frame(frame: &Frame<'_, str>) -> AgentErrorPayload {
     let budget = ItemBudget::for_document(frame.data);
     let mut error = match Object::parse(frame.data, &budget) {
         Ok(body) => in_body(&body),
+        Err(_) if frame.data.is_empty() => {
+            AgentErrorPayload { message: "the server sent an error with no data".into(), ..Default::default() }
+        }
         Err(_) => {
             let quoted = serde_json::from_str::<Text>(frame.data);
             AgentErrorPayload { message: quoted.unwrap_or_else(|_| frame.data.into()), ..Default::default() }

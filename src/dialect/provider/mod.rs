@@ -8,7 +8,8 @@ mod error;
 mod part;
 mod turn;
 
-pub(super) use call::{Call, Flaw, Runner};
+pub(super) use super::sink::Out;
+pub(super) use call::{Call, Flaw, Runner, are_no_arguments};
 pub(super) use ending::Stop;
 pub(super) use error::{error_in, is_error_body};
 pub(super) use part::{Body, Part};
@@ -16,15 +17,12 @@ pub(super) use turn::{Stage, Turn};
 
 use super::reader::{Read, Reader, expected};
 use super::shape::{Repeat, Target};
-use super::sink::Sink;
 use crate::error::{Error, ErrorKind};
 use crate::event::{AgentErrorPayload, AgentEvent, EventModel};
 use crate::field::Json;
 use crate::frame::{Ending, Frame};
 use crate::json::items::ItemBudget;
 use crate::json::value::Object;
-
-pub(super) type Out = Sink<AgentEvent>;
 
 /// One provider's frames. It is made anew for each turn.
 pub(super) trait Protocol: Send {

@@ -1,6 +1,6 @@
 //! What each type of output item gives once it is done.
 
-use crate::dialect::provider::{Body, Flaw, Out, Runner, Turn};
+use crate::dialect::provider::{Body, Flaw, Out, Runner, Turn, are_no_arguments};
 use crate::event::{AgentEvent, InputRequiredPayload, MediaPayload, ReasoningBlockKind, ToolResult};
 use crate::field::{Json, Text};
 use crate::json::value::Object;
@@ -87,18 +87,20 @@ pub(super) fn call(
         return turn.refuse_call(place, Flaw::TooLarge, out);
     }
     // Arguments that were streamed are never replaced by none.
-    let are_none = matches!(arguments.trim_ascii(), "" | "{}" | "null");
-    if !are_none || turn.open_call_at(place).is_some_and(|call| call.arguments().is_empty()) {
+    let are_none = are_no_arguments(&arguments);
+    if !are_none || turn.unsettled_call(place).is_some_and(|call| call.arguments().is_empty()) {
         let may_lack_arguments = are_none && turn.has_lost_frames();
         turn.restate_call(place, arguments, out);
         if may_lack_arguments {
             return turn.refuse_call(place, Flaw::LostFrame, out);
         }
     }
-    let Some(call) = turn.open_call_at(place) else { return };
+    let Some(call) = turn.unsettled_call(place) else { return };
     call.id = id.or(&call.id).clone();
     call.name = if kind == ItemKind::Action { name } else { item.text("name") };
     call.takes_free_text = kind == ItemKind::Custom;
+    // Free text cannot show by itself that it is whole.
+    call.is_proven = call.takes_free_text && item.str("status") == "completed";
     let is_whole = match &*item.str("status") {
         "completed" => true,
         "incomplete" => false,
@@ -116,7 +118,7 @@ pub(super) fn call(
 
 pub(super) fn shell_output(call_place: Option<usize>, item: &Object, turn: &mut Turn, out: &mut Out) {
     if let Some(place) = call_place
-        && let Some(call) = turn.open_call_at(place)
+        && let Some(call) = turn.unsettled_call(place)
     {
         call.runner = Runner::Server;
         turn.complete_call(place, out);

@@ -50,6 +50,8 @@ struct Item {
     place: usize,
     is_done: bool,
     has_streamed_citations: bool,
+    /// Its text may have begun before the stream did, so spans cannot be placed.
+    missed_start: bool,
 }
 
 #[derive(Default)]
@@ -62,23 +64,28 @@ pub(super) struct Items {
     streamed: BTreeMap<(usize, TextKind, u64), usize>,
     /// The places of the shell calls by id. A hosted shell answers its own.
     shell_calls: HashMap<Text, usize>,
+    /// The item and index of the piece that began last, if it is of the answer and not yet done.
+    last_answer_piece: Option<(usize, u64)>,
+    pub has_incomplete_message: bool,
+    /// A background stream that is resumed starts in the middle.
+    pub saw_start: bool,
     pub has_refused: bool,
     pub awaits_approval: bool,
 }
 
 impl Items {
-    /// Some gateways change every id in every frame, so the index counts first.
-    fn find(&self, frame: &Object, id: Value) -> Result<Option<usize>, Error> {
+    /// Some gateways change every id in every frame, so the index counts first. Not looking at
+    /// the id then also lets the fast path take one that varies.
+    fn find<'a>(&self, frame: &Object, id: impl FnOnce() -> Value<'a>) -> Result<Option<usize>, Error> {
         let index = frame.get("output_index");
-        if index.is_present() {
+        if index.is_present() && !self.by_index.is_empty() {
             return Ok(self.by_index.get(&index.count()?).copied());
         }
-        Ok(self.by_id.get(&*id.str()).copied())
+        Ok(self.by_id.get(&*id().str()).copied())
     }
 
     fn find_for_delta(&self, frame: &Object) -> Result<Option<usize>, Error> {
-        // Not looking at an id that is not needed lets the fast path take one that varies.
-        if frame.has("output_index") { self.find(frame, frame.value()) } else { self.find(frame, frame.get("item_id")) }
+        self.find(frame, || frame.get("item_id"))
     }
 
     fn track(&mut self, item: Item, frame: &Object, id: Value, turn: &mut Turn, out: &mut Out) -> Result<usize, Error> {
@@ -88,9 +95,8 @@ impl Items {
         self.all.push(item);
         if index.is_present() {
             self.by_index.insert(index.count()?, number);
-        } else {
-            self.by_id.insert(id.text(), number);
         }
+        self.by_id.insert(id.text(), number);
         Ok(number)
     }
 
@@ -106,7 +112,7 @@ impl Items {
             _ => turn.open_part(Body::Verbatim, out),
         };
         let Some(place) = place else { return Ok(None) };
-        let item = Item { type_name, kind, place, is_done: false, has_streamed_citations: false };
+        let item = Item { type_name, kind, place, is_done: false, has_streamed_citations: false, missed_start: false };
         self.track(item, frame, id_of(sent), turn, out).map(Some)
     }
 
@@ -126,7 +132,7 @@ impl Items {
         let mut number = self.find_for_delta(frame)?;
         if kind == TextKind::Arguments {
             let place = number.map(|number| self.all[number].place);
-            return Ok(place.filter(|&place| turn.open_call_at(place).is_some()).map(Channel::Arguments));
+            return Ok(place.filter(|&place| turn.unsettled_call(place).is_some()).map(Channel::Arguments));
         }
         // The item's start was lost, or came before the stream was resumed.
         if number.is_none() {
@@ -141,6 +147,7 @@ impl Items {
                     place,
                     is_done: false,
                     has_streamed_citations: false,
+                    missed_start: !self.saw_start || turn.has_lost_frames(),
                 };
                 number = Some(self.track(item, frame, frame.get("item_id"), turn, out)?);
             }
@@ -156,6 +163,7 @@ impl Items {
         self.has_refused |= kind == TextKind::Refusal;
         let is_new = !self.streamed.contains_key(&(number, kind, index)) && turn.take_entry(0, out);
         if is_new {
+            self.last_answer_piece = (kind == TextKind::Answer).then_some((number, index));
             self.streamed.insert((number, kind, index), turn.answer.len());
         }
         is_new
@@ -171,8 +179,25 @@ impl Items {
         out: &mut Out,
     ) {
         let text = holder.get(kind.key());
-        if !text.is_empty_text() && self.begin_piece(number, kind, index, turn, out) {
+        if text.is_empty_text() {
+            return;
+        }
+        if self.begin_piece(number, kind, index, turn, out) {
             turn.stream(channel(kind), text, out);
+        } else if kind == TextKind::Answer
+            && self.last_answer_piece == Some((number, index))
+            && !turn.holds_half_a_character()
+        {
+            // The deltas may have stopped short of the whole text.
+            let streamed = self
+                .streamed
+                .get(&(number, kind, index))
+                .and_then(|&start| turn.answer.as_str().get(start..))
+                .filter(|streamed| !streamed.is_empty());
+            if let Some(rest) = streamed.and_then(|streamed| text.str().strip_prefix(streamed).map(Text::from)) {
+                turn.append(channel(kind), rest, out);
+            }
+            self.last_answer_piece = None;
         }
     }
 
@@ -184,16 +209,21 @@ impl Items {
             return Ok(());
         }
         let (place, all) = (self.all[number].place, frame.get("arguments").or(frame.get("input")));
-        if turn.open_call_at(place).is_some_and(|call| call.arguments().is_empty()) {
+        if turn.unsettled_call(place).is_some_and(|call| call.arguments().is_empty()) {
             turn.set_arguments(place, all.text(), out);
         }
         Ok(())
     }
 
+    /// Where a piece of the answer starts in the turn's text.
+    fn start_of(&self, number: usize, index: u64) -> Option<usize> {
+        self.streamed.get(&(number, TextKind::Answer, index)).copied().filter(|_| !self.all[number].missed_start)
+    }
+
     pub fn annotate(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let (sent, number) = (frame.get("annotation"), self.find_for_delta(frame)?);
         let index = frame.count("content_index")?;
-        let base = number.and_then(|number| self.streamed.get(&(number, TextKind::Answer, index)).copied());
+        let base = number.and_then(|number| self.start_of(number, index));
         turn.cite_by_chars(sent, &sent.object()?, base, out);
         if let Some(number) = number {
             self.all[number].has_streamed_citations = true;
@@ -203,7 +233,7 @@ impl Items {
 
     pub fn finish(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let sent = frame.object("item")?;
-        let number = match self.find(frame, id_of(&sent))? {
+        let number = match self.find(frame, || id_of(&sent))? {
             Some(number) if self.all[number].type_name == *sent.str("type") => Some(number),
             _ => self.open(frame, &sent, turn, out)?,
         };
@@ -211,16 +241,9 @@ impl Items {
     }
 
     /// Settles every item, given the response's final `output`.
-    pub fn finish_all(
-        &mut self,
-        output: Value,
-        is_whole: bool,
-        saw_start: bool,
-        turn: &mut Turn,
-        out: &mut Out,
-    ) -> Result<(), Error> {
+    pub fn finish_all(&mut self, output: Value, is_whole: bool, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let output = output.list()?;
-        let is_resumed = !saw_start && !self.all.is_empty();
+        let is_resumed = !self.saw_start && !self.all.is_empty();
         // After a bad frame, or in a resumed stream, it is not known which items were missed.
         if !is_resumed && !turn.has_lost_frames() {
             self.complete_missed(&output, is_whole, turn, out)?;
@@ -249,9 +272,6 @@ impl Items {
         turn: &mut Turn,
         out: &mut Out,
     ) -> Result<(), Error> {
-        if output.len() <= self.all.len() && self.all.iter().all(|item| item.is_done) {
-            return Ok(());
-        }
         let mut streamed: HashMap<Text, Vec<usize>> = HashMap::new();
         for (number, item) in self.all.iter().enumerate().rev() {
             streamed.entry(item.type_name.clone()).or_default().push(number);
@@ -284,7 +304,7 @@ impl Items {
             ItemKind::Function | ItemKind::Custom | ItemKind::Action => {
                 let is_shell = self.all[number].type_name == "shell_call";
                 done::call(kind, place, sent, may_be_whole, is_shell, turn, out);
-                if is_shell && let Some(call) = turn.open_call_at(place) {
+                if is_shell && let Some(call) = turn.unsettled_call(place) {
                     self.shell_calls.insert(call.id.clone(), place);
                 }
             }
@@ -306,11 +326,12 @@ impl Items {
     }
 
     fn complete_message(&mut self, number: usize, sent: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+        self.has_incomplete_message |= sent.str("status") == "incomplete";
         for (index, piece) in (0..).zip(sent.get("content").objects()?) {
             let kind = if piece.str("type") == "refusal" { TextKind::Refusal } else { TextKind::Answer };
             self.give_unless_streamed(number, kind, index, &piece, turn, out);
             if !self.all[number].has_streamed_citations {
-                let base = self.streamed.get(&(number, kind, index)).copied();
+                let base = self.start_of(number, index);
                 for annotation in piece.get("annotations").list()? {
                     turn.cite_by_chars(annotation, &annotation.object()?, base, out);
                 }

@@ -20,8 +20,6 @@ pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
 #[derive(Default)]
 pub(super) struct Responses {
     items: Items,
-    /// A background stream that is resumed starts in the middle.
-    saw_start: bool,
 }
 
 impl Protocol for Responses {
@@ -53,7 +51,8 @@ fn start_of(response: &Object) -> TurnStartPayload {
 impl Responses {
     fn start(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let start = start_of(&frame.object("response")?);
-        *self = Self { saw_start: true, ..Self::default() };
+        *self = Self::default();
+        self.items.saw_start = true;
         turn.start(start, out);
         Ok(Read::Other)
     }
@@ -107,8 +106,8 @@ impl Responses {
         turn.usage = usage(&response.object("usage")?)?;
         let cause = response.object("incomplete_details")?.get("reason");
         let is_whole = step == "completed" && cause.is_blank() && matches!(&*status.str(), "" | "completed");
-        self.items.finish_all(response.get("output"), is_whole, self.saw_start, turn, out)?;
-        turn.stop = if is_whole {
+        self.items.finish_all(response.get("output"), is_whole, turn, out)?;
+        turn.stop = if is_whole && !self.items.has_incomplete_message {
             let reason = if self.items.awaits_approval { StopReason::Interrupted } else { StopReason::EndTurn };
             Stop { reason, word: step.into() }
         } else {

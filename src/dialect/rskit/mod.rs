@@ -8,7 +8,7 @@ use super::gather::GatherBudget;
 use super::provider::{Call, Flaw};
 use super::reader::{Read, Reader, expected};
 use super::shape::{Channel, Repeat, Shape, Target};
-use super::sink::Sink;
+use super::sink::Out;
 use crate::error::Error;
 use crate::event::agent::read;
 use crate::event::{
@@ -18,8 +18,6 @@ use crate::field::{Json, Text};
 use crate::frame::{Ending, Frame};
 use crate::json::items::ItemBudget;
 use crate::json::value::Object;
-
-type Out = Sink<AgentEvent>;
 
 pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
     matches!(frame_type, "turn_start" | "llm_stream_event" | "tool_complete" | "turn_complete" | "complete")

@@ -141,3 +141,17 @@ fn the_reply_after_an_approval_continues_the_run() {
     let view = transcript.view();
     assert_eq!((view.status, &*view.answer, view.open_questions.len()), (Succeeded, "Well. Sold.", 0));
 }
+
+#[test]
+fn a_reply_that_never_begins_may_be_asked_for_again() {
+    let mut transcript = Reply::new(OpenaiChat).say(&["Well. "]).call("c1", "sky", &[]).end().read().transcript();
+    transcript.add_tool_result(0, "rain", false).unwrap();
+    transcript.finish();
+    assert_eq!(transcript.view().status, Incomplete);
+    push_items(&mut transcript, &decode::<AgentEvent>(OpenaiChat, r#"{"error":"slow down"}"#).items);
+    transcript.finish();
+    assert_eq!(transcript.view().status, Failed);
+    push_reply::<AgentEvent>(&mut transcript, &Reply::new(OpenaiChat).say(&["Rain."]).end());
+    let view = transcript.view();
+    assert_eq!((view.status, &*view.answer, view.steps.len(), &view.error), (Succeeded, "Well. Rain.", 1, &None));
+}

@@ -4,6 +4,7 @@ use super::{Out, Turn};
 use crate::dialect::provider::call::{Call, Flaw, Runner};
 use crate::dialect::provider::ending::Proof;
 use crate::dialect::provider::part::Body;
+use crate::error::{Error, ErrorKind};
 use crate::event::{AgentEvent, ToolExecutingPayload, ToolResult, ToolResultPayload};
 use crate::field::{Json, Text};
 
@@ -23,21 +24,25 @@ impl Turn {
     /// Begins a call whose arguments will stream.
     pub fn start_call(&mut self, id: Text, name: Text, runner: Runner, out: &mut Out) -> Option<usize> {
         let place = self.open_call(id, name, runner, out)?;
-        self.open_call_at(place)?.announce(out);
+        self.unsettled_call(place)?.announce(out);
         Some(place)
     }
 
     /// Takes a call that comes whole in one frame.
     pub fn whole_call(&mut self, id: Text, name: Text, arguments: Text, out: &mut Out) -> Option<usize> {
+        self.begin_next_block(out);
         let place = self.open_call(id, name, Runner::Caller, out)?;
-        self.set_arguments(place, arguments, out);
-        self.settle_call(place, Proof::WholeAnswer, out);
+        self.set_arguments(place, if arguments.is_empty() { "{}".into() } else { arguments }, out);
+        self.stop_call(place, out);
+        if self.unsettled_call(place).is_some_and(|call| !call.has_no_arguments()) {
+            self.complete_call(place, out);
+        }
         Some(place)
     }
 
     /// The call at `place`, unless it is settled.
-    pub fn open_call_at(&mut self, place: usize) -> Option<&mut Call> {
-        open_call(&mut self.parts[place].body)
+    pub fn unsettled_call(&mut self, place: usize) -> Option<&mut Call> {
+        unsettled(&mut self.parts[place].body)
     }
 
     /// For a protocol in which a call may turn out to be the server's.
@@ -45,12 +50,16 @@ impl Turn {
         self.has_callers_call = has_one;
     }
 
-    pub fn has_callers_call(&self) -> bool {
-        self.has_callers_call
+    /// Arguments have come for `place`, which takes none now. If it was offered, that was wrong.
+    pub fn check_late_arguments(&self, place: usize, arguments: &str) -> Result<(), Error> {
+        if self.parts[place].accepted_call().is_none() || arguments.trim_ascii().is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::BadValue, "more arguments came for a call that had been shown to be whole"))
     }
 
     pub fn set_arguments(&mut self, place: usize, all: Text, out: &mut Out) {
-        if let Some(call) = open_call(&mut self.parts[place].body) {
+        if let Some(call) = unsettled(&mut self.parts[place].body) {
             call.set_arguments(all, &mut self.budget, out);
         }
     }
@@ -58,20 +67,20 @@ impl Turn {
     /// The call came again whole, as a Responses item does.
     pub fn restate_call(&mut self, place: usize, all: Text, out: &mut Out) {
         self.give_held_half(out);
-        if let Some(call) = open_call(&mut self.parts[place].body) {
+        if let Some(call) = unsettled(&mut self.parts[place].body) {
             call.forgive_losses(self.lost_frames);
             call.set_arguments(all, &mut self.budget, out);
         }
     }
 
     pub fn add_arguments(&mut self, place: usize, more: Text, out: &mut Out) {
-        if let Some(call) = open_call(&mut self.parts[place].body) {
+        if let Some(call) = unsettled(&mut self.parts[place].body) {
             call.add_arguments(more, &mut self.budget, out);
         }
     }
 
     pub fn send_arguments(&mut self, place: usize, out: &mut Out) {
-        if let Some(call) = self.open_call_at(place) {
+        if let Some(call) = self.unsettled_call(place) {
             call.send_arguments(out);
         }
     }
@@ -80,7 +89,7 @@ impl Turn {
     pub fn stop_call(&mut self, place: usize, out: &mut Out) {
         self.close_part(place, out);
         let lost_frames = self.lost_frames;
-        let Some(call) = self.open_call_at(place).filter(|call| !call.is_stopped) else { return };
+        let Some(call) = self.unsettled_call(place).filter(|call| !call.is_stopped) else { return };
         call.is_stopped = true;
         call.is_proven |= call.runner == Runner::Server;
         match call.judge(Proof::None, lost_frames) {
@@ -104,7 +113,7 @@ impl Turn {
 
     pub(super) fn settle_call(&mut self, place: usize, proof: Proof, out: &mut Out) {
         let lost_frames = self.lost_frames;
-        match self.open_call_at(place).map(|call| call.judge(proof, lost_frames)) {
+        match self.unsettled_call(place).map(|call| call.judge(proof, lost_frames)) {
             Some(Ok(input)) => self.accept_call(place, input, out),
             Some(Err(flaw)) => self.refuse_call(place, flaw, out),
             None => {}
@@ -112,7 +121,7 @@ impl Turn {
     }
 
     fn accept_call(&mut self, place: usize, input: Json, out: &mut Out) {
-        let Some(call) = self.open_call_at(place) else { return };
+        let Some(call) = self.unsettled_call(place) else { return };
         call.is_settled = true;
         call.input = input.clone();
         if call.runner == Runner::Caller {
@@ -123,7 +132,7 @@ impl Turn {
     }
 
     pub fn refuse_call(&mut self, place: usize, flaw: Flaw, out: &mut Out) {
-        if let Some(call) = self.open_call_at(place) {
+        if let Some(call) = self.unsettled_call(place) {
             call.is_settled = true;
             call.report(flaw, out);
         }
@@ -143,7 +152,7 @@ impl Turn {
     }
 }
 
-fn open_call(body: &mut Body) -> Option<&mut Call> {
+fn unsettled(body: &mut Body) -> Option<&mut Call> {
     match body {
         Body::Call(call) if !call.is_settled => Some(call),
         _ => None,

@@ -7,18 +7,16 @@ use std::collections::HashMap;
 
 use super::answer::Answer;
 use super::call::{Flaw, Runner};
-use super::ending::Stop;
+use super::ending::{Proof, Stop};
 use super::part::{Body, Part};
 use crate::dialect::gather::{ENTRY_BYTES, GatherBudget};
-use crate::dialect::sink::Sink;
+use crate::dialect::shape::Channel;
+use crate::dialect::sink::Out;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentErrorPayload, AgentEvent, ReasoningCompletePayload, StopReason, TurnEndPayload, TurnStartPayload, Usage,
 };
 use crate::field::{Json, List, Text};
-use text::HeldHalf;
-
-type Out = Sink<AgentEvent>;
 
 /// In characters. One member may serve as message, code and type, and would be held three times.
 const LONGEST_ERROR_CODE: usize = 1000;
@@ -31,6 +29,12 @@ pub(crate) enum Stage {
     Open,
     Ended,
     Failed,
+}
+
+/// A delta ended in the first half of a character, whose escape waits here for the second.
+struct HeldHalf {
+    channel: Channel,
+    escape: String,
 }
 
 #[derive(Default)]
@@ -100,6 +104,20 @@ impl Turn {
     /// Past the gather limit, further calls and blocks give no events.
     pub fn is_past_limit(&self) -> bool {
         self.budget.is_spent()
+    }
+
+    /// Takes a stop reason. One that says "whole" never undoes one that says otherwise.
+    pub fn set_stop(&mut self, stop: Stop) {
+        if self.stop.proof() != Proof::None || stop.proof() == Proof::None {
+            self.stop = stop;
+        }
+    }
+
+    /// The model goes on, so a reason that said "whole" was not its last word.
+    pub fn doubt_stop(&mut self) {
+        if self.stop.proof() == Proof::WholeAnswer {
+            self.stop = Stop::default();
+        }
     }
 
     pub fn has_lost_frames(&self) -> bool {
@@ -207,7 +225,8 @@ impl Turn {
             self.settle_call(place, self.stop.proof(), out);
         }
         let ends_well = matches!(self.stop.reason, StopReason::EndTurn | StopReason::ToolUse) || !self.stop.is_stated();
-        if !self.has_callers_call || !ends_well {
+        let asks_for_tools = self.has_callers_call || self.stop.reason == StopReason::ToolUse;
+        if !asks_for_tools || !ends_well {
             return;
         }
         // A model that asked for tools, none of which can be run, has given no whole answer.

@@ -3,19 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Out, Turn};
+use super::{HeldHalf, Out, Turn};
 use crate::dialect::provider::part::{Body, Part};
 use crate::dialect::shape::Channel;
 use crate::event::{AgentEvent, CitationPayload};
 use crate::field::Text;
 use crate::json::value::{Object, Value};
 use crate::json::{scalar, surrogates};
-
-/// A delta ended in the first half of a character, whose escape waits here for the second.
-pub(super) struct HeldHalf {
-    channel: Channel,
-    escape: String,
-}
 
 impl Turn {
     /// Takes a delta as it was sent, and gives its event.
