@@ -35,6 +35,11 @@ impl Input {
             bytes = &bytes[1..];
             self.dropped += 1;
         }
+        // Doubling would pass what an idle buffer may keep, and so allocate anew for each feed.
+        let needed = self.bytes.len() + bytes.len();
+        if needed > self.bytes.capacity() && (IDLE_CAPACITY / 2..=IDLE_CAPACITY).contains(&needed) {
+            self.bytes.reserve_exact(IDLE_CAPACITY - self.bytes.len());
+        }
         self.bytes.extend_from_slice(bytes);
     }
 

@@ -5,6 +5,8 @@ use std::ops::Range;
 /// Finding a character takes at most this many steps from a checkpoint.
 const CHECKPOINT_CHARS: usize = 256;
 
+const USUAL_ANSWER_BYTES: usize = 1000;
+
 #[derive(Default)]
 pub(crate) struct Answer {
     /// Empty once it has passed the gather limit.
@@ -28,6 +30,9 @@ impl Answer {
     pub(super) fn push(&mut self, more: &str, is_kept: bool) {
         self.len = self.len.saturating_add(more.len());
         if is_kept {
+            if self.text.capacity() == 0 {
+                self.text.reserve(USUAL_ANSWER_BYTES);
+            }
             self.text.push_str(more);
         }
     }

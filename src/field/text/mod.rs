@@ -114,6 +114,23 @@ impl Text {
         unsafe { (Self::write(block, 0, first), Self::write(block, room(first.len()), second)) }
     }
 
+    /// Empties this text if it and `twin` are the only owners of their block. Dropping it would take
+    /// an atomic subtraction, which was a thirtieth of the decoder's time.
+    #[cfg(feature = "c-api")]
+    #[inline]
+    pub(crate) fn release_beside(&mut self, twin: &mut Self) {
+        if self.is_empty() || twin.is_empty() {
+            return;
+        }
+        // SAFETY: neither text is empty.
+        let (block, twins_block) = unsafe { (self.block(), twin.block()) };
+        // Both owners are borrowed exclusively, so no other thread can be changing the count.
+        if std::ptr::eq(block, twins_block) && block.owners.load(Ordering::Acquire) == 2 {
+            block.owners.store(1, Ordering::Relaxed);
+            std::mem::forget(std::mem::take(self));
+        }
+    }
+
     /// This text, or `fallback` if it is empty.
     pub(crate) fn or<'a>(&'a self, fallback: &'a Self) -> &'a Self {
         if self.is_empty() { fallback } else { self }
@@ -276,6 +293,19 @@ mod tests {
             (0..40).for_each(|_| survivor.append(&"x".into()));
             assert_eq!(as_c_sees_it(&survivor), "x".repeat(41));
         }
+    }
+
+    #[cfg(feature = "c-api")]
+    #[test]
+    fn only_a_pair_that_nobody_else_holds_is_released_together() {
+        let (mut first, mut second) = Text::pair("a", "b");
+        let clone = first.clone();
+        first.release_beside(&mut second);
+        drop(clone);
+        first.release_beside(&mut "b".into());
+        assert_eq!(first, "a");
+        first.release_beside(&mut second);
+        assert_eq!((&*first, &*second), ("", "b"));
     }
 
     #[test]
