@@ -147,7 +147,8 @@ def with_checksum(data: bytes) -> bytes:
 
 
 def ag_ui(texts: list[str]) -> Iterator[str]:
-    run, message = {"threadId": "thread", "runId": "run"}, {"messageId": "x" * 36}
+    run = {"threadId": "thread", "runId": "run"}
+    message: Frame = {"messageId": "x" * 36}
     frames: list[Frame] = [
         {"type": "RUN_STARTED", **run},
         {"type": "TEXT_MESSAGE_START", **message, "role": "assistant"},
