@@ -523,6 +523,7 @@ typedef struct lb_tool_call_started_payload_t {
     // The tool.
     const char *name;
     // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    // It is not the `call_index` of a result, which counts only the calls that were offered.
     uint32_t index;
 } lb_tool_call_started_payload_t;
 
@@ -533,6 +534,7 @@ typedef struct lb_tool_call_delta_payload_t {
     // The fragment, which is not JSON by itself.
     const char *delta;
     // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    // It is not the `call_index` of a result, which counts only the calls that were offered.
     uint32_t index;
 } lb_tool_call_delta_payload_t;
 
@@ -570,6 +572,7 @@ typedef struct lb_tool_call_payload_t {
     const char *const *summary_fields;
     size_t num_summary_fields;
     // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    // It is not the `call_index` of a result, which counts only the calls that were offered.
     uint32_t index;
 } lb_tool_call_payload_t;
 

@@ -195,6 +195,7 @@ struct ToolCallStartedPayload {
     /// The tool.
     std::string name{};
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    /// It is not the `call_index` of a result, which counts only the calls that were offered.
     std::uint32_t index{};
 
     /// Copies the C struct.
@@ -214,6 +215,7 @@ struct ToolCallDeltaPayload {
     /// The fragment, which is not JSON by itself.
     std::string delta{};
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    /// It is not the `call_index` of a result, which counts only the calls that were offered.
     std::uint32_t index{};
 
     /// Copies the C struct.
@@ -304,6 +306,7 @@ struct ToolCallPayload {
     /// The arguments that are worth showing to the user.
     std::vector<std::string> summary_fields{};
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
+    /// It is not the `call_index` of a result, which counts only the calls that were offered.
     std::uint32_t index{};
 
     /// Copies the C struct.
