@@ -31,6 +31,7 @@
 //! ```
 
 mod bridge;
+mod bytes;
 #[cfg(feature = "client")]
 pub mod client;
 mod decoder;

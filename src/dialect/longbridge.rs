@@ -82,9 +82,10 @@ impl Longbridge {
     }
 }
 
+/// `frame` has been read, so it is a valid object.
 fn learn(frame: &Frame<'_, str>, message: &MessagePayload, run_id: &Text) -> Option<Shape> {
     let budget = ItemBudget::for_document(frame.data);
-    let envelope = Object::parse(frame.data, &budget).ok()?;
+    let envelope = Object::of_valid(frame.data, &budget).ok()?;
     let data = envelope.object("data").ok()?;
     let (text, time) = (data.get("text"), data.get("started_at"));
     envelope.mark_read(envelope::KEYS);

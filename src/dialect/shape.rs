@@ -8,10 +8,11 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use crate::bytes::{after_prefix, find_special, is_same, leading_spaces};
 use crate::event::MessagePayload;
 use crate::field::{CloneBatch, Text, as_text};
 use crate::frame::{Ahead, Frame};
-use crate::json::scan::{find_special, string_len};
+use crate::json::scan::string_len;
 use crate::json::surrogates;
 use crate::json::value::{Object, Value};
 
@@ -144,8 +145,9 @@ impl Shape {
         loop {
             match self.compare(data) {
                 Ok(values) => return Some(values),
+                // Input that ends inside a value does not show that the value varies.
+                Err(Mismatch::BadValue | Mismatch::At { left: 0, .. }) => return None,
                 Err(Mismatch::At { place, left }) => self.adapt(place, data, left)?,
-                Err(Mismatch::BadValue) => return None,
             }
         }
     }
@@ -181,10 +183,7 @@ impl Shape {
     #[inline(always)]
     fn skip_known<'a>(&self, range: Range<usize>, found: &'a [u8]) -> Result<&'a [u8], Mismatch> {
         let known = &self.bytes[range.clone()];
-        match found.split_at_checked(known.len()) {
-            Some((start, rest)) if is_same(known, start) => Ok(rest),
-            _ => Err(mismatch(range.start, known, found)),
-        }
+        after_prefix(found, known).ok_or_else(|| mismatch(range.start, known, found))
     }
 
     /// Adapts the shape to a frame that differs at `place`, with `left` bytes of `data` to go.
@@ -280,36 +279,6 @@ impl Shapes {
         let target = &mut self.shapes[0].target;
         Some(Repeat { target, text })
     }
-}
-
-/// A call of `memcmp` costs more than comparing a few words does.
-#[inline(always)]
-fn is_same(known: &[u8], found: &[u8]) -> bool {
-    match (known.len(), known.len() == found.len()) {
-        (_, false) => false,
-        (0, _) => true,
-        (1, _) => known[0] == found[0],
-        (8..=16, _) => known.first_chunk::<8>() == found.first_chunk() && known.last_chunk::<8>() == found.last_chunk(),
-        (17..=32, _) => {
-            known.first_chunk::<16>() == found.first_chunk() && known.last_chunk::<16>() == found.last_chunk()
-        }
-        (33..=64, _) => {
-            known.first_chunk::<32>() == found.first_chunk() && known.last_chunk::<32>() == found.last_chunk()
-        }
-        _ => known == found,
-    }
-}
-
-/// Their number is random, so counting them one by one would be a mispredicted branch in each frame.
-#[inline(always)]
-fn leading_spaces(bytes: &[u8]) -> usize {
-    if let Some(&first) = bytes.first_chunk::<16>() {
-        let others = u128::from_le_bytes(first) ^ u128::from_le_bytes([b' '; 16]);
-        if others != 0 {
-            return others.trailing_zeros() as usize / 8;
-        }
-    }
-    bytes.iter().take_while(|&&byte| byte == b' ').count()
 }
 
 fn has_line_end(bytes: &[u8]) -> bool {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::found::Frame;
+use crate::bytes::after_prefix;
 
 /// The bytes around the data of the last frame that came in one piece. The next likely has them too.
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl Wrapping {
         if self.closing.is_empty() {
             return None;
         }
-        let data = if self.opening.is_empty() { input } else { input.strip_prefix(&self.opening[..])? };
+        let data = after_prefix(input, &self.opening)?;
         let frame = Frame { name: &input[self.name.clone()], data, is_error: false };
         Some(Ahead { frame, closing: self.closing, limit })
     }

@@ -5,8 +5,9 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, Visitor};
 
-use super::scan::find_special;
+use crate::bytes::find_special;
 use crate::error::{ErrorKind, excerpt};
+use crate::field::Text;
 
 pub(super) const OUT_OF_RANGE: &str = "the number is out of range";
 
@@ -17,6 +18,15 @@ pub(crate) fn text(json: &str) -> Cow<'_, str> {
         return Cow::Borrowed(if json == "null" { "" } else { json });
     };
     if find_special(inside.as_bytes()).is_none() { Cow::Borrowed(inside) } else { unescaped(json) }
+}
+
+/// The content of a valid string.
+pub(crate) fn owned_text(string: &str) -> Text {
+    match text(string) {
+        // Only an escape can hold a NUL.
+        Cow::Borrowed(plain) => Text::from_nul_free(plain),
+        Cow::Owned(unescaped) => unescaped.into(),
+    }
 }
 
 fn unescaped(json: &str) -> Cow<'_, str> {

@@ -1,24 +1,6 @@
 //! Finds where strings and values end. serde_json checks the JSON; this only steps over it.
 
-/// The place of the first quote, backslash or control character, eight bytes at a time.
-#[inline(always)]
-pub(crate) fn find_special(bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (number, &word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(word);
-        // A subtraction sets the top bit of each byte that it takes below zero.
-        let is_quote = (word ^ (ONES * u64::from(b'"'))).wrapping_sub(ONES);
-        let is_backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-        let is_control = word.wrapping_sub(ONES * u64::from(b' '));
-        let found = (is_quote | is_backslash | is_control) & !word & (ONES << 7);
-        if found != 0 {
-            return Some(8 * number + found.trailing_zeros() as usize / 8);
-        }
-    }
-    let in_tail = tail.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
-    Some(8 * words.len() + in_tail)
-}
+use crate::bytes::find_special;
 
 /// The length of the string that `bytes` start with, and whether it has escapes, which are unchecked.
 #[inline(always)]
@@ -41,8 +23,8 @@ pub(crate) fn string_len(bytes: &[u8]) -> Option<(usize, bool)> {
 /// As `string_len`, for a string that is known to be valid, and may be long.
 #[inline(always)]
 fn valid_string_len(bytes: &[u8]) -> usize {
-    const SHORT: usize = 33;
-    match find_special(&bytes[1..bytes.len().min(SHORT)]) {
+    const SHORT: usize = 64;
+    match find_special(&bytes[1..bytes.len().min(1 + SHORT)]) {
         Some(at) if bytes[1 + at] == b'"' => at + 2,
         _ => long_string_len(bytes),
     }
@@ -124,20 +106,6 @@ impl<'a> Contents<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn finds_each_special_byte_at_each_place_among_any_others() {
-        for filler in (b' '..=u8::MAX).filter(|byte| !b"\"\\".contains(byte)) {
-            assert_eq!(find_special(&[filler; 20]), None);
-            for (special, place) in
-                [b'"', b'\\', 0, 0x1F].into_iter().flat_map(|byte| (0..20).map(move |at| (byte, at)))
-            {
-                let mut bytes = [filler; 20];
-                bytes[place] = special;
-                assert_eq!(find_special(&bytes), Some(place));
-            }
-        }
-    }
 
     #[test]
     fn contents_are_the_values_that_serde_json_finds() {

@@ -97,14 +97,7 @@ impl<'a> Value<'a> {
     /// As `str`, with JSON on one line.
     #[inline(never)]
     pub fn text(self) -> Text {
-        if !self.is_string() {
-            return self.json().into_text();
-        }
-        match self.str() {
-            // Only an escape can hold a NUL.
-            Cow::Borrowed(plain) => Text::from_nul_free(plain),
-            Cow::Owned(unescaped) => unescaped.into(),
-        }
+        if self.is_string() { scalar::owned_text(self.json) } else { self.json().into_text() }
     }
 
     pub fn json(self) -> Json {

@@ -3,8 +3,8 @@
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 use super::items::ItemBudget;
-use super::scan::find_special;
 use super::value::Object;
+use crate::bytes::find_special;
 use crate::field::Json;
 
 /// Writes one object, a member at a time.

@@ -9,6 +9,7 @@ use std::ptr::NonNull;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering, fence};
 
+use crate::bytes::is_ascii;
 pub(crate) use clones::CloneBatch;
 
 /// UTF-8 text that is cheap to clone, and that C reads as `const char *`.
@@ -52,18 +53,6 @@ pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
         return Some(unsafe { str::from_utf8_unchecked(bytes) });
     }
     simdutf8::basic::from_utf8(bytes).ok()
-}
-
-/// The standard library checks the last bytes one by one, which took a twentieth of the decoder's time.
-#[inline]
-fn is_ascii(bytes: &[u8]) -> bool {
-    let Some(&last) = bytes.last_chunk::<16>() else { return bytes.is_ascii() };
-    let all = bytes
-        .as_chunks::<16>()
-        .0
-        .iter()
-        .fold(u128::from_ne_bytes(last), |all, &chunk| all | u128::from_ne_bytes(chunk));
-    all & u128::from_ne_bytes([0x80; 16]) == 0
 }
 
 /// The room that a text takes in a block, so that another header could follow it.

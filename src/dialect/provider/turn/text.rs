@@ -32,7 +32,7 @@ impl Turn {
             self.held_half = Some(HeldHalf { channel, escape: escape.to_owned() });
             quoted = Cow::Owned(format!("{before}\""));
         }
-        Text::from(&*scalar::text(&quoted))
+        scalar::owned_text(&quoted)
     }
 
     pub fn holds_half_a_character(&self) -> bool {
