@@ -1,7 +1,7 @@
 //! Anthropic Messages.
 
-use super::messages::Messages;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, is_blank, named};
+use super::messages::alternating;
+use super::source::{AnsweredCall, AnsweredTurn, Source, is_blank, named};
 use crate::error::Error;
 use crate::history::conversation::Part;
 use crate::history::object::Object;
@@ -10,17 +10,7 @@ use crate::history::object::Object;
 const DEFAULT_MAX_TOKENS: &str = "4096";
 
 pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
-    let mut messages = Messages::default();
-    for (_, message) in &source.messages {
-        match message {
-            Message::User(parts) => messages.add("user", parts.iter().map(user_block).collect()),
-            Message::Model(turn) => {
-                messages.add("assistant", native_blocks(turn).unwrap_or_else(|| neutral_blocks(turn)));
-                messages.add("user", turn.calls.iter().map(result_block).collect());
-            }
-        }
-    }
-    messages.trim_final_answer();
+    let messages = alternating(source, user_block, model_blocks, result_block);
     Ok(Object::new()
         .with_text_if_any("model", source.model)
         .with_json("max_tokens", DEFAULT_MAX_TOKENS)
@@ -30,7 +20,7 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
             "tools",
             &source.all_tools(|tool| named(Object::new(), tool).with_json("input_schema", &tool.schema)),
         )
-        .with_list("messages", &messages.into_objects("content")))
+        .with_list("messages", &messages))
 }
 
 fn text_block(text: &str) -> Object {
@@ -45,6 +35,10 @@ fn user_block(part: &Part) -> Object {
             Object::of_type("image").with_object("source", source)
         }
     }
+}
+
+fn model_blocks(turn: &AnsweredTurn) -> Vec<Object> {
+    native_blocks(turn).unwrap_or_else(|| neutral_blocks(turn))
 }
 
 fn native_blocks(turn: &AnsweredTurn) -> Option<Vec<Object>> {

@@ -1,23 +1,13 @@
 //! Amazon Bedrock ConverseStream. The model is named in the URL.
 
-use super::messages::Messages;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, is_blank, named};
+use super::messages::alternating;
+use super::source::{AnsweredCall, AnsweredTurn, Source, is_blank, named};
 use crate::error::Error;
 use crate::history::conversation::{Part, Tool};
 use crate::history::object::Object;
 
 pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
-    let mut messages = Messages::default();
-    for (_, message) in &source.messages {
-        match message {
-            Message::User(parts) => messages.add("user", parts.iter().map(user_block).collect()),
-            Message::Model(turn) => {
-                messages.add("assistant", native_blocks(turn).unwrap_or_else(|| neutral_blocks(turn)));
-                messages.add("user", turn.calls.iter().map(result_block).collect());
-            }
-        }
-    }
-    messages.trim_final_answer();
+    let messages = alternating(source, user_block, model_blocks, result_block);
     let mut request = Object::new();
     if !source.instructions.is_empty() {
         request = request.with_list("system", &[text_block(source.instructions)]);
@@ -31,7 +21,7 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
         }
         request = request.with_object("toolConfig", config);
     }
-    Ok(request.with_list("messages", &messages.into_objects("content")))
+    Ok(request.with_list("messages", &messages))
 }
 
 fn tool_spec(tool: &Tool) -> Object {
@@ -53,6 +43,10 @@ fn user_block(part: &Part) -> Object {
             Object::new().with_object("image", image)
         }
     }
+}
+
+fn model_blocks(turn: &AnsweredTurn) -> Vec<Object> {
+    native_blocks(turn).unwrap_or_else(|| neutral_blocks(turn))
 }
 
 fn native_blocks(turn: &AnsweredTurn) -> Option<Vec<Object>> {

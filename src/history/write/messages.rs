@@ -1,6 +1,29 @@
 //! Messages that are lists of blocks, for the dialects in which roles must take turns.
 
+use super::source::{AnsweredCall, AnsweredTurn, Message, Source};
+use crate::history::conversation::Part;
 use crate::history::object::Object;
+
+/// The messages of Anthropic and of Bedrock, which differ only in how a block is spelt.
+pub(super) fn alternating(
+    source: &Source,
+    user_block: fn(&Part) -> Object,
+    model_blocks: fn(&AnsweredTurn) -> Vec<Object>,
+    result_block: fn(&AnsweredCall) -> Object,
+) -> Vec<Object> {
+    let mut messages = Messages::default();
+    for (_, message) in &source.messages {
+        match message {
+            Message::User(parts) => messages.add("user", parts.iter().map(user_block).collect()),
+            Message::Model(turn) => {
+                messages.add("assistant", model_blocks(turn));
+                messages.add("user", turn.calls.iter().map(result_block).collect());
+            }
+        }
+    }
+    messages.trim_final_answer();
+    messages.into_objects("content")
+}
 
 #[derive(Default)]
 pub(super) struct Messages(Vec<(&'static str, Vec<Object>)>);
@@ -21,7 +44,7 @@ impl Messages {
     }
 
     /// Claude goes on from a last message of its own, but refuses one that ends in white space.
-    pub fn trim_final_answer(&mut self) {
+    fn trim_final_answer(&mut self) {
         if let Some(("assistant", blocks)) = self.0.last_mut()
             && let Some(block) = blocks.last_mut()
             && block.get("text").is_some()

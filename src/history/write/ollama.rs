@@ -1,26 +1,13 @@
 //! Ollama's `/api/chat`.
 
-use super::openai::function_tool;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, joined_text};
+use super::openai::{chat_messages, function_tool};
+use super::source::{AnsweredCall, AnsweredTurn, Source, joined_text};
 use crate::error::Error;
 use crate::history::conversation::Part;
 use crate::history::object::{Object, quote};
 
 pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
-    let mut messages = Vec::new();
-    if !source.instructions.is_empty() {
-        messages.push(Object::of_role("system").with_text("content", source.instructions));
-    }
-    for (_, message) in &source.messages {
-        match message {
-            Message::User(parts) => messages.push(user_message(parts)),
-            Message::Model(turn) if turn.text.is_empty() && turn.calls.is_empty() => {}
-            Message::Model(turn) => {
-                messages.push(native_message(turn).unwrap_or_else(|| neutral_message(turn)));
-                messages.extend(turn.calls.iter().map(result_message));
-            }
-        }
-    }
+    let messages = chat_messages(source, user_message, model_message, result_message);
     Ok(Object::new()
         .with_text_if_any("model", source.model)
         .with_json("stream", "true")
@@ -37,6 +24,10 @@ fn user_message(parts: &[Part]) -> Object {
     }
     let message = Object::of_role("user").with_text("content", &joined_text(parts));
     if images.is_empty() { message } else { message.with_json("images", &format!("[{}]", images.join(","))) }
+}
+
+fn model_message(turn: &AnsweredTurn) -> Object {
+    native_message(turn).unwrap_or_else(|| neutral_message(turn))
 }
 
 fn native_message(turn: &AnsweredTurn) -> Option<Object> {
