@@ -3,6 +3,7 @@
 export CARGO_TARGET_DIR ?= $(CURDIR)/build/cargo
 PREFIX ?= $(HOME)/.local
 CLIENT ?= ON
+TEST_BUILD ?= build/main
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 ALL_FEATURES := --features client,replay-server
 
@@ -24,14 +25,14 @@ demo: cmake
 
 test: main
 	NO_PROXY="127.0.0.1,$$NO_PROXY" cargo test --locked $(ALL_FEATURES)
-	$(BUILD) build/main --parallel $(JOBS)
-	"$(TOOLS)ctest" --test-dir build/main --parallel $(JOBS) --output-on-failure
+	$(BUILD) $(TEST_BUILD) --parallel $(JOBS)
+	"$(TOOLS)ctest" --test-dir $(TEST_BUILD) --parallel $(JOBS) --output-on-failure
 
 chat: main
-	$(BUILD) build/main --target chat lbstream_replay_server
+	$(BUILD) $(TEST_BUILD) --target chat lbstream_replay_server
 	@echo "Type any question: the server plays a sample. Ctrl-C cancels a run, and Ctrl-D leaves."
-	@build/main/bin/lbstream-replay --pace 120 samples/longbridge-interrupt.sse samples/longbridge-resumed.sse \
-		-- build/main/bin/chat replay
+	@$(TEST_BUILD)/bin/lbstream-replay --pace 120 samples/longbridge-interrupt.sse samples/longbridge-resumed.sse \
+		-- $(TEST_BUILD)/bin/chat replay
 
 install: release
 	"$(CMAKE)" --install build/release --prefix "$(PREFIX)" --strip
@@ -49,7 +50,7 @@ bench:
 	benches/run $(ARGS)
 
 main: cmake
-	$(CONFIGURE) -B build/main -DLBSTREAM_BUILD_TESTS=ON -DBUILD_SHARED_LIBS=ON
+	$(CONFIGURE) -B $(TEST_BUILD) -DLBSTREAM_BUILD_TESTS=ON -DBUILD_SHARED_LIBS=ON
 
 release: cmake
 	$(CONFIGURE) -B build/release -DLBSTREAM_CLIENT=$(CLIENT) -DLBSTREAM_BUILD_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib

@@ -28,3 +28,36 @@ check_size() {
   echo "$1: $size bytes, of at most $2 KiB"
   [ "$size" -lt $(($2 * 1024)) ]
 }
+
+declare -A background_jobs
+
+# usage: in_background NAME COMMAND...    Each runs in a process group of its own, which ends with the lane.
+in_background() {
+  mkdir -p build
+  set -m
+  "${@:2}" </dev/null >"build/$1.log" 2>&1 &
+  background_jobs[$1]=$!
+  set +m
+  trap 'for job in "${background_jobs[@]}"; do kill -- "-$job" 2>/dev/null || true; done' EXIT
+}
+
+# Shows what the job printed, and fails if it did.
+wait_for() {
+  local status=0
+  wait "${background_jobs[$1]}" || status=$?
+  unset "background_jobs[$1]"
+  cat "build/$1.log"
+  return "$status"
+}
+
+# usage: run_black_box_checks BUILD    They are kept beside the repository, with recordings that it may not hold.
+run_black_box_checks() {
+  if [ ! -d ../shared/conformance ]; then
+    step "black-box checks: SKIPPED, since ../shared/conformance is missing"
+    return
+  fi
+  step "black-box checks"
+  for check in check check_providers check_faults check_dialects check_history; do
+    python3 -B ../shared/conformance/$check.py "$1/lib/liblbstream.so"
+  done
+}

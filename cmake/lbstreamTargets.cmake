@@ -2,8 +2,9 @@
 # tree and the installed package both call this, so the two cannot drift apart.
 # HEADER_DIR has types.hpp, and PREFIXED_HEADER_DIR has lbstream/types.hpp.
 function(lbstream_add_targets)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "GLOBAL"
-    "LIBRARY_DIR;RUNTIME_DIR;HEADER_DIR;PREFIXED_HEADER_DIR;SHARED;SONAME;IMPLIB;STATIC;CLIENT" "NATIVE_LIBS")
+  # Not PARSE_ARGV, which warns of an empty value unless the calling project has set policy CMP0174.
+  cmake_parse_arguments(arg "GLOBAL"
+    "LIBRARY_DIR;RUNTIME_DIR;HEADER_DIR;PREFIXED_HEADER_DIR;SHARED;SONAME;IMPLIB;STATIC;CLIENT" "NATIVE_LIBS" ${ARGN})
   set(scope "")
   if(arg_GLOBAL)
     set(scope GLOBAL)

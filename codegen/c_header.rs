@@ -8,13 +8,13 @@ use std::path::Path;
 use super::api::{Api, Body, Type};
 use super::member::{Member, Shape};
 use super::names::{self, CNames};
+use super::version_check;
 
 const MAJOR: &str = env!("CARGO_PKG_VERSION_MAJOR");
 const MINOR: &str = env!("CARGO_PKG_VERSION_MINOR");
 const END_OF_GUARD: &str = "#endif  /* LB_STREAM_H */";
 
 pub fn write(api: &Api, mut config: cbindgen::Config, out_dir: &Path) -> Result<String, Box<dyn Error>> {
-    let version_check = version_check(api)?;
     let source = out_dir.join("c_api.rs");
     fs::write(&source, plain_rust(api, &config.export.rename))?;
     config.export.include = api.type_names().map(str::to_owned).collect();
@@ -22,10 +22,11 @@ pub fn write(api: &Api, mut config: cbindgen::Config, out_dir: &Path) -> Result<
     let mut generated = Vec::new();
     cbindgen::Builder::new().with_config(config).with_src(source).generate()?.write(&mut generated);
 
+    let generated = String::from_utf8(generated)?;
     let mut header = String::new();
-    for line in String::from_utf8(generated)?.lines() {
+    for line in generated.lines() {
         if line == END_OF_GUARD {
-            header += &version_check;
+            header += &version_check::write(api, &generated, &format!("lb_stream_version_{MAJOR}_{MINOR}_or_newer"))?;
         }
         match line.strip_suffix('{') {
             Some(opening) if line.starts_with("typedef enum ") => header += &format!("{opening}LB_STREAM_ENUM_TYPE {{"),
@@ -48,14 +49,6 @@ fn version_macros() -> String {
         env!("CARGO_PKG_VERSION"),
         env!("CARGO_PKG_VERSION_PATCH"),
     )
-}
-
-fn version_check(api: &Api) -> Result<String, String> {
-    let marker = format!("lb_stream_version_{MAJOR}_{MINOR}_or_newer");
-    if api.functions.iter().all(|function| function.name != marker) {
-        return Err(format!("this version must export `{marker}`; add it to src/ffi/mod.rs, and keep the older ones"));
-    }
-    Ok(include_str!("version_check.h.in").replace("@MARKER@", &marker) + "\n")
 }
 
 fn plain_rust(api: &Api, c_names: &CNames) -> String {

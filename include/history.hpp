@@ -4,7 +4,6 @@
 
 #include "decoder.hpp"
 #include "json_lookup.hpp"
-#include "lb/generated/history.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 

@@ -368,16 +368,6 @@ typedef enum lb_step_status_t LB_STREAM_ENUM_TYPE {
     LB_STEP_STATUS_UNFINISHED = 3,
 } lb_step_status_t;
 
-// The language of the service's answers and messages.
-typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
-    // Simplified Chinese.
-    LB_CLIENT_LANGUAGE_ZH_CN = 0,
-    // Traditional Chinese.
-    LB_CLIENT_LANGUAGE_ZH_HK = 1,
-    // English.
-    LB_CLIENT_LANGUAGE_EN = 2,
-} lb_client_language_t;
-
 // The times that a client keeps to. Only the delays, the total and the time after the outcome may be 0.
 // More may be added.
 typedef enum lb_client_timeout_t LB_STREAM_ENUM_TYPE {
@@ -403,6 +393,16 @@ typedef enum lb_client_timeout_t LB_STREAM_ENUM_TYPE {
     // For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
     LB_CLIENT_TIMEOUT_AFTER_OUTCOME = 9,
 } lb_client_timeout_t;
+
+// The language of the service's answers and messages.
+typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
+    // Simplified Chinese.
+    LB_CLIENT_LANGUAGE_ZH_CN = 0,
+    // Traditional Chinese.
+    LB_CLIENT_LANGUAGE_ZH_HK = 1,
+    // English.
+    LB_CLIENT_LANGUAGE_EN = 2,
+} lb_client_language_t;
 
 // The kinds of stream that a decoder reads. More may be added.
 typedef enum lb_dialect_t LB_STREAM_ENUM_TYPE {
@@ -2409,37 +2409,121 @@ enum lb_stream_status_t lb_transcript_from_json(const char *json,
 #endif  // __cplusplus
 
 // An older library has shorter structs, which a program built with this header would read past. So each
-// function that leads to a struct first touches a symbol that an older library lacks, and the system's
+// function that makes a handle first touches a symbol that an older library lacks, and the system's
 // loader refuses the mix, naming that symbol. Call the functions by their usual names.
+// The symbol is reached through a pointer, since a plain call may be bound only when it is first made.
+#ifdef __cplusplus
 static inline void lb_stream_check_version(void) {
-    // Through a pointer, since a plain call may be bound only when it is first made.
     void (*volatile marker)(void) = lb_stream_version_0_2_or_newer;
     marker();
 }
-
-#define LB_STREAM_CHECKED(result, name, parameters, arguments) \
-    static inline result name##_checked parameters { \
-        lb_stream_check_version(); \
-        return name arguments; \
-    }
-#define LB_STREAM_CHECKED_FROM_JSON(name, type) \
-    LB_STREAM_CHECKED(lb_stream_status_t, name, (const char *json, size_t len, type **out, lb_stream_error_t **error), \
-                      (json, len, out, error))
-
-LB_STREAM_CHECKED(lb_decoder_t *, lb_decoder_new, (uint32_t dialect), (dialect))
-LB_STREAM_CHECKED(lb_transcript_t *, lb_transcript_new, (void), ())
-LB_STREAM_CHECKED(lb_client_t *, lb_client_new, (const lb_client_config_t *config), (config))
-LB_STREAM_CHECKED_FROM_JSON(lb_agent_event_from_json, lb_agent_event_t)
-LB_STREAM_CHECKED_FROM_JSON(lb_conversation_stream_event_from_json, lb_conversation_stream_event_t)
-LB_STREAM_CHECKED_FROM_JSON(lb_transcript_from_json, lb_transcript_t)
-#undef LB_STREAM_CHECKED_FROM_JSON
-#undef LB_STREAM_CHECKED
-
-#define lb_decoder_new lb_decoder_new_checked
-#define lb_transcript_new lb_transcript_new_checked
-#define lb_client_new lb_client_new_checked
+static inline enum lb_stream_status_t lb_agent_event_from_json_checked(const char *json, size_t len, struct lb_agent_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_agent_event_from_json(json, len, out, error); }
 #define lb_agent_event_from_json lb_agent_event_from_json_checked
+static inline struct lb_answers_t *lb_answers_new_checked(const struct lb_interrupt_t *interrupt) { return lb_stream_check_version(), lb_answers_new(interrupt); }
+#define lb_answers_new lb_answers_new_checked
+static inline struct lb_call_t *lb_client_chats_checked(const struct lb_client_t *client, int32_t page, int32_t limit, const char *exclude_agent_uids, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_chats(client, page, limit, exclude_agent_uids, done, user_data); }
+#define lb_client_chats lb_client_chats_checked
+static inline struct lb_call_t *lb_client_chat_checked(const struct lb_client_t *client, const char *chat_uid, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_chat(client, chat_uid, done, user_data); }
+#define lb_client_chat lb_client_chat_checked
+static inline struct lb_call_t *lb_client_attach_streamed_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, lb_event_callback_t on_event, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_attach_streamed(client, agent_id, chat_uid, message_id, on_event, done, user_data); }
+#define lb_client_attach_streamed lb_client_attach_streamed_checked
+static inline struct lb_event_stream_t *lb_client_attach_events_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id) { return lb_stream_check_version(), lb_client_attach_events(client, agent_id, chat_uid, message_id); }
+#define lb_client_attach_events lb_client_attach_events_checked
+static inline struct lb_client_config_t *lb_client_config_from_apikey_checked(const char *app_key, const char *app_secret, const char *access_token) { return lb_stream_check_version(), lb_client_config_from_apikey(app_key, app_secret, access_token); }
+#define lb_client_config_from_apikey lb_client_config_from_apikey_checked
+static inline enum lb_stream_status_t lb_client_config_from_apikey_env_checked(struct lb_client_config_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_client_config_from_apikey_env(out, error); }
+#define lb_client_config_from_apikey_env lb_client_config_from_apikey_env_checked
+static inline struct lb_client_config_t *lb_client_config_from_bearer_token_checked(const char *client_id, const char *token) { return lb_stream_check_version(), lb_client_config_from_bearer_token(client_id, token); }
+#define lb_client_config_from_bearer_token lb_client_config_from_bearer_token_checked
+static inline struct lb_client_config_t *lb_client_config_from_oauth_checked(const struct lb_client_oauth_t *oauth) { return lb_stream_check_version(), lb_client_config_from_oauth(oauth); }
+#define lb_client_config_from_oauth lb_client_config_from_oauth_checked
+static inline struct lb_client_t *lb_client_new_checked(const struct lb_client_config_t *config) { return lb_stream_check_version(), lb_client_new(config); }
+#define lb_client_new lb_client_new_checked
+static inline struct lb_call_t *lb_client_workspaces_checked(const struct lb_client_t *client, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_workspaces(client, done, user_data); }
+#define lb_client_workspaces lb_client_workspaces_checked
+static inline struct lb_call_t *lb_client_agents_checked(const struct lb_client_t *client, const char *workspace_id, int32_t page, int32_t limit, const char *name, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_agents(client, workspace_id, page, limit, name, done, user_data); }
+#define lb_client_agents lb_client_agents_checked
+static inline struct lb_call_t *lb_client_public_agents_checked(const struct lb_client_t *client, int32_t page, int32_t limit, const char *name, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_public_agents(client, page, limit, name, done, user_data); }
+#define lb_client_public_agents lb_client_public_agents_checked
+static inline struct lb_call_t *lb_client_conversation_checked(const struct lb_client_t *client, const char *agent_id, const char *query, const char *chat_uid, const char *parent_message_id, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_conversation(client, agent_id, query, chat_uid, parent_message_id, done, user_data); }
+#define lb_client_conversation lb_client_conversation_checked
+static inline struct lb_call_t *lb_client_continue_conversation_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_continue_conversation(client, agent_id, chat_uid, message_id, answers, done, user_data); }
+#define lb_client_continue_conversation lb_client_continue_conversation_checked
+static inline struct lb_call_t *lb_client_conversation_streamed_checked(const struct lb_client_t *client, const char *agent_id, const char *query, const char *chat_uid, const char *parent_message_id, lb_event_callback_t on_event, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_conversation_streamed(client, agent_id, query, chat_uid, parent_message_id, on_event, done, user_data); }
+#define lb_client_conversation_streamed lb_client_conversation_streamed_checked
+static inline struct lb_call_t *lb_client_continue_conversation_streamed_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers, lb_event_callback_t on_event, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_continue_conversation_streamed(client, agent_id, chat_uid, message_id, answers, on_event, done, user_data); }
+#define lb_client_continue_conversation_streamed lb_client_continue_conversation_streamed_checked
+static inline struct lb_event_stream_t *lb_client_conversation_events_checked(const struct lb_client_t *client, const char *agent_id, const char *query, const char *chat_uid, const char *parent_message_id) { return lb_stream_check_version(), lb_client_conversation_events(client, agent_id, query, chat_uid, parent_message_id); }
+#define lb_client_conversation_events lb_client_conversation_events_checked
+static inline struct lb_event_stream_t *lb_client_continue_conversation_events_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers) { return lb_stream_check_version(), lb_client_continue_conversation_events(client, agent_id, chat_uid, message_id, answers); }
+#define lb_client_continue_conversation_events lb_client_continue_conversation_events_checked
+static inline struct lb_client_oauth_builder_t *lb_client_oauth_builder_new_checked(const char *client_id, uint16_t port) { return lb_stream_check_version(), lb_client_oauth_builder_new(client_id, port); }
+#define lb_client_oauth_builder_new lb_client_oauth_builder_new_checked
+static inline struct lb_call_t *lb_client_oauth_builder_build_checked(const struct lb_client_oauth_builder_t *builder, lb_open_url_callback_t open_url, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_build(builder, open_url, done, user_data); }
+#define lb_client_oauth_builder_build lb_client_oauth_builder_build_checked
+static inline struct lb_call_t *lb_client_oauth_builder_build_with_device_code_checked(const struct lb_client_oauth_builder_t *builder, lb_device_code_callback_t show_code, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_build_with_device_code(builder, show_code, done, user_data); }
+#define lb_client_oauth_builder_build_with_device_code lb_client_oauth_builder_build_with_device_code_checked
+static inline struct lb_call_t *lb_client_oauth_builder_register_checked(const struct lb_client_oauth_builder_t *builder, const char *client_name, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_register(builder, client_name, done, user_data); }
+#define lb_client_oauth_builder_register lb_client_oauth_builder_register_checked
+static inline struct lb_call_t *lb_client_oauth_builder_sign_out_checked(const struct lb_client_oauth_builder_t *builder, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_sign_out(builder, done, user_data); }
+#define lb_client_oauth_builder_sign_out lb_client_oauth_builder_sign_out_checked
+static inline struct lb_call_t *lb_client_oauth_sign_out_checked(const struct lb_client_oauth_t *oauth, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_sign_out(oauth, done, user_data); }
+#define lb_client_oauth_sign_out lb_client_oauth_sign_out_checked
+static inline struct lb_client_oauth_t *lb_client_oauth_clone_checked(const struct lb_client_oauth_t *oauth) { return lb_stream_check_version(), lb_client_oauth_clone(oauth); }
+#define lb_client_oauth_clone lb_client_oauth_clone_checked
+static inline enum lb_stream_status_t lb_conversation_stream_event_from_json_checked(const char *json, size_t len, struct lb_conversation_stream_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_conversation_stream_event_from_json(json, len, out, error); }
 #define lb_conversation_stream_event_from_json lb_conversation_stream_event_from_json_checked
+static inline struct lb_decoder_t *lb_decoder_new_checked(uint32_t dialect) { return lb_stream_check_version(), lb_decoder_new(dialect); }
+#define lb_decoder_new lb_decoder_new_checked
+static inline struct lb_history_t *lb_history_new_checked(void) { return lb_stream_check_version(), lb_history_new(); }
+#define lb_history_new lb_history_new_checked
+static inline enum lb_stream_status_t lb_history_from_json_checked(const char *json, size_t len, struct lb_history_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_history_from_json(json, len, out, error); }
+#define lb_history_from_json lb_history_from_json_checked
+static inline struct lb_json_t *lb_json_new_checked(const char *json) { return lb_stream_check_version(), lb_json_new(json); }
+#define lb_json_new lb_json_new_checked
+static inline struct lb_partial_json_t *lb_partial_json_new_checked(void) { return lb_stream_check_version(), lb_partial_json_new(); }
+#define lb_partial_json_new lb_partial_json_new_checked
+static inline struct lb_transcript_t *lb_transcript_new_checked(void) { return lb_stream_check_version(), lb_transcript_new(); }
+#define lb_transcript_new lb_transcript_new_checked
+static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char *json, size_t len, struct lb_transcript_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_transcript_from_json(json, len, out, error); }
 #define lb_transcript_from_json lb_transcript_from_json_checked
+#else
+#define lb_stream_check_version() ((void (*volatile)(void)){lb_stream_version_0_2_or_newer})()
+#define lb_agent_event_from_json(...) (lb_stream_check_version(), lb_agent_event_from_json(__VA_ARGS__))
+#define lb_answers_new(...) (lb_stream_check_version(), lb_answers_new(__VA_ARGS__))
+#define lb_client_chats(...) (lb_stream_check_version(), lb_client_chats(__VA_ARGS__))
+#define lb_client_chat(...) (lb_stream_check_version(), lb_client_chat(__VA_ARGS__))
+#define lb_client_attach_streamed(...) (lb_stream_check_version(), lb_client_attach_streamed(__VA_ARGS__))
+#define lb_client_attach_events(...) (lb_stream_check_version(), lb_client_attach_events(__VA_ARGS__))
+#define lb_client_config_from_apikey(...) (lb_stream_check_version(), lb_client_config_from_apikey(__VA_ARGS__))
+#define lb_client_config_from_apikey_env(...) (lb_stream_check_version(), lb_client_config_from_apikey_env(__VA_ARGS__))
+#define lb_client_config_from_bearer_token(...) (lb_stream_check_version(), lb_client_config_from_bearer_token(__VA_ARGS__))
+#define lb_client_config_from_oauth(...) (lb_stream_check_version(), lb_client_config_from_oauth(__VA_ARGS__))
+#define lb_client_new(...) (lb_stream_check_version(), lb_client_new(__VA_ARGS__))
+#define lb_client_workspaces(...) (lb_stream_check_version(), lb_client_workspaces(__VA_ARGS__))
+#define lb_client_agents(...) (lb_stream_check_version(), lb_client_agents(__VA_ARGS__))
+#define lb_client_public_agents(...) (lb_stream_check_version(), lb_client_public_agents(__VA_ARGS__))
+#define lb_client_conversation(...) (lb_stream_check_version(), lb_client_conversation(__VA_ARGS__))
+#define lb_client_continue_conversation(...) (lb_stream_check_version(), lb_client_continue_conversation(__VA_ARGS__))
+#define lb_client_conversation_streamed(...) (lb_stream_check_version(), lb_client_conversation_streamed(__VA_ARGS__))
+#define lb_client_continue_conversation_streamed(...) (lb_stream_check_version(), lb_client_continue_conversation_streamed(__VA_ARGS__))
+#define lb_client_conversation_events(...) (lb_stream_check_version(), lb_client_conversation_events(__VA_ARGS__))
+#define lb_client_continue_conversation_events(...) (lb_stream_check_version(), lb_client_continue_conversation_events(__VA_ARGS__))
+#define lb_client_oauth_builder_new(...) (lb_stream_check_version(), lb_client_oauth_builder_new(__VA_ARGS__))
+#define lb_client_oauth_builder_build(...) (lb_stream_check_version(), lb_client_oauth_builder_build(__VA_ARGS__))
+#define lb_client_oauth_builder_build_with_device_code(...) (lb_stream_check_version(), lb_client_oauth_builder_build_with_device_code(__VA_ARGS__))
+#define lb_client_oauth_builder_register(...) (lb_stream_check_version(), lb_client_oauth_builder_register(__VA_ARGS__))
+#define lb_client_oauth_builder_sign_out(...) (lb_stream_check_version(), lb_client_oauth_builder_sign_out(__VA_ARGS__))
+#define lb_client_oauth_sign_out(...) (lb_stream_check_version(), lb_client_oauth_sign_out(__VA_ARGS__))
+#define lb_client_oauth_clone(...) (lb_stream_check_version(), lb_client_oauth_clone(__VA_ARGS__))
+#define lb_conversation_stream_event_from_json(...) (lb_stream_check_version(), lb_conversation_stream_event_from_json(__VA_ARGS__))
+#define lb_decoder_new(...) (lb_stream_check_version(), lb_decoder_new(__VA_ARGS__))
+#define lb_history_new() (lb_stream_check_version(), lb_history_new())
+#define lb_history_from_json(...) (lb_stream_check_version(), lb_history_from_json(__VA_ARGS__))
+#define lb_json_new(...) (lb_stream_check_version(), lb_json_new(__VA_ARGS__))
+#define lb_partial_json_new() (lb_stream_check_version(), lb_partial_json_new())
+#define lb_transcript_new() (lb_stream_check_version(), lb_transcript_new())
+#define lb_transcript_from_json(...) (lb_stream_check_version(), lb_transcript_from_json(__VA_ARGS__))
+#endif
 
 #endif  /* LB_STREAM_H */

@@ -69,14 +69,6 @@ pub(crate) fn leading_spaces(bytes: &[u8]) -> usize {
     bytes.iter().take_while(|&&byte| byte == b' ').count()
 }
 
-/// The standard library checks the last bytes one by one, which took a twentieth of the decoder's time.
-#[inline]
-pub(crate) fn is_ascii(bytes: &[u8]) -> bool {
-    let Some(&last) = bytes.last_chunk::<BLOCK>() else { return bytes.is_ascii() };
-    let all = bytes.as_chunks::<BLOCK>().0.iter().fold(u8x16::new(last), |all, &block| all | u8x16::new(block));
-    all.move_mask() == 0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -109,8 +101,6 @@ mod tests {
             assert!(is_same(&bytes, &bytes) && !is_same(&bytes, &plain) && !is_same(&plain, &plain[1..]));
             assert_eq!(after_prefix(&bytes, &plain[..place]), Some(&bytes[place..]));
             assert_eq!(after_prefix(&bytes, &plain[..=place]), None);
-            assert!(is_ascii(&bytes));
         }
-        assert!(runs_with(0x80, b'a').all(|(bytes, _)| !is_ascii(&bytes)));
     }
 }

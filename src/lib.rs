@@ -45,6 +45,8 @@ mod frame;
 mod history;
 mod json;
 mod read_events;
+#[cfg(feature = "client")]
+mod system;
 mod transcript;
 
 pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
@@ -52,7 +54,7 @@ pub use dialect::Dialect;
 pub use error::{Error, ErrorKind};
 pub use event::*;
 pub use field::{Json, List, Text};
-pub use history::{History, HistoryOutcome};
+pub use history::History;
 pub use json::pointer::{JsonDocument, JsonType, LookupError, PartialJson, SoFar};
 pub use read_events::ReadEvents;
 pub use transcript::*;

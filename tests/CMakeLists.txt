@@ -6,6 +6,8 @@ if(CMAKE_HOST_UNIX)
   find_package(Python3 3.10 REQUIRED)
 endif()
 
+include(Precompiled.cmake)
+
 function(lbstream_test_program name)
   add_executable(${name} ${ARGN})
   lbstream_configure_program(${name})

@@ -5,13 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::bridged::Bridge;
 use crate::dialect::Sink;
 use crate::event::{
-    AgentError, AgentErrorPayload, AgentEvent, CompletePayload, ConversationResponse, ConversationStatus,
-    ConversationStreamEvent, MessagePayload, MessageRole, OtherPayload, RunResult, SUBAGENT_NAME, StopReason,
-    ToolExecutingPayload, ToolResult, ToolResultPayload, TurnEndPayload, TurnStartPayload, step_failed,
+    AgentError, AgentErrorPayload, AgentEvent, CompletePayload, ConversationResponse, ConversationStreamEvent,
+    MessagePayload, MessageRole, OtherPayload, RunResult, SUBAGENT_NAME, ToolExecutingPayload, ToolResult,
+    ToolResultPayload, TurnEndPayload, TurnStartPayload, Verdict, step_failed,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::ObjectWriter;
 
 #[derive(Default)]
 pub(crate) struct ToAgent {
@@ -140,13 +140,9 @@ impl ToAgent {
         if let Some(error) = &outcome.error {
             self.report_error(error, out);
         }
-        let stop_reason = match outcome.status {
-            ConversationStatus::Succeeded => StopReason::EndTurn,
-            ConversationStatus::Stopped => StopReason::Cancelled,
-            ConversationStatus::Failed | ConversationStatus::Interrupted => StopReason::Error,
-        };
-        let part = ObjectWriter::new().text("type", "text").text("text", &outcome.answer).finish();
-        let message = ObjectWriter::new().json("content", &list_of(&[part])).finish();
+        let stop_reason = Verdict::of_status(outcome.status).stop_reason();
+        let part = ObjectWriter::of_type("text").text("text", &outcome.answer);
+        let message = ObjectWriter::new().list("content", [part]).finish();
         out.emit(AgentEvent::TurnEnd(TurnEndPayload {
             stop_reason,
             raw_stop_reason: outcome.status.name().into(),
@@ -166,8 +162,7 @@ impl ToAgent {
 }
 
 fn as_other(event: ConversationStreamEvent, data_json: &Json) -> AgentEvent {
-    let name = event.name().into();
-    AgentEvent::Other(OtherPayload::standing_for(event, name, data_json.clone()))
+    AgentEvent::Other(OtherPayload::for_conversation_event(event, data_json.clone()))
 }
 
 /// A delta has no place for what comes with a message, such as the sources that it cites.

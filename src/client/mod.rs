@@ -18,26 +18,18 @@
 //! # Ok::<(), lbstream::Error>(())
 //! ```
 
-// In layers, each of which knows only those before it: `waiting` and `runtime`, `call`,
-// `environment` and `http`, `credentials`, `config`, `routes`, `run`, `context`.
+// In layers, each of which knows only those before it. All but the last know no service:
+// `waiting` and `runtime`, `call`, `http`, `stream`, `longbridge`.
 mod call;
-mod config;
-mod context;
-mod credentials;
-mod environment;
 mod http;
-mod routes;
-mod run;
+mod longbridge;
 mod runtime;
+mod stream;
 mod waiting;
 
 pub use call::{Call, CallActivity, CancelHandle, shutdown};
-pub use config::{Config, Language, Timeout};
-pub use context::AgentContext;
-pub use credentials::oauth::{ClientRegistration, DeviceCode, OAuth, OAuthBuilder};
-pub use routes::answers::Answers;
-pub use routes::chats::{Chat, ChatMessage, ChatSender, ChatSummary, ChatsResponse, GetChatsOptions};
-pub use routes::listings::{Agent, AgentsResponse, GetAgentsOptions, Workspace, WorkspacesResponse};
-pub use run::{EventStream, StreamItem};
+pub use http::timeouts::Timeout;
+pub use longbridge::*;
 #[cfg(feature = "c-api")]
 pub(crate) use runtime::process::is_forked;
+pub use stream::{EventStream, StreamItem};

@@ -18,7 +18,7 @@ pub(super) struct HeldFrame {
     data: Vec<u8>,
     is_error: bool,
     pub framing: Framing,
-    pub place: (u64, u64),
+    pub position: (u64, u64),
 }
 
 impl HeldFrame {
@@ -58,12 +58,14 @@ impl Detector {
     /// Takes the framer's frame. Gives the dialect, if that is now known.
     pub fn examine(&mut self, framer: &Framer) -> Option<Dialect> {
         let (Frame { name, data, is_error }, framing) = (framer.frame(), framer.framing());
-        let held = HeldFrame { name: name.to_vec(), data: data.to_vec(), is_error, framing, place: framer.place() };
+        let held =
+            HeldFrame { name: name.to_vec(), data: data.to_vec(), is_error, framing, position: framer.position() };
         match detect::examine(&Frame { name, data: &text_of(data), is_error }, framing) {
             Evidence::Claimed(claimants) => self.narrow(claimants),
-            // Of the two that share their opening, only talos has errors at the top level.
-            Evidence::Error if self.candidates.contains(&Dialect::Talos) => self.candidates = vec![Dialect::Talos],
-            Evidence::Error => self.to_read = self.held.len() + 1,
+            Evidence::Error => match self.candidates.iter().find(|it| it.row().habits.has_error_frames) {
+                Some(&dialect) => self.candidates = vec![dialect],
+                None => self.to_read = self.held.len() + 1,
+            },
             Evidence::Unreadable => {
                 self.held.push_front(held);
                 self.to_read = 1;

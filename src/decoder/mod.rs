@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, excerpt};
 use crate::event::{ConversationStreamEvent, Decoded};
 use crate::frame::{Found, Framer, Framing};
 use auto::{Detector, Release};
-use reading::{Reading, oversized};
+use reading::{FrameReader, oversized};
 
 /// The frame limit and the gather limit of a new decoder, in bytes.
 pub const DEFAULT_LIMIT: usize = 16 * 1024 * 1024;
@@ -37,7 +37,7 @@ pub enum Next<E> {
 /// Turns the bytes of a stream, cut anywhere, into events of the model `E`.
 pub struct Decoder<E = ConversationStreamEvent> {
     framer: Framer,
-    reading: Reading<E>,
+    reading: FrameReader<E>,
     /// Only while the dialect is being found, and the frames that this held back are read.
     detector: Option<Box<Detector>>,
     is_read_to_end: bool,
@@ -48,7 +48,7 @@ impl<E: Model> Decoder<E> {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             framer: Framer::new(DEFAULT_LIMIT, dialect.row().framings == [Framing::Binary]),
-            reading: Reading::new(dialect, DEFAULT_LIMIT),
+            reading: FrameReader::new(dialect, DEFAULT_LIMIT),
             detector: if dialect == Dialect::Auto { Some(Box::default()) } else { None },
             is_read_to_end: false,
         }
@@ -135,7 +135,7 @@ impl<E: Model> Decoder<E> {
             return false;
         }
         if self.reading.out.has_new_faults {
-            self.reading.place_faults(self.framer.frame().data, self.framer.place());
+            self.reading.locate_faults(self.framer.frame().data, self.framer.position());
         }
         true
     }
@@ -210,7 +210,7 @@ impl<E: Model> Decoder<E> {
         };
         if self.reading.out.has_new_faults {
             detector.lost_frame = true;
-            self.reading.place_faults(held.frame().data, held.place);
+            self.reading.locate_faults(held.frame().data, held.position);
         }
         true
     }
@@ -220,7 +220,7 @@ impl<E> fmt::Debug for Decoder<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Decoder")
             .field("dialect", &self.reading.dialect)
-            .field("frames", &self.framer.place().0)
+            .field("frames", &self.framer.position().0)
             .finish_non_exhaustive()
     }
 }

@@ -8,7 +8,7 @@ use crate::event::Decoded;
 use crate::field::Text;
 use crate::frame::{Ahead, Frame, Framer, Framing};
 
-pub(super) struct Reading<E> {
+pub(super) struct FrameReader<E> {
     pub dialect: Dialect,
     reader: Box<dyn Reader<E>>,
     pub out: Sink<E>,
@@ -16,7 +16,7 @@ pub(super) struct Reading<E> {
     pub fast_frames: u64,
 }
 
-impl<E: Model> Reading<E> {
+impl<E: Model> FrameReader<E> {
     pub fn new(dialect: Dialect, gather_limit: usize) -> Self {
         let (reader, out) = (E::reader(dialect), Sink::new(gather_limit));
         Self { dialect, reader, out, shapes: Shapes::default(), fast_frames: 0 }
@@ -126,7 +126,7 @@ impl<E: Model> Reading<E> {
 
     /// Tells the faults in the queue which frame they are about.
     #[cold]
-    pub fn place_faults(&mut self, data: &[u8], (number, offset): (u64, u64)) {
+    pub fn locate_faults(&mut self, data: &[u8], (number, offset): (u64, u64)) {
         self.out.has_new_faults = false;
         for output in &mut self.out.queue {
             let Output::Fault(error) = output else { continue };

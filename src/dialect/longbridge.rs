@@ -4,8 +4,9 @@ use super::reader::{Read, Reader};
 use super::shape::{Repeat, RepeatedMessage, Shape, Target};
 use super::sink::Sink;
 use crate::error::{Error, ErrorKind};
-use crate::event::{ChatStartedPayload, ConversationStreamEvent, EventModel, MessagePayload, envelope, stored};
-use crate::field::{CloneBatch, Text};
+use crate::event::wire::{envelope, stored};
+use crate::event::{ChatStartedPayload, ConversationStreamEvent, EventModel, MessagePayload};
+use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::items::ItemBudget;
 use crate::json::value::Object;
@@ -53,19 +54,8 @@ impl Reader<ConversationStreamEvent> for Longbridge {
 
     fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Sink<ConversationStreamEvent>) {
         let Target::Message(last) = repeat.target else { return };
-        out.run_id = last.run_id.take();
-        out.emit_with(|| {
-            ConversationStreamEvent::Message(MessagePayload {
-                text: repeat.text,
-                message_type: last.message_type.take(),
-                key: last.key.take(),
-                started_at: last.rest.started_at,
-                stage: last.rest.stage.clone(),
-                stage_title: last.rest.stage_title.clone(),
-                stage_finished_title: last.rest.stage_finished_title.clone(),
-                outputs_json: last.rest.outputs_json.clone(),
-            })
-        });
+        out.run_id = last.run_id.clone();
+        out.emit_with(|| ConversationStreamEvent::Message(MessagePayload { text: repeat.text, ..last.rest.clone() }));
     }
 }
 
@@ -91,9 +81,7 @@ fn learn(frame: &Frame<'_, str>, message: &MessagePayload, run_id: &Text) -> Opt
     envelope.mark_read(envelope::KEYS);
     data.mark_read(MessagePayload::KEYS);
     let target = Target::Message(Box::new(RepeatedMessage {
-        run_id: CloneBatch::new(run_id),
-        message_type: CloneBatch::new(&message.message_type),
-        key: CloneBatch::new(&message.key),
+        run_id: run_id.clone(),
         rest: MessagePayload { text: Text::default(), ..message.clone() },
     }));
     Some(Shape::learn(frame, target, Some(text), &[&envelope, &data])?.with_time(time, frame.data))

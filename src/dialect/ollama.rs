@@ -16,7 +16,7 @@ pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
 
 #[derive(Default)]
 pub(super) struct Ollama {
-    reasoning_place: Option<usize>,
+    reasoning_part: Option<usize>,
 }
 
 impl Protocol for Ollama {
@@ -39,10 +39,10 @@ impl Protocol for Ollama {
         } else {
             (line.get("thinking"), line.get("response"))
         };
-        if self.reasoning_place.is_none() && !thinking.is_empty_text() {
-            self.reasoning_place = turn.open_part(Body::reasoning(ReasoningBlockKind::Plain), out);
+        if self.reasoning_part.is_none() && !thinking.is_empty_text() {
+            self.reasoning_part = turn.open_part(Body::reasoning(ReasoningBlockKind::Plain), out);
         }
-        turn.stream(Channel::Thinking(self.reasoning_place), thinking, out);
+        turn.stream(Channel::Thinking(self.reasoning_part), thinking, out);
         turn.stream(Channel::Answer(None), text, out);
 
         let mut is_plain = calls.is_empty() && (thinking.is_empty_text() || text.is_empty_text());
@@ -65,7 +65,7 @@ impl Protocol for Ollama {
         let (channel, text) = if thinking.is_empty_text() {
             (Channel::Answer(None), text)
         } else {
-            (Channel::Thinking(self.reasoning_place), thinking)
+            (Channel::Thinking(self.reasoning_part), thinking)
         };
         Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[line, &message])))
     }
@@ -83,15 +83,15 @@ impl Ollama {
 
     fn message(&self, turn: &Turn) -> Json {
         let calls = turn.parts().iter().filter_map(|part| part.accepted_call()).map(|call| {
-            let function = ObjectWriter::new().text("name", &call.name).json("arguments", &call.input).finish();
-            ObjectWriter::new().text_if_any("id", &call.id).json("function", &function).finish()
+            let function = ObjectWriter::new().text("name", &call.name).json("arguments", &call.input);
+            ObjectWriter::new().text_if_any("id", &call.id).object("function", function)
         });
-        let reasoning = self.reasoning_place.and_then(|place| turn.parts()[place].whole_reasoning());
+        let reasoning = self.reasoning_part.and_then(|part_index| turn.parts()[part_index].whole_reasoning());
         ObjectWriter::new()
             .text("role", "assistant")
             .text("content", turn.answer.as_str())
             .text_if_any("thinking", reasoning.map_or("", |block| &block.text))
-            .list_if_any("tool_calls", &calls.collect::<Vec<_>>())
+            .list_if_any("tool_calls", calls)
             .finish()
     }
 }

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use crate::bytes::{after_prefix, find_special, is_same, leading_spaces};
 use crate::event::MessagePayload;
-use crate::field::{CloneBatch, Text, as_text};
+use crate::field::{Text, as_text};
 use crate::frame::{Ahead, Frame};
 use crate::json::scan::string_len;
 use crate::json::surrogates;
@@ -22,7 +22,7 @@ const LARGEST_FRAME: usize = 2048;
 const MOST_SHAPES: usize = 4;
 const MOST_SLOTS: usize = 16;
 
-/// Where a delta's text goes. The number is the place of a part of the turn, if one is kept.
+/// Where a delta's text goes. The number is the index of a part of the turn, if one is kept.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Channel {
     Answer(Option<usize>),
@@ -35,21 +35,19 @@ pub(super) enum Channel {
 pub(super) enum Target {
     Delta(Channel),
     /// The whole frame, as an `other` with this name.
-    Other(CloneBatch),
+    Other(Text),
     Message(Box<RepeatedMessage>),
 }
 
 /// All of a Longbridge message but its text.
 pub(super) struct RepeatedMessage {
-    pub run_id: CloneBatch,
-    pub message_type: CloneBatch,
-    pub key: CloneBatch,
+    pub run_id: Text,
     pub rest: MessagePayload,
 }
 
 /// A frame that had a remembered shape. Public in name only.
 pub struct Repeat<'a> {
-    pub(super) target: &'a mut Target,
+    pub(super) target: &'a Target,
     pub(super) text: Text,
 }
 
@@ -92,9 +90,9 @@ struct Values {
 }
 
 enum Mismatch {
-    /// The bytes differ at this place of the remembered ones, with so many bytes of data left.
+    /// The bytes differ at this offset of the remembered ones, with so many bytes of data left.
     At {
-        place: usize,
+        offset: usize,
         left: usize,
     },
     BadValue,
@@ -147,7 +145,7 @@ impl Shape {
                 Ok(values) => return Some(values),
                 // Input that ends inside a value does not show that the value varies.
                 Err(Mismatch::BadValue | Mismatch::At { left: 0, .. }) => return None,
-                Err(Mismatch::At { place, left }) => self.adapt(place, data, left)?,
+                Err(Mismatch::At { offset, left }) => self.adapt(offset, data, left)?,
             }
         }
     }
@@ -173,7 +171,7 @@ impl Shape {
         rest = self.skip_known(known..self.body_len, rest)?;
         let spaces = leading_spaces(rest);
         if rest.get(spaces) != Some(&b'}') {
-            return Err(Mismatch::At { place: self.body_len, left: rest.len() });
+            return Err(Mismatch::At { offset: self.body_len, left: rest.len() });
         }
         values.frame_len = data.len() - rest.len() + spaces + 1;
         Ok(values)
@@ -186,15 +184,15 @@ impl Shape {
         after_prefix(found, known).ok_or_else(|| mismatch(range.start, known, found))
     }
 
-    /// Adapts the shape to a frame that differs at `place`, with `left` bytes of `data` to go.
+    /// Adapts the shape to a frame that differs at `offset`, with `left` bytes of `data` to go.
     /// `None` if the difference is in no value that may vary.
     #[cold]
-    fn adapt(&mut self, place: usize, data: &[u8], left: usize) -> Option<()> {
-        let holds_place = |slot: &Slot| !slot.varies && (usize::from(slot.start)..=slot.end.into()).contains(&place);
+    fn adapt(&mut self, offset: usize, data: &[u8], left: usize) -> Option<()> {
+        let holds_place = |slot: &Slot| !slot.varies && (usize::from(slot.start)..=slot.end.into()).contains(&offset);
         let number = self.slots.iter().position(holds_place)?;
         let slot = self.slots[number];
         if slot.role == Role::Time {
-            let start = data.len() - left - (place - usize::from(slot.start));
+            let start = data.len() - left - (offset - usize::from(slot.start));
             return self.set_time(slot.start.into()..slot.end.into(), plain_number(&data[start..])?);
         }
         self.slots.remove(number);
@@ -228,7 +226,7 @@ fn mismatch(start: usize, known: &[u8], found: &[u8]) -> Mismatch {
     let words = known.as_chunks::<8>().0.iter().zip(found.as_chunks::<8>().0);
     let mut same = 8 * words.take_while(|(known, found)| known == found).count();
     same += known[same..].iter().zip(&found[same..]).take_while(|(known, found)| known == found).count();
-    Mismatch::At { place: start + same, left: found.len() - same }
+    Mismatch::At { offset: start + same, left: found.len() - same }
 }
 
 /// The shapes of the latest deltas, the last one used first.
@@ -256,12 +254,12 @@ impl Shapes {
     #[inline(never)]
     pub fn read(&mut self, ahead: &Ahead, raw_json: &mut Text) -> Option<Repeat<'_>> {
         let Frame { name, data, .. } = ahead.frame;
-        let mut place = 0;
+        let mut index = 0;
         let values = loop {
-            if let Some(values) = self.shapes.get_mut(place)?.find(name, data) {
+            if let Some(values) = self.shapes.get_mut(index)?.find(name, data) {
                 break values;
             }
-            place += 1;
+            index += 1;
         };
         if !ahead.ends_after(values.frame_len) {
             return None;
@@ -273,11 +271,10 @@ impl Shapes {
         }
         let (whole, text) = Text::pair(json, text);
         *raw_json = whole;
-        if place > 0 {
-            self.shapes.swap(0, place);
+        if index > 0 {
+            self.shapes.swap(0, index);
         }
-        let target = &mut self.shapes[0].target;
-        Some(Repeat { target, text })
+        Some(Repeat { target: &self.shapes[0].target, text })
     }
 }
 

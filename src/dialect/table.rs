@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::fmt;
 use std::str::FromStr;
 
-use super::provider::{Protocol, Provider, Undecided};
+use super::provider::{Protocol, ProviderReader, Undecided};
 use super::reader::Reader;
 use super::{ag_ui, anthropic, bedrock, gemini, longbridge, ollama, openai, responses, rskit, talos};
 use crate::error::Error;
@@ -50,7 +50,18 @@ pub(crate) struct Row {
     pub reader: NewReader,
     /// Whether a frame, with this `type` or none, bears the dialect's marks.
     pub claims: fn(&Object, &str) -> bool,
+    pub habits: Habits,
 }
+
+/// Where a dialect differs from most, in a way that matters outside its reader.
+pub(crate) struct Habits {
+    /// An error is a frame of its own, so one tells this dialect from another that opens alike.
+    pub has_error_frames: bool,
+    /// An error that follows a turn's end is about that turn.
+    pub fails_after_end: bool,
+}
+
+const USUAL: Habits = Habits { has_error_frames: false, fails_after_end: false };
 
 /// Makes a reader of the dialect's own model. A bridge gives the other.
 pub(crate) enum NewReader {
@@ -61,7 +72,7 @@ pub(crate) enum NewReader {
 
 /// A provider is read under the shared rules for endings, errors and tool calls.
 const fn provider<P: Protocol + Default + 'static>() -> NewReader {
-    NewReader::Agent(|name| Box::new(Provider::new(name, || Box::<P>::default())))
+    NewReader::Agent(|name| Box::new(ProviderReader::new(name, || Box::<P>::default())))
 }
 
 const fn framework<R: Reader<AgentEvent> + Default + 'static>() -> NewReader {
@@ -79,6 +90,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: NewReader::Conversation(|| Box::<longbridge::Longbridge>::default()),
         claims: longbridge::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::Talos,
@@ -87,6 +99,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: framework::<talos::Talos>(),
         claims: talos::claims,
+        habits: Habits { has_error_frames: true, ..USUAL },
     },
     Row {
         dialect: Dialect::Rskit,
@@ -95,6 +108,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: framework::<rskit::Rskit>(),
         claims: rskit::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::Anthropic,
@@ -103,6 +117,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<anthropic::Anthropic>(),
         claims: anthropic::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::OpenaiChat,
@@ -111,6 +126,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<openai::OpenaiChat>(),
         claims: openai::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::OpenaiResponses,
@@ -119,6 +135,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<responses::Responses>(),
         claims: responses::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::Gemini,
@@ -127,6 +144,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<gemini::Gemini>(),
         claims: gemini::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::Ollama,
@@ -135,6 +153,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<ollama::Ollama>(),
         claims: ollama::claims,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::Bedrock,
@@ -143,6 +162,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: &[Framing::Binary],
         reader: provider::<bedrock::Bedrock>(),
         claims: |_, _| false,
+        habits: USUAL,
     },
     Row {
         dialect: Dialect::AgUi,
@@ -151,6 +171,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<ag_ui::AgUi>(),
         claims: ag_ui::claims,
+        habits: Habits { fails_after_end: true, ..USUAL },
     },
 ];
 
@@ -162,6 +183,7 @@ const AUTO: Row = Row {
     framings: TEXT,
     reader: provider::<Undecided>(),
     claims: |_, _| false,
+    habits: USUAL,
 };
 
 fn rows() -> impl Iterator<Item = &'static Row> {
@@ -172,10 +194,10 @@ impl Dialect {
     /// Every dialect that a stream can have, which `Auto` is not.
     pub const ALL: &[Self] = &{
         let mut all = [Self::Auto; DIALECTS.len()];
-        let mut place = 0;
-        while place < all.len() {
-            all[place] = DIALECTS[place].dialect;
-            place += 1;
+        let mut index = 0;
+        while index < all.len() {
+            all[index] = DIALECTS[index].dialect;
+            index += 1;
         }
         all
     };

@@ -4,8 +4,9 @@ use super::reader::{Read, Reader};
 use super::shape::{Channel, Repeat, Shape, Target};
 use super::sink::Sink;
 use crate::error::Error;
-use crate::event::agent::read;
-use crate::event::{AgentEvent, AgentEventKind, KindNames, StopReason, Usage, stored, untagged};
+use crate::event::wire::agent::payload;
+use crate::event::wire::stored;
+use crate::event::{AgentEvent, AgentEventKind, KindNames, StopReason, Usage, untagged};
 use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::items::ItemBudget;
@@ -37,7 +38,7 @@ impl Reader<AgentEvent> for Talos {
             None | Some(AgentEventKind::InputRequired) => return Ok(Read::Unknown(Text::from(&*name))),
             Some(AgentEventKind::Citation | AgentEventKind::Media) => {
                 out.pass_frame_on(&name);
-                if let Ok(typed) = read::payload(&name, frame.data) {
+                if let Ok(typed) = payload(&name, frame.data) {
                     out.emit(typed);
                 }
                 return Ok(Read::Aside);
@@ -64,7 +65,7 @@ impl Talos {
     /// Fills in the members that talos leaves out.
     fn read_event(&mut self, name: &str, frame: &Object, out: &mut Sink<AgentEvent>) -> Result<(), Error> {
         let json = frame.value().raw();
-        let mut event = read::payload(name, json)?;
+        let mut event = payload(name, json)?;
         let ends_run = stored::apply_marks(&mut event, json)?;
         match &mut event {
             AgentEvent::ToolCallDelta(piece) if piece.delta.is_empty() => return Ok(()),

@@ -1,17 +1,19 @@
-//! The two event models.
+//! The two event models, and the verdict on how a turn or a run ended.
 
-pub(crate) mod agent;
-pub(crate) mod conversation;
+mod agent;
+mod conversation;
 mod decoded;
+mod models;
 mod names;
-mod other;
-pub(crate) mod stored;
+mod verdict;
+pub(crate) mod wire;
 
 pub use agent::*;
 pub use conversation::*;
 pub use decoded::Decoded;
 pub(crate) use decoded::EventModel;
+pub(crate) use models::Meaning;
+pub use models::{AgentEvent, ConversationStreamEvent, OtherPayload, STREAM_RESTARTED};
 pub(crate) use names::{KindNames, untagged};
-pub(crate) use other::Meaning;
-pub use other::OtherPayload;
-pub use other::STREAM_RESTARTED;
+pub use verdict::{HistoryOutcome, TranscriptStatus};
+pub(crate) use verdict::{Proof, Verdict};

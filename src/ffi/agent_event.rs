@@ -6,7 +6,6 @@ use super::StreamStatus;
 use super::event_box::{self, View};
 use crate::error::Error;
 use crate::event::*;
-use crate::field::Text;
 
 /// One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
 ///
@@ -55,14 +54,6 @@ pub struct AgentEventView {
 
 impl View for AgentEventView {
     type Event = AgentEvent;
-
-    #[inline]
-    fn delta_of(event: &mut AgentEvent) -> Option<&mut Text> {
-        match event {
-            AgentEvent::TextDelta(piece) | AgentEvent::ThinkingDelta(piece) => Some(&mut piece.delta),
-            _ => None,
-        }
-    }
 
     #[inline]
     fn point_at(&mut self, event: &AgentEvent) {

@@ -6,7 +6,6 @@ use super::StreamStatus;
 use super::event_box::{self, View};
 use crate::error::Error;
 use crate::event::*;
-use crate::field::Text;
 
 /// One event of a run, in the Longbridge model. Only the member that `kind` names is not NULL;
 /// a ping sets none, and `other` sets the last two.
@@ -68,14 +67,6 @@ pub struct ConversationStreamEventView {
 
 impl View for ConversationStreamEventView {
     type Event = ConversationStreamEvent;
-
-    #[inline]
-    fn delta_of(event: &mut ConversationStreamEvent) -> Option<&mut Text> {
-        match event {
-            ConversationStreamEvent::Message(message) => Some(&mut message.text),
-            _ => None,
-        }
-    }
 
     #[inline]
     fn point_at(&mut self, event: &ConversationStreamEvent) {

@@ -14,9 +14,6 @@ pub(super) trait View: Default + 'static {
     type Event: Model;
 
     fn point_at(&mut self, event: &Self::Event);
-
-    /// The text of a delta, which shares its allocation with the raw JSON.
-    fn delta_of(event: &mut Self::Event) -> Option<&mut Text>;
 }
 
 /// C holds a pointer to `view`, which is also one to the whole box.
@@ -49,16 +46,8 @@ pub(super) unsafe fn decoded<'a, V: View>(event: *const V) -> Option<&'a Decoded
 
 #[inline]
 pub(super) unsafe fn free<V: View>(event: *mut V) {
-    let whole = event.cast::<EventBox<V>>();
     // SAFETY: `export` made it as a box, which the caller gives up.
-    unsafe {
-        if let Some(EventBox { decoded, .. }) = whole.as_mut()
-            && let Some(delta) = V::delta_of(&mut decoded.event)
-        {
-            decoded.raw_json.release_beside(delta);
-        }
-        free_handle(whole);
-    }
+    unsafe { free_handle(event.cast::<EventBox<V>>()) }
 }
 
 pub(super) unsafe fn clone<V: View>(event: *const V) -> *mut V {

@@ -13,8 +13,8 @@ use super::boundary::{
 use super::event_box::decoded;
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
-use crate::event::{InputRequiredPayload, ToolCall};
-use crate::history::{History, HistoryOutcome};
+use crate::event::{HistoryOutcome, InputRequiredPayload, ToolCall};
+use crate::history::History;
 
 /// Keeps a conversation, and writes it as the next request to any provider. NUL, and bytes that
 /// are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
@@ -60,7 +60,7 @@ unsafe fn required<'a>(text: *const c_char, name: &str) -> Result<Cow<'a, str>, 
     if text.is_null() { Err(null_argument(name)) } else { Ok(unsafe { optional(text) }) }
 }
 
-/// Gives the item that `next` finds from `*index` on, and sets `*index` to its place.
+/// Gives the item that `next` finds from `*index` on, and sets `*index` to its index.
 ///
 /// # Safety
 /// As for `change`, and `index` is NULL or readable and writable.
@@ -71,9 +71,9 @@ unsafe fn next<T>(
 ) -> *const T {
     // SAFETY: by this function's contract.
     let (Some(history), Some(&start)) = (unsafe { (read(handle), index.as_ref()) }) else { return ptr::null() };
-    let Some((place, item)) = next(history, start) else { return ptr::null() };
+    let Some((found, item)) = next(history, start) else { return ptr::null() };
     // SAFETY: by this function's contract.
-    unsafe { put(index, place) };
+    unsafe { put(index, found) };
     item
 }
 

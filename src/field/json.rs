@@ -1,5 +1,6 @@
 //! JSON that is kept as text.
 
+use std::borrow::Cow;
 use std::{fmt, ops};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -113,6 +114,12 @@ impl PartialEq<str> for Json {
 impl AsRef<str> for Json {
     fn as_ref(&self) -> &str {
         self
+    }
+}
+
+impl<'a> From<&'a Json> for Cow<'a, str> {
+    fn from(json: &'a Json) -> Self {
+        Cow::Borrowed(json)
     }
 }
 

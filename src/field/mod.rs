@@ -10,4 +10,4 @@ pub use json::Json;
 pub(crate) use json::is_blank;
 pub use list::List;
 pub use text::Text;
-pub(crate) use text::{CloneBatch, as_text};
+pub(crate) use text::as_text;

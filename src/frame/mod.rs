@@ -94,7 +94,7 @@ impl Framer {
     }
 
     /// That frame's number, counted from 1, and its offset in the input.
-    pub fn place(&self) -> (u64, u64) {
+    pub fn position(&self) -> (u64, u64) {
         (self.frame.count, self.frame.offset)
     }
 

@@ -12,7 +12,7 @@ fn find_all<'a>(pieces: impl Iterator<Item = &'a [u8]>, limit: usize) -> Vec<(Fo
             None => framer.finish(),
         }
         while let Some(found) = framer.advance() {
-            all.push((found, framer.place().1, String::from_utf8_lossy(framer.frame().data).into_owned()));
+            all.push((found, framer.position().1, String::from_utf8_lossy(framer.frame().data).into_owned()));
         }
     }
     all

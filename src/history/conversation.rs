@@ -39,55 +39,55 @@ pub(super) struct Entry {
 
 #[derive(Clone, Debug)]
 pub(super) enum Content {
-    User(Vec<Part>),
-    Model(Turn),
+    User(Vec<UserPart>),
+    Model(ModelMessage),
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Part {
+pub(super) enum UserPart {
     Text(Text),
     Image { mime_type: Text, base64: Text },
 }
 
 /// One reply of the model. It holds the results of its calls, so nothing can part them.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Turn {
+pub(super) struct ModelMessage {
     pub text: Text,
-    pub calls: Vec<Call>,
-    pub questions: Vec<Question>,
+    pub calls: Vec<KeptCall>,
+    pub questions: Vec<KeptQuestion>,
     /// The turn as its provider wants it back.
     pub native: Option<Native>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Call {
+pub(super) struct KeptCall {
     pub request: ToolCall,
-    pub result: Option<Output>,
+    pub result: Option<CallResult>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Output {
+pub(super) struct CallResult {
     pub content: Text,
     pub is_error: bool,
 }
 
 /// An `input_required`.
 #[derive(Clone, Debug)]
-pub(super) struct Question {
+pub(super) struct KeptQuestion {
     pub request: InputRequiredPayload,
     /// Empty JSON if the person declined to answer.
     pub answer: Option<Json>,
 }
 
 impl Entry {
-    pub fn turn(&self) -> Option<&Turn> {
+    pub fn turn(&self) -> Option<&ModelMessage> {
         match &self.content {
             Content::Model(turn) => Some(turn),
             Content::User(_) => None,
         }
     }
 
-    pub fn turn_mut(&mut self) -> Option<&mut Turn> {
+    pub fn turn_mut(&mut self) -> Option<&mut ModelMessage> {
         match &mut self.content {
             Content::Model(turn) => Some(turn),
             Content::User(_) => None,
@@ -95,7 +95,7 @@ impl Entry {
     }
 }
 
-impl Turn {
+impl ModelMessage {
     pub fn native_in(&self, dialect: Dialect) -> Option<&Json> {
         self.native.as_ref().filter(|native| native.dialect == dialect).map(|native| &native.json)
     }
@@ -117,23 +117,23 @@ impl Conversation {
         self.entries.push(Entry { serial, content });
     }
 
-    pub fn last_turn(&self) -> Option<&Turn> {
+    pub fn last_turn(&self) -> Option<&ModelMessage> {
         self.entries.iter().rev().find_map(Entry::turn)
     }
 
-    pub fn last_turn_mut(&mut self) -> Option<&mut Turn> {
+    pub fn last_turn_mut(&mut self) -> Option<&mut ModelMessage> {
         self.entries.iter_mut().rev().find_map(Entry::turn_mut)
     }
 
     /// What the user has added since then stays.
     pub fn remove_last_turn(&mut self) {
-        if let Some(place) = self.entries.iter().rposition(|entry| entry.turn().is_some()) {
-            self.entries.remove(place);
+        if let Some(index) = self.entries.iter().rposition(|entry| entry.turn().is_some()) {
+            self.entries.remove(index);
         }
     }
 
     /// Where each exchange starts: at the first entry, and at each later message of the user.
     pub fn exchange_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.entries.len()).filter(|&place| place == 0 || self.entries[place].turn().is_none())
+        (0..self.entries.len()).filter(|&index| index == 0 || self.entries[index].turn().is_none())
     }
 }

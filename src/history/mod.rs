@@ -1,7 +1,6 @@
 //! A conversation, written as the next request. No I/O.
 
 mod conversation;
-mod object;
 mod reply;
 mod saved;
 mod write;
@@ -12,12 +11,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::dialect::Dialect;
 use crate::error::Error;
-use crate::event::{AgentEvent, Decoded, InputRequiredPayload, ToolCall};
+use crate::event::{AgentEvent, Decoded, HistoryOutcome, InputRequiredPayload, ToolCall};
 use crate::field::{Json, Text};
-use conversation::{Content, Conversation, Entry, Native, Output, Part, Tool, Turn};
-use object::Object;
-pub use reply::HistoryOutcome;
-use reply::Reply;
+use crate::json::write::ObjectWriter;
+use conversation::{CallResult, Content, Conversation, Entry, ModelMessage, Native, Tool, UserPart};
+use reply::ReplyFold;
 
 /// The image types that the providers have in common.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -50,7 +48,7 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 #[derive(Clone, Debug)]
 pub struct History {
     conversation: Conversation,
-    reply: Reply,
+    reply: ReplyFold,
 }
 
 impl Default for History {
@@ -62,7 +60,7 @@ impl Default for History {
 impl History {
     /// An empty history.
     pub fn new() -> Self {
-        Self { conversation: Conversation { id: random_uuid(), ..Default::default() }, reply: Reply::default() }
+        Self { conversation: Conversation { id: random_uuid(), ..Default::default() }, reply: ReplyFold::default() }
     }
 
     /// Sets the model that requests name; "" for none. Gemini, Bedrock and AG-UI take none in the body.
@@ -112,7 +110,7 @@ impl History {
         if text.trim().is_empty() {
             return Err(Error::invalid_argument("the user's text is blank"));
         }
-        self.add_part(Part::Text(text))
+        self.add_part(UserPart::Text(text))
     }
 
     /// Adds the bytes of a PNG, JPEG, GIF or WebP file to the user's next message.
@@ -124,10 +122,10 @@ impl History {
         if bytes.is_empty() {
             return Err(Error::invalid_argument("the image is empty"));
         }
-        self.add_part(Part::Image { mime_type: mime_type.into(), base64: BASE64_STANDARD.encode(bytes).into() })
+        self.add_part(UserPart::Image { mime_type: mime_type.into(), base64: BASE64_STANDARD.encode(bytes).into() })
     }
 
-    fn add_part(&mut self, part: Part) -> Result<(), Error> {
+    fn add_part(&mut self, part: UserPart) -> Result<(), Error> {
         self.refuse_open_turn()?;
         match self.conversation.entries.last_mut() {
             Some(Entry { content: Content::User(parts), .. }) => parts.push(part),
@@ -167,10 +165,10 @@ impl History {
         content: impl AsRef<[u8]>,
         is_error: bool,
     ) -> Result<(), Error> {
-        self.set_result(call_index, Output { content: as_text(content.as_ref()), is_error })
+        self.set_result(call_index, CallResult { content: as_text(content.as_ref()), is_error })
     }
 
-    fn set_result(&mut self, call_index: usize, output: Output) -> Result<(), Error> {
+    fn set_result(&mut self, call_index: usize, output: CallResult) -> Result<(), Error> {
         let no_call = || Error::invalid_argument(format!("the last turn has no call {call_index}"));
         let turn = self.latest_turn().ok_or_else(no_call)?;
         let is_from_responses = turn.native_in(Dialect::OpenaiResponses).is_some();
@@ -221,11 +219,9 @@ impl History {
     /// It refuses while a turn is streaming, a call has no result or a question has no answer.
     pub fn request(&self, dialect: Dialect, settings_json: &str) -> Result<String, Error> {
         self.refuse_open_turn()?;
-        let settings = match settings_json {
-            "" => Object::new(),
-            json => parse_argument(json, "the settings")?,
-        };
-        write::request(&self.conversation, dialect, settings)
+        let settings = if settings_json.is_empty() { "{}" } else { settings_json };
+        let settings = object_argument(settings, "the settings")?;
+        write::request(&self.conversation, dialect, ObjectWriter::copy_of(&settings, &[]))
     }
 
     /// Forgets the signatures and reasoning of all turns so far. Call it before going on with
@@ -255,7 +251,7 @@ impl History {
     pub fn drop_newest(&mut self) -> Result<(), Error> {
         self.refuse_open_turn()?;
         // No later event may take the turn before it for the one that just ended.
-        self.reply = Reply::default();
+        self.reply = ReplyFold::default();
         let start = self.conversation.exchange_starts().next_back();
         self.conversation.entries.truncate(start.ok_or_else(|| Error::invalid_argument("the history is empty"))?);
         Ok(())
@@ -268,15 +264,15 @@ impl History {
 
     /// Loads what [`to_json`](Self::to_json) saved.
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        Ok(Self { conversation: saved::read(json)?, reply: Reply::default() })
+        Ok(Self { conversation: saved::read(json)?, reply: ReplyFold::default() })
     }
 
-    fn ended_turn(&self) -> Option<&Turn> {
+    fn ended_turn(&self) -> Option<&ModelMessage> {
         if self.reply.open.is_some() { None } else { self.conversation.last_turn() }
     }
 
     /// A program may run a tool as soon as its call comes, so this may be the open turn.
-    fn latest_turn(&mut self) -> Option<&mut Turn> {
+    fn latest_turn(&mut self) -> Option<&mut ModelMessage> {
         self.reply.open.as_mut().or_else(|| self.conversation.last_turn_mut())
     }
 
@@ -293,13 +289,9 @@ fn as_text(bytes: &[u8]) -> Text {
     String::from_utf8_lossy(bytes).as_ref().into()
 }
 
-fn parse_argument(json: &str, what: &str) -> Result<Object, Error> {
-    Object::parse(json.trim_start_matches('\u{FEFF}'))
-        .map_err(|cause| Error::invalid_argument(format!("{what} must be a JSON object: {cause}")))
-}
-
 fn object_argument(json: &str, what: &str) -> Result<Json, Error> {
-    Ok(parse_argument(json, what)?.to_json())
+    let refusal = |cause| Error::invalid_argument(format!("{what} must be a JSON object: {cause}"));
+    Ok(ObjectWriter::parse(json.trim_start_matches('\u{FEFF}')).map_err(refusal)?.finish())
 }
 
 /// A version 4 UUID. The system's random numbers seed `RandomState`, which spares a dependency.

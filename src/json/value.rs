@@ -43,12 +43,6 @@ impl<'a> Value<'a> {
         Self { json: if json == "null" { "" } else { json }, key, budget }
     }
 
-    /// Checks the syntax of all of `json`.
-    pub fn parse(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
-        scalar::check_syntax(json)?;
-        Ok(Self::new(json.trim_ascii(), "", budget))
-    }
-
     /// The value as it was sent; "" if absent.
     pub fn raw(self) -> &'a str {
         self.json
@@ -152,13 +146,22 @@ impl<'a> Value<'a> {
         if !self.is_list() {
             return Err(self.unexpected("a list"));
         }
+        let items = Self::items_of_valid(self.json, self.budget)?;
+        Ok(items.into_iter().map(|item| Self::new(item, self.key, self.budget)).collect())
+    }
+
+    /// The items of the valid value `json`, which must be a list.
+    pub(super) fn items_of_valid(json: &'a str, budget: &ItemBudget) -> Result<Vec<&'a str>, Error> {
+        if !json.starts_with('[') {
+            return Err(Error::new(ErrorKind::BadValue, "expected a list"));
+        }
         let mut items = Vec::new();
-        let mut contents = Contents::of(self.json);
+        let mut contents = Contents::of(json);
         while let Some(item) = contents.next_value() {
-            if !self.budget.take() {
-                return Err(self.budget.error());
+            if !budget.take() {
+                return Err(budget.error());
             }
-            items.push(Self::new(item, self.key, self.budget));
+            items.push(item);
         }
         Ok(items)
     }
@@ -189,28 +192,42 @@ impl<'a> Object<'a> {
     /// Checks the syntax of all of `json`, and finds the members of its top level.
     pub fn parse(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
         scalar::check_syntax(json)?;
-        let json = json.trim_ascii();
-        if !json.starts_with('{') {
-            return Err(Error::new(ErrorKind::BadValue, "expected an object"));
-        }
-        Self::of_valid(json, budget)
+        Self::of_valid(json.trim_ascii(), budget)
     }
 
-    /// As `parse`, for an object that is known to be valid.
+    /// As `parse`, for JSON that is known to be valid.
     #[inline(never)]
     pub fn of_valid(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
         let mut members = Vec::new();
-        let mut contents = Contents::of(json);
-        while let (Some((key, has_escapes)), Some(value)) = (contents.next_key(), contents.next_value()) {
+        Self::each_member(json, budget, |key, json| {
             if members.is_empty() {
                 members = Vec::with_capacity(MEMBERS_IN_AN_ITEM);
-            } else if members.len() % MEMBERS_IN_AN_ITEM == 0 && !budget.take() {
+            }
+            members.push(Member { key, json, was_read: Cell::new(false) });
+        })?;
+        Ok(Self { json, members, budget })
+    }
+
+    /// Visits each key and value of the valid value `json`, which must be an object.
+    #[inline(always)]
+    pub(super) fn each_member(
+        json: &'a str,
+        budget: &ItemBudget,
+        mut visit: impl FnMut(Cow<'a, str>, &'a str),
+    ) -> Result<(), Error> {
+        if !json.starts_with('{') {
+            return Err(Error::new(ErrorKind::BadValue, "expected an object"));
+        }
+        let mut contents = Contents::of(json);
+        let mut count = 0;
+        while let (Some((key, has_escapes)), Some(value)) = (contents.next_key(), contents.next_value()) {
+            if count > 0 && count % MEMBERS_IN_AN_ITEM == 0 && !budget.take() {
                 return Err(budget.error());
             }
-            let key = if has_escapes { scalar::text(key) } else { Cow::Borrowed(&key[1..key.len() - 1]) };
-            members.push(Member { key, json: value, was_read: Cell::new(false) });
+            visit(if has_escapes { scalar::text(key) } else { Cow::Borrowed(&key[1..key.len() - 1]) }, value);
+            count += 1;
         }
-        Ok(Self { json, members, budget })
+        Ok(())
     }
 
     #[inline(never)]

@@ -1,109 +1,282 @@
-//! Puts JSON together from parts that are JSON already, which so keep their digits and their order.
+//! The one JSON writer. It borrows its parts, and writes each of them once. Parts that are JSON
+//! already keep their digits and their order.
 
-use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
+use std::borrow::Cow;
+use std::fmt::Write;
 
 use super::items::ItemBudget;
-use super::value::Object;
+use super::scalar;
+use super::value::{Object, Value};
 use crate::bytes::find_special;
+use crate::error::Error;
 use crate::field::Json;
 
-/// Writes one object, a member at a time.
-#[must_use]
-pub(crate) struct ObjectWriter(Vec<u8>);
+/// A value that is yet to be written.
+#[derive(Clone, Debug)]
+pub(crate) enum Draft<'a> {
+    /// Valid JSON.
+    Json(Cow<'a, str>),
+    Text(Cow<'a, str>),
+    List(Vec<Draft<'a>>),
+    Object(ObjectWriter<'a>),
+}
 
-impl ObjectWriter {
+/// An object that is being put together, or changed. A key that is set again keeps its position.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub(crate) struct ObjectWriter<'a>(Vec<(Cow<'a, str>, Draft<'a>)>);
+
+impl<'a> ObjectWriter<'a> {
     pub fn new() -> Self {
-        Self(Vec::with_capacity(256))
+        Self::default()
+    }
+
+    /// An object whose first member is `type`.
+    pub fn of_type(name: &'a str) -> Self {
+        Self::new().text("type", name)
+    }
+
+    /// An object whose first member is `role`.
+    pub fn of_role(role: &'a str) -> Self {
+        Self::new().text("role", role)
+    }
+
+    /// Starts with the members of `json`, which may be anything.
+    pub fn parse(json: &'a str) -> Result<Self, Error> {
+        scalar::check_syntax(json)?;
+        Self::of_valid(json.trim_ascii(), &ItemBudget::for_document(json))
     }
 
     /// Starts with the members of the valid object `json`, without those named in `except`.
-    pub fn copy_of(json: &str, except: &[&str]) -> Self {
-        let mut writer = Self::new();
-        let budget = ItemBudget::for_document(json);
-        if let Ok(object) = Object::of_valid(json, &budget) {
-            for (key, value) in object.members().filter(|(key, _)| !except.contains(key)) {
-                writer = writer.json(key, value);
-            }
-        }
-        writer
+    pub fn copy_of(json: &'a str, except: &[&str]) -> Self {
+        let mut copy = Self::of_valid(json, &ItemBudget::for_document(json)).unwrap_or_default();
+        copy.0.retain(|(key, _)| !except.contains(&&**key));
+        copy
+    }
+
+    fn of_valid(json: &'a str, budget: &ItemBudget) -> Result<Self, Error> {
+        let mut members = Vec::new();
+        Object::each_member(json, budget, |key, value| members.push((key, Draft::Json(value.into()))))?;
+        Ok(Self(members))
     }
 
     #[inline(never)]
-    pub fn text(mut self, key: &str, text: &str) -> Self {
-        self.key(key);
-        quote(text, &mut self.0);
+    pub fn set(&mut self, key: &'a str, value: Draft<'a>) {
+        match self.0.iter_mut().rfind(|member| member.0 == key) {
+            Some(member) => member.1 = value,
+            None => self.0.push((key.into(), value)),
+        }
+    }
+
+    pub fn set_text(&mut self, key: &'a str, text: impl Into<Cow<'a, str>>) {
+        self.set(key, Draft::Text(text.into()));
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.0.retain(|member| member.0 != key);
+    }
+
+    #[inline(never)]
+    pub fn with(mut self, key: &'a str, value: Draft<'a>) -> Self {
+        self.set(key, value);
         self
     }
 
-    /// Leaves the member out if `text` is empty.
-    pub fn text_if_any(self, key: &str, text: &str) -> Self {
-        if text.is_empty() { self } else { self.text(key, text) }
+    /// Leaves the member out if the value is an empty text or list, or no JSON.
+    #[inline(never)]
+    pub fn with_if_any(self, key: &'a str, value: Draft<'a>) -> Self {
+        let is_empty = match &value {
+            Draft::Json(text) | Draft::Text(text) => text.is_empty(),
+            Draft::List(items) => items.is_empty(),
+            Draft::Object(object) => object.0.is_empty(),
+        };
+        if is_empty { self } else { self.with(key, value) }
+    }
+
+    pub fn text(self, key: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
+        self.with(key, Draft::Text(text.into()))
+    }
+
+    pub fn text_if_any(self, key: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
+        self.with_if_any(key, Draft::Text(text.into()))
     }
 
     /// `json` is valid, or "" to leave the member out.
-    #[inline(never)]
-    pub fn json(mut self, key: &str, json: &str) -> Self {
-        if !json.is_empty() {
-            self.key(key);
-            self.0.extend_from_slice(json.as_bytes());
+    pub fn json(self, key: &'a str, json: impl Into<Cow<'a, str>>) -> Self {
+        self.with_if_any(key, Draft::Json(json.into()))
+    }
+
+    pub fn object(self, key: &'a str, object: Self) -> Self {
+        self.with(key, Draft::Object(object))
+    }
+
+    pub fn list(self, key: &'a str, items: impl IntoIterator<Item = impl Into<Draft<'a>>>) -> Self {
+        self.with(key, Draft::list(items))
+    }
+
+    pub fn list_if_any(self, key: &'a str, items: impl IntoIterator<Item = impl Into<Draft<'a>>>) -> Self {
+        self.with_if_any(key, Draft::list(items))
+    }
+
+    /// `None` where the member is missing or null.
+    pub fn get(&self, key: &str) -> Option<&Draft<'a>> {
+        let (_, value) = self.0.iter().rfind(|member| member.0 == key)?;
+        if matches!(value, Draft::Json(json) if json == "null") { None } else { Some(value) }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The member, if it is one that came as JSON; else "".
+    pub fn json_at(&self, key: &str) -> &'a str {
+        if let Some(Draft::Json(Cow::Borrowed(json))) = self.get(key) { json } else { "" }
+    }
+
+    /// The string under `key`; "" where there is none.
+    pub fn text_at(&self, key: &str) -> Cow<'a, str> {
+        match self.get(key) {
+            Some(Draft::Text(text)) => text.clone(),
+            Some(Draft::Json(Cow::Borrowed(json))) if json.starts_with('"') => scalar::text(json),
+            _ => Cow::Borrowed(""),
+        }
+    }
+
+    pub fn object_at(&self, key: &str) -> Option<Self> {
+        match self.get(key)? {
+            Draft::Object(object) => Some(object.clone()),
+            Draft::Json(Cow::Borrowed(json)) => Self::of_valid(json, &ItemBudget::for_document(json)).ok(),
+            _ => None,
+        }
+    }
+
+    pub fn objects_at(&self, key: &str) -> Option<Vec<Self>> {
+        objects_of_valid(self.json_at(key))
+    }
+
+    /// These members, and then those of `defaults` that are not among them. A null removes a default.
+    pub fn or_defaults(mut self, defaults: Self) -> Self {
+        for (key, value) in defaults.0 {
+            if !self.0.iter().any(|member| member.0 == key) {
+                self.0.push((key, value));
+            } else if !self.has(&key) {
+                self.remove(&key);
+            }
         }
         self
     }
 
-    /// Leaves the member out if there are no items.
-    pub fn list_if_any(self, key: &str, items: &[Json]) -> Self {
-        if items.is_empty() { self } else { self.json(key, &list_of(items)) }
+    #[inline(never)]
+    pub fn finish(self) -> Json {
+        Draft::Object(self).finish()
+    }
+}
+
+/// For members whose keys are known to differ.
+impl<'a> FromIterator<(&'a str, Draft<'a>)> for ObjectWriter<'a> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, Draft<'a>)>>(members: I) -> Self {
+        Self(members.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub fn list(items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 
     #[inline(never)]
-    pub fn finish(mut self) -> Json {
-        if self.0.is_empty() {
-            return Json::empty_object();
-        }
-        self.0.push(b'}');
-        Json::from_valid(simdutf8::basic::from_utf8(&self.0).expect("only text was written"))
+    pub fn finish(self) -> Json {
+        Json::from_valid(&self.into_string())
     }
 
-    fn key(&mut self, key: &str) {
-        self.0.push(if self.0.is_empty() { b'{' } else { b',' });
-        quote(key, &mut self.0);
-        self.0.push(b':');
+    /// As `finish`, but with any line ends that its parts have.
+    pub fn into_string(self) -> String {
+        // With a little room for escapes, even a large file is never moved while the text grows.
+        let len = self.len_without_escapes();
+        let mut json = String::with_capacity(len + len / 16 + 16);
+        self.write(&mut json);
+        json
+    }
+
+    fn len_without_escapes(&self) -> usize {
+        match self {
+            Self::Json(json) => json.len(),
+            Self::Text(text) => text.len() + 2,
+            Self::List(items) => items.iter().map(|item| item.len_without_escapes() + 1).sum::<usize>() + 2,
+            Self::Object(object) => {
+                object.0.iter().map(|(key, value)| key.len() + value.len_without_escapes() + 4).sum::<usize>() + 2
+            }
+        }
+    }
+
+    fn write(&self, json: &mut String) {
+        match self {
+            Self::Json(part) => json.push_str(part),
+            Self::Text(text) => quote(text, json),
+            Self::List(items) => {
+                json.push('[');
+                let values = items.iter().filter(|item| !matches!(item, Self::Json(part) if part.is_empty()));
+                for (index, item) in values.enumerate() {
+                    json.push_str(if index == 0 { "" } else { "," });
+                    item.write(json);
+                }
+                json.push(']');
+            }
+            Self::Object(object) => {
+                json.push('{');
+                for (index, (key, value)) in object.0.iter().enumerate() {
+                    json.push_str(if index == 0 { "" } else { "," });
+                    quote(key, json);
+                    json.push(':');
+                    value.write(json);
+                }
+                json.push('}');
+            }
+        }
     }
 }
 
-/// Appends `text` to `json` as a string.
-pub(crate) fn quote(text: &str, json: &mut Vec<u8>) {
-    // serde_json looks at each byte by itself, so the long plain stretches are copied here.
-    json.reserve(text.len() + text.len() / 8 + 32);
-    json.push(b'"');
-    let mut rest = text.as_bytes();
-    while let Some(at) = find_special(rest) {
-        json.extend_from_slice(&rest[..at]);
-        let escape = match rest[at] {
-            b'"' => CharEscape::Quote,
-            b'\\' => CharEscape::ReverseSolidus,
-            b'\n' => CharEscape::LineFeed,
-            b'\r' => CharEscape::CarriageReturn,
-            b'\t' => CharEscape::Tab,
-            control => CharEscape::AsciiControl(control),
-        };
-        CompactFormatter.write_char_escape(json, escape).expect("writing to memory cannot fail");
+impl<'a> From<ObjectWriter<'a>> for Draft<'a> {
+    fn from(object: ObjectWriter<'a>) -> Self {
+        Self::Object(object)
+    }
+}
+
+/// A list leaves out the `Json` that is no value.
+impl<'a> From<&'a Json> for Draft<'a> {
+    fn from(json: &'a Json) -> Self {
+        Self::Json(json.into())
+    }
+}
+
+/// `None` unless `json` is an array of objects, within the limit on items.
+pub(crate) fn objects(json: &str) -> Option<Vec<ObjectWriter<'_>>> {
+    scalar::check_syntax(json).ok()?;
+    objects_of_valid(json.trim_ascii())
+}
+
+fn objects_of_valid(json: &str) -> Option<Vec<ObjectWriter<'_>>> {
+    let budget = ItemBudget::for_document(json);
+    let items = Value::items_of_valid(json, &budget).ok()?;
+    items.into_iter().map(|item| ObjectWriter::of_valid(item, &budget).ok()).collect()
+}
+
+/// serde_json looks at each byte by itself, so the long plain stretches are copied here.
+fn quote(text: &str, json: &mut String) {
+    json.push('"');
+    let mut rest = text;
+    while let Some(at) = find_special(rest.as_bytes()) {
+        json.push_str(&rest[..at]);
+        match rest.as_bytes()[at] {
+            b'"' => json.push_str("\\\""),
+            b'\\' => json.push_str("\\\\"),
+            b'\n' => json.push_str("\\n"),
+            b'\r' => json.push_str("\\r"),
+            b'\t' => json.push_str("\\t"),
+            control => _ = write!(json, "\\u{control:04x}"),
+        }
         rest = &rest[at + 1..];
     }
-    json.extend_from_slice(rest);
-    json.push(b'"');
-}
-
-/// A JSON list of `items`, without those that are no value.
-pub(crate) fn list_of(items: &[Json]) -> Json {
-    let mut list = String::with_capacity(items.iter().map(|item| item.len() + 1).sum::<usize>() + 2);
-    list.push('[');
-    for item in items.iter().filter(|item| !item.is_empty()) {
-        if list.len() > 1 {
-            list.push(',');
-        }
-        list.push_str(item);
-    }
-    list.push(']');
-    Json::from_valid(&list)
+    json.push_str(rest);
+    json.push('"');
 }

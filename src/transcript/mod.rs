@@ -1,11 +1,14 @@
 //! Events folded into what a user interface shows.
 
 mod fold;
+mod input;
+mod lower;
 mod markup;
 pub(crate) mod parts;
 pub(crate) mod questions;
 mod saved;
 mod sources;
+mod state;
 mod steps;
 mod view;
 
@@ -14,12 +17,9 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub use questions::{OpenQuestion, OpenQuestionKind};
-pub use view::{
-    AnswerPart, AnswerPartKind, AnswerSpan, Source, Step, StepKind, StepStatus, TranscriptStatus, TranscriptView,
-};
+pub use view::{AnswerPart, AnswerPartKind, AnswerSpan, Source, Step, StepKind, StepStatus, TranscriptView};
 
-use crate::bridge::{Bridge, RunState, ToConversation};
-use crate::dialect::{Output, Sink};
+use crate::bridge::AgentRun;
 use crate::error::Error;
 use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
 use crate::field::Json;
@@ -28,11 +28,10 @@ use fold::Fold;
 /// Takes the events of a run, in either model, and answers "what do I draw now?".
 ///
 /// Two transcripts are equal if they show the same.
+#[derive(Clone, Default)]
 pub struct Transcript {
     fold: Fold,
-    /// Agent events go through the bridge, so that one fold serves both models.
-    bridge: ToConversation,
-    bridged: Sink<ConversationStreamEvent>,
+    agent_run: AgentRun,
 }
 
 impl Transcript {
@@ -43,13 +42,12 @@ impl Transcript {
 
     /// Loads what [`to_json`](Self::to_json) saved. Events may be pushed onto it.
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        let (fold, run) = saved::read(json)?;
-        Ok(Self::with(fold, ToConversation::for_transcript(run)))
+        saved::read(json).map(|(fold, agent_run)| Self { fold, agent_run })
     }
 
     /// The saved form: all but the live reasoning, with a format version.
     pub fn to_json(&self) -> Json {
-        saved::write(&self.fold, self.bridge.state())
+        saved::write(&self.fold, &self.agent_run)
     }
 
     /// What to draw.
@@ -59,21 +57,12 @@ impl Transcript {
 
     /// Takes a conversation event.
     pub fn push(&mut self, event: &ConversationStreamEvent) {
-        self.fold.push(event);
+        lower::conversation_event(event, &mut self.fold);
     }
 
     /// Takes an agent event. It needs the [`Decoded`], since only the dialect knows which event ends a run.
     pub fn push_agent_event(&mut self, decoded: &Decoded<AgentEvent>) {
-        // The result of a call from a reply that is over. The bridge would take it for part of the next.
-        if self.fold.progress.stream_ended
-            && let AgentEvent::ToolResult(result) = &decoded.event
-        {
-            return self.fold.supply_result(result);
-        }
-        self.bridge.translate(decoded.event.clone(), &Json::default(), decoded.ends_run, &mut self.bridged);
-        while let Some(Output::Event { event, .. }) = self.bridged.queue.pop_front() {
-            self.fold.push(&event);
-        }
+        lower::agent_event(&decoded.event, decoded.ends_run, &mut self.agent_run, &mut self.fold);
     }
 
     /// Takes what a tool that your program ran gave. `call_index` counts the last turn's calls from 0.
@@ -86,29 +75,13 @@ impl Transcript {
     /// Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.
     pub fn push_bad_frame(&mut self) {
         self.fold.view.bad_frames = self.fold.view.bad_frames.saturating_add(1);
-        self.bridge.lose_frame();
+        self.agent_run.lose_frame();
     }
 
     /// Says that the stream ended. A run that is still going becomes incomplete.
     pub fn finish(&mut self) {
-        self.bridge = ToConversation::for_transcript(RunState::default());
+        self.agent_run = AgentRun::default();
         self.fold.finish();
-    }
-
-    fn with(fold: Fold, bridge: ToConversation) -> Self {
-        Self { fold, bridge, bridged: Sink::new(usize::MAX) }
-    }
-}
-
-impl Default for Transcript {
-    fn default() -> Self {
-        Self::with(Fold::default(), ToConversation::for_transcript(RunState::default()))
-    }
-}
-
-impl Clone for Transcript {
-    fn clone(&self) -> Self {
-        Self::with(self.fold.clone(), self.bridge.clone())
     }
 }
 

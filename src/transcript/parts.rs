@@ -27,7 +27,7 @@ pub(super) struct PartsBuilder {
     /// `finish` showed text that was being held back.
     broke_marker: bool,
     sources: HashMap<i32, Source>,
-    /// The places of the parts that cite each number, since a source may come after them.
+    /// The positions of the parts that cite each number, since a source may come after them.
     citing: HashMap<i32, Vec<usize>>,
 }
 
@@ -36,7 +36,7 @@ enum Block {
     #[default]
     Prose,
     Code(Fence),
-    /// Held back until it is whole. Its JSON starts at this place.
+    /// Held back until it is whole. Its JSON starts at this position.
     Chart(Fence, usize),
 }
 
@@ -57,8 +57,8 @@ impl PartsBuilder {
     /// Gives `source` to the parts that cite it, now and later.
     pub fn link(&mut self, source: &Source, parts: &mut Parts) {
         let source = source.without_spans();
-        for &place in self.citing.get(&source.index).into_iter().flatten() {
-            parts[place].source = Some(Box::new(source.clone()));
+        for &position in self.citing.get(&source.index).into_iter().flatten() {
+            parts[position].source = Some(Box::new(source.clone()));
         }
         self.sources.insert(source.index, source);
     }

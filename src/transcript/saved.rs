@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::fold::{Fold, Progress};
-use super::view::{TranscriptStatus, TranscriptView};
-use crate::bridge::RunState;
+use super::view::TranscriptView;
+use crate::bridge::AgentRun;
 use crate::error::{Error, ErrorKind};
+use crate::event::TranscriptStatus;
 use crate::field::Json;
 use crate::json::items::ItemBudget;
 use crate::json::lenient;
@@ -23,28 +24,30 @@ const VERSION: u64 = 1;
 #[serde(default)]
 struct State {
     fold: Progress,
-    bridge: RunState,
+    #[serde(rename = "bridge")]
+    agent_run: AgentRun,
 }
 
 impl State {
     /// Stands in where none was saved.
     fn implied_by(view: &TranscriptView) -> Self {
-        let mut state = Self { fold: Progress::implied_by(view), bridge: RunState::default() };
+        let mut state = Self { fold: Progress::implied_by(view), agent_run: AgentRun::default() };
         if view.status == TranscriptStatus::Running {
-            state.bridge = RunState::under_way(&view.message_id, view.error.as_deref().cloned(), view.bad_frames);
+            state.agent_run = AgentRun::under_way(&view.message_id, view.error.as_deref().cloned(), view.bad_frames);
         }
         state
     }
 }
 
-pub(super) fn write(fold: &Fold, bridge: RunState) -> Json {
-    let state = State { fold: fold.progress.clone(), bridge };
+pub(super) fn write(fold: &Fold, agent_run: &AgentRun) -> Json {
+    let state = State { fold: fold.progress.clone(), agent_run: agent_run.clone() };
     let state = if state == State::implied_by(&fold.view) { Json::default() } else { Json::of(&state) };
-    let saved = ObjectWriter::new().text("format", FORMAT).json("version", &VERSION.to_string());
-    saved.json("transcript", &Json::of(&fold.view)).json("state", &state).finish()
+    let view = Json::of(&fold.view);
+    let saved = ObjectWriter::new().text("format", FORMAT).json("version", VERSION.to_string());
+    saved.json("transcript", &view).json("state", &state).finish()
 }
 
-pub(super) fn read(json: &str) -> Result<(Fold, RunState), Error> {
+pub(super) fn read(json: &str) -> Result<(Fold, AgentRun), Error> {
     // A NUL is not JSON, but it becomes U+FFFD as in any other text.
     let json = &*if json.contains('\0') { Cow::Owned(json.replace('\0', "\u{FFFD}")) } else { Cow::Borrowed(json) };
     let budget = ItemBudget::for_document(json);
@@ -67,5 +70,5 @@ pub(super) fn read(json: &str) -> Result<(Fold, RunState), Error> {
         return Err(Error::new(ErrorKind::BadValue, "field `steps`: steps are nested more than 2 levels deep"));
     }
     let state = if state.is_present() { lenient::read(state.raw())? } else { State::implied_by(&view) };
-    Ok((Fold::showing(view, state.fold), state.bridge))
+    Ok((Fold::showing(view, state.fold), state.agent_run))
 }

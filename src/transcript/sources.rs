@@ -14,15 +14,15 @@ pub(super) struct SourceIndex {
 }
 
 pub(super) struct Joined {
-    pub place: usize,
+    pub position: usize,
     pub is_changed: bool,
 }
 
 impl SourceIndex {
     pub fn of(sources: &[Box<Source>]) -> Self {
         let mut index = Self::default();
-        for (place, source) in sources.iter().enumerate() {
-            index.track(place, source);
+        for (position, source) in sources.iter().enumerate() {
+            index.track(position, source);
         }
         index
     }
@@ -30,7 +30,7 @@ impl SourceIndex {
     /// The number for a source that came without one: the one that it has, or the next.
     pub fn number_for(&self, sources: &[Box<Source>], news: &Source) -> i32 {
         match self.by_identity.get(identity(news)) {
-            Some(&place) => sources[place].index,
+            Some(&position) => sources[position].index,
             None => self.highest_number.saturating_add(1),
         }
     }
@@ -39,12 +39,12 @@ impl SourceIndex {
     pub fn join(&mut self, sources: &mut List<Box<Source>>, news: Source) -> Joined {
         let known =
             if news.index == 0 { self.by_identity.get(identity(&news)) } else { self.by_number.get(&news.index) };
-        let Some(&place) = known else {
+        let Some(&position) = known else {
             self.track(sources.len(), &news);
             sources.push(Box::new(news));
-            return Joined { place: sources.len() - 1, is_changed: true };
+            return Joined { position: sources.len() - 1, is_changed: true };
         };
-        let known = &mut sources[place];
+        let known = &mut sources[position];
         let mut is_changed = false;
         for (gap, value) in [
             (&mut known.ref_type, news.ref_type),
@@ -60,15 +60,15 @@ impl SourceIndex {
             }
         }
         if is_changed {
-            self.track(place, &sources[place]);
+            self.track(position, &sources[position]);
         }
-        Joined { place, is_changed }
+        Joined { position, is_changed }
     }
 
-    fn track(&mut self, place: usize, source: &Source) {
+    fn track(&mut self, position: usize, source: &Source) {
         self.highest_number = self.highest_number.max(source.index);
-        self.by_number.entry(source.index).or_insert(place);
-        self.by_identity.entry(identity(source).clone()).or_insert(place);
+        self.by_number.entry(source.index).or_insert(position);
+        self.by_identity.entry(identity(source).clone()).or_insert(position);
     }
 }
 

@@ -3,30 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::questions::OpenQuestion;
-use crate::event::{AgentError, ReasoningBlock, Reference, Usage};
+use crate::event::{AgentError, ReasoningBlock, Reference, TranscriptStatus, Usage};
 use crate::field::{Json, List, Text};
 use crate::json::lenient;
-
-/// Where a run stands.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum TranscriptStatus {
-    /// It has not ended.
-    #[default]
-    Running = 0,
-    /// The answer is whole.
-    Succeeded = 1,
-    /// It waits for answers to the open questions.
-    Interrupted = 2,
-    /// It failed; any answer is partial.
-    Failed = 3,
-    /// It was stopped early; any answer is partial.
-    Stopped = 4,
-    /// The stream ended before the run did; any answer is partial.
-    Incomplete = 5,
-}
 
 /// What a step is. More kinds may be added.
 #[repr(C)]

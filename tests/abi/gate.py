@@ -31,7 +31,7 @@ def parameter_types(parameters: str) -> str:
 
 def questions(header: str) -> list[tuple[str, str]]:
     """Each fact in the header: its line in the record, and the C expression that fills in its number."""
-    declarations = header.partition("static inline")[0]
+    declarations = header.partition("// An older library")[0]
     code = " ".join(re.sub(r"//.*|#.*|extern \"C\" \{|LB_STREAM_ENUM_TYPE", "", declarations).split())
     facts = [(f"CONSTANT({name}, %zu)", name) for name in re.findall(r"(LB_\w+) =", code)]
     array_elements = set(re.findall(r"struct (\w+) \*(\w+); size_t num_\2;", code))

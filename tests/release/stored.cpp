@@ -1,8 +1,12 @@
-// A program of the first release, which stores things and opens them again. The gate runs it on a
-// release's library and on today's. It prints one result a line.
+// Stores things and opens them again, with only what the release that it is built for has. It runs on a
+// release's library to record the fixtures, and on today's to check them. It prints one result a line.
 #include <agent_context.hpp>
 #include <decoder.hpp>
 #include <transcript.hpp>
+#if LB_STREAM_VERSION_MAJOR > 0 || LB_STREAM_VERSION_MINOR >= 2
+#define HAS_HISTORY
+#include <history.hpp>
+#endif
 
 #include <iostream>
 #include <iterator>
@@ -10,6 +14,8 @@
 
 using namespace longbridge;
 using namespace longbridge::agent;
+
+static std::string all_input() { return std::string(std::istreambuf_iterator<char>(std::cin), {}); }
 
 template <class... Values>
 static void print(const Values &...values) {
@@ -58,7 +64,7 @@ static int store(Dialect dialect) {
         transcript.push(item);
         std::cout << item.to_json() << '\n' << transcript.to_json() << '\n';
     };
-    for (const auto &item : decoder.feed(std::string(std::istreambuf_iterator<char>(std::cin), {}))) keep(item);
+    for (const auto &item : decoder.feed(all_input())) keep(item);
     for (const auto &item : decoder.finish()) keep(item);
     print_view(transcript.view());
     return 0;
@@ -81,6 +87,7 @@ static int open_events() {
     return 0;
 }
 
+// Each transcript's view, and then its JSON again.
 static int open_transcripts() {
     for (std::string line; std::getline(std::cin, line);) {
         StreamError error;
@@ -90,9 +97,69 @@ static int open_transcripts() {
             return 1;
         }
         print_view(transcript->view());
+        std::cout << transcript->to_json() << '\n';
     }
     return 0;
 }
+
+// The view of a transcript that was saved in mid-run, and then took the rest of the events.
+template <class Event>
+static int go_on() {
+    std::string line;
+    std::getline(std::cin, line);
+    auto transcript = Transcript::from_json(line);
+    if (!transcript) return 1;
+    while (std::getline(std::cin, line)) transcript->push(Item<Event>::from_json(line));
+    print_view(transcript->view());
+    return 0;
+}
+
+#ifdef HAS_HISTORY
+static void answer_all(History &history) {
+    for (const auto &waiting : history.waiting_calls()) history.add_tool_result(waiting.index, "48.20", waiting.index);
+    for (const auto &waiting : history.waiting_questions()) history.add_approval(waiting.index, true);
+}
+
+// A chat with the reply in it, saved while its calls wait, once they are answered, and after a further question.
+static int store_history(Dialect dialect) {
+    History history;
+    history.set_model("a-model");
+    history.set_instructions("Be brief.");
+    history.add_tool("get_quote", "A share's price", R"({"type":"object","properties":{"symbol":{"type":"string"}}})");
+    history.add_provider_tool(Dialect::Anthropic, R"({"type":"web_search_20250305","name":"web_search"})");
+    history.add_user_text("What does this cost?");
+    history.add_user_image("image/gif", "GIF89a");
+    AgentDecoder decoder(dialect);
+    for (const auto &item : decoder.finish(all_input())) history.push(item);
+    history.finish();
+    std::cout << history.to_json() << '\n';
+    answer_all(history);
+    std::cout << history.to_json() << '\n';
+    history.add_user_text("And now?");
+    std::cout << history.to_json() << '\n';
+    return 0;
+}
+
+// What waits in a saved history, and then its request in each dialect.
+static int open_history() {
+    StreamError error;
+    auto history = History::from_json(all_input(), &error);
+    if (!history) {
+        std::cerr << error.message << '\n';
+        return 1;
+    }
+    print(history->num_exchanges());
+    for (const auto &it : history->waiting_calls())
+        print(it.index, it.request.id, it.request.name, it.request.input_json);
+    for (const auto &it : history->waiting_questions()) print(it.index, it.request.id, it.request.message);
+    std::cout << '\n';
+    answer_all(*history);
+    for (int dialect = int(Dialect::Anthropic); dialect <= int(Dialect::AgUi); dialect++) {
+        std::cout << history->request(static_cast<Dialect>(dialect)).value_or("null") << '\n';
+    }
+    return 0;
+}
+#endif
 
 // Signs in as "app" with the token in `folder`, and makes one call with it.
 static int sign_in(const std::string &url, const std::string &folder) {
@@ -110,7 +177,12 @@ int main(int argc, char **argv) {
     const std::string &command = words.at(0);
     if (command == "sign-in") return sign_in(words.at(1), words.at(2));
     if (command == "open-transcripts") return open_transcripts();
+#ifdef HAS_HISTORY
+    if (command == "store-history") return store_history(static_cast<Dialect>(std::stoi(words.at(1))));
+    if (command == "open-history") return open_history();
+#endif
     const bool as_agent_events = words.at(1) == "agent";
+    if (command == "go-on") return as_agent_events ? go_on<AgentEvent>() : go_on<ConversationStreamEvent>();
     if (command == "open-events") {
         return as_agent_events ? open_events<AgentEvent>() : open_events<ConversationStreamEvent>();
     }

@@ -1,14 +1,23 @@
-"""What a release stored must open whole today: event JSON, transcripts and the token file."""
+"""What a release stored must open whole today: event JSON, transcripts, histories and the token file.
+
+`record` has a release's own library write them, and notes what that library made of them on opening
+them again. The result is committed in stored/, so the check needs no build of the release.
+"""
 
 import json
+import lzma
 import os
 import subprocess
 import tempfile
 import threading
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs
+
+FIXTURES = Path(__file__).with_name("stored")
 
 # The dialect of a release's sample, by how its file's name starts.
 DIALECTS = {
@@ -19,7 +28,13 @@ DIALECTS = {
     "rskit": 2,
     "anthropic": 3,
     "openai": 4,
+    "responses": 5,
+    "gemini": 6,
+    "ollama": 7,
+    "bedrock.bin": 8,
+    "ag-ui": 9,
 }
+CENTURY = 100 * 365 * 24 * 3600
 
 Corrections = list[dict[str, str]]
 
@@ -31,10 +46,43 @@ class Program:
     path: Path
     library_folder: Path
 
-    def run(self, *arguments: str, given: str = "") -> list[str]:
+    def run(self, *arguments: str, given: bytes = b"") -> list[str]:
         env = {"PATH": os.defpath, "LD_LIBRARY_PATH": str(self.library_folder)}
         command = [str(self.path), *arguments]
-        return subprocess.check_output(command, input=given.encode(), env=env, timeout=120).decode().split("\n")[:-1]
+        return subprocess.check_output(command, input=given, env=env, timeout=120).decode().split("\n")[:-1]
+
+    def run_on_lines(self, *arguments: str, lines: list[str]) -> list[str]:
+        return self.run(*arguments, given="\n".join(lines).encode())
+
+
+@dataclass
+class Stream:
+    """One sample, read in one event model."""
+
+    name: str
+    model: str
+    events: list[str]
+    # The transcript as it was saved after each event, and what that showed when it was loaded.
+    transcripts: list[str]
+    views: list[str]
+    # What the events showed as they came, and after they were stored.
+    live_view: str
+    stored_view: str
+
+
+@dataclass
+class History:
+    name: str
+    saved: str
+    waiting: str
+    requests: list[str]
+
+
+@dataclass
+class TokenFile:
+    text: str
+    # What the service must get from a program that signs in with it and makes one call.
+    expected: list[str]
 
 
 def keeps(today: object, stored: object) -> bool:
@@ -46,58 +94,17 @@ def keeps(today: object, stored: object) -> bool:
     return today == stored
 
 
-def faults_of_stream(
-    file: Path, dialect: int, model: str, release: Program, today: Program, corrections: Corrections
-) -> list[str]:
-    *stored, live_view = release.run("store", model, str(dialect), given=file.read_bytes().decode())
-    events, transcripts = stored[0::2], "\n".join(stored[1::2])
-    if not events:
-        return ["the release found no event"]
-
-    faults = []
-    *reopened, folded_view = today.run("open-events", model, given="\n".join(events))
-    for event, again in zip(events, reopened, strict=True):
-        if not keeps(json.loads(again), json.loads(event)):
-            faults.append(f"the event\n  {event}\nopens as\n  {again}")
-    # The release lost some things in storing them. To show them again is no break.
-    release_view = release.run("open-events", model, given="\n".join(events))[-1]
-    for correction in corrections:
-        if correction["stream"] == f"{file.name}, as {model} events" and release_view.startswith(correction["was"]):
-            release_view = correction["now"] + release_view.removeprefix(correction["was"])
-    if folded_view not in (release_view, live_view):
-        faults.append(f"the events showed\n  {release_view}\nand now show\n  {folded_view}")
-
-    views = (program.run("open-transcripts", given=transcripts) for program in (release, today))
-    faults += [
-        f"a transcript showed\n  {was}\nand now shows\n  {now}" for was, now in zip(*views, strict=True) if was != now
-    ]
-    return faults
-
-
-def faults_of_streams(tree: Path, release: Program, today: Program, corrections: Corrections) -> list[str]:
-    faults = []
-    files = sorted([*tree.glob("samples/*"), *tree.glob("tests/data/*")])
-    streams = [(file, dialect) for file in files for start, dialect in DIALECTS.items() if file.name.startswith(start)]
-    for file, dialect in streams:
-        for model in ("conversation", "agent"):
-            found = faults_of_stream(file, dialect, model, release, today, corrections)
-            faults += [f"{file.name}, as {model} events: {fault}" for fault in found]
-    return faults if streams else ["the release has no samples"]
-
-
-def faults_of_token_file(release: Program, today: Program) -> list[str]:
-    """The release refreshes a token, and so writes the file. Today's library must use both tokens in it."""
+@contextmanager
+def service(token_lifetime: int) -> Iterator[tuple[str, list[str]]]:
+    """Gives the URL of a service on loopback, and the list of the tokens that it has been sent."""
     seen: list[str] = []
-    lifetimes: list[int] = []
 
-    class Service(BaseHTTPRequestHandler):
+    class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             form = parse_qs(self.rfile.read(int(self.headers["content-length"])).decode())
             seen.append(form["refresh_token"][0])
-            lifetime = lifetimes.pop() if lifetimes else 3600
-            self.reply(
-                {"access_token": "access", "refresh_token": "refresh", "token_type": "Bearer", "expires_in": lifetime}
-            )
+            token = {"access_token": "access", "refresh_token": "refresh", "token_type": "Bearer"}
+            self.reply(token | {"expires_in": token_lifetime})
 
         def do_GET(self) -> None:
             seen.append(self.headers["authorization"])
@@ -109,20 +116,103 @@ def faults_of_token_file(release: Program, today: Program) -> list[str]:
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 
-    faults = []
-    with HTTPServer(("127.0.0.1", 0), Service) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        for lifetime, expected in [(3600, ["Bearer access"]), (1, ["refresh", "Bearer access"])]:
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "app").write_text('{"access_token":"old","refresh_token":"old","expires_at":1}')
-                # The release may refresh twice: as it signs in, and for its call.
-                lifetimes[:] = [lifetime, lifetime]
-                release.run("sign-in", url, folder)
-                lifetimes.clear()
-                seen.clear()
-                today.run("sign-in", url, folder)
-            if seen != expected:
-                faults.append(f"with a token file good for {lifetime} s, the service got {seen}, not {expected}")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", seen
         server.shutdown()
-    return faults
+
+
+def sign_in(program: Program, token_file: str, token_lifetime: int) -> tuple[str, list[str]]:
+    """Gives the token file as the program left it, and the tokens that the service got."""
+    with service(token_lifetime) as (url, seen), tempfile.TemporaryDirectory() as folder:
+        Path(folder, "app").write_text(token_file)
+        program.run("sign-in", url, folder)
+        return Path(folder, "app").read_text(), seen
+
+
+def record_stream(release: Program, file: Path, dialect: int, model: str) -> Stream:
+    *stored, live_view = release.run("store", model, str(dialect), given=file.read_bytes())
+    events, transcripts = stored[0::2], stored[1::2]
+    views = release.run_on_lines("open-transcripts", lines=transcripts)[0::2]
+    stored_view = release.run_on_lines("open-events", model, lines=events)[-1]
+    return Stream(f"{file.name}, as {model} events", model, events, transcripts, views, live_view, stored_view)
+
+
+def record_history(release: Program, name: str, saved: str) -> History:
+    waiting, *requests = release.run("open-history", given=saved.encode())
+    return History(name, saved, waiting, requests)
+
+
+def record(version: str, tree: Path, release: Program) -> None:
+    files = sorted([*tree.glob("samples/*"), *tree.glob("tests/data/*")])
+    samples = [(file, dialect) for file in files for start, dialect in DIALECTS.items() if file.name.startswith(start)]
+    streams = [record_stream(release, *sample, model) for sample in samples for model in ("conversation", "agent")]
+    histories = []
+    if (tree / "include/history.hpp").exists():
+        for file, dialect in samples:
+            saved = release.run("store-history", str(dialect), given=file.read_bytes())
+            histories += [record_history(release, f"{file.name}, {step}", it) for step, it in enumerate(saved)]
+        histories += [record_history(release, it.name, it.read_text()) for it in files if it.name.startswith("history")]
+    expired = '{"access_token":"old","refresh_token":"old","expires_at":1}'
+    tokens = [
+        TokenFile(sign_in(release, expired, CENTURY)[0], ["Bearer access"]),
+        TokenFile(sign_in(release, expired, 1)[0], ["refresh", "Bearer access"]),
+    ]
+    fixture = {"streams": streams, "histories": histories, "tokens": tokens}
+    FIXTURES.mkdir(exist_ok=True)
+    (FIXTURES / f"{version}.json.xz").write_bytes(lzma.compress(json.dumps(fixture, default=asdict, indent=1).encode()))
+
+
+def corrected(shown: str, stream: Stream, corrections: Corrections) -> str:
+    for correction in corrections:
+        if correction["stream"] == stream.name and shown.startswith(correction["was"]):
+            return correction["now"] + shown.removeprefix(correction["was"])
+    return shown
+
+
+def faults_of_stream(stream: Stream, today: Program, corrections: Corrections) -> Iterator[str]:
+    *reopened, folded_view = today.run_on_lines("open-events", stream.model, lines=stream.events)
+    for event, again in zip(stream.events, reopened, strict=True):
+        if not keeps(json.loads(again), json.loads(event)):
+            yield f"the event\n  {event}\nopens as\n  {again}"
+    # The first release lost some things in storing them. To show them again is no break.
+    if folded_view not in (corrected(stream.stored_view, stream, corrections), stream.live_view):
+        yield f"the events showed\n  {stream.stored_view}\nand now show\n  {folded_view}"
+
+    opened = today.run_on_lines("open-transcripts", lines=stream.transcripts)
+    for saved, was, now, saved_again in zip(stream.transcripts, stream.views, opened[0::2], opened[1::2], strict=True):
+        if was != now:
+            yield f"a transcript showed\n  {was}\nand now shows\n  {now}"
+        if not keeps(json.loads(saved_again)["transcript"], json.loads(saved)["transcript"]):
+            yield f"the transcript\n  {saved}\nis saved again as\n  {saved_again}"
+
+    # Only a transcript that was saved with its state promises to go on as if nothing had happened.
+    for pushed, saved in enumerate(stream.transcripts, start=1):
+        if "state" in json.loads(saved):
+            [view] = today.run_on_lines("go-on", stream.model, lines=[saved, *stream.events[pushed:]])
+            if view != folded_view:
+                yield f"saved after {pushed} events, it goes on to show\n  {view}\nand not\n  {folded_view}"
+
+
+def faults_of_history(history: History, today: Program) -> Iterator[str]:
+    waiting, *requests = today.run("open-history", given=history.saved.encode())
+    if waiting != history.waiting:
+        yield f"what waited was\n  {history.waiting}\nand now is\n  {waiting}"
+    for was, now in zip(history.requests, requests, strict=True):
+        if not keeps(json.loads(now), json.loads(was)):
+            yield f"a request was\n  {was}\nand now is\n  {now}"
+
+
+def check(version: str, today: Program, corrections: Corrections) -> tuple[list[str], str]:
+    """Gives the faults, and what was tried."""
+    fixture = json.loads(lzma.decompress((FIXTURES / f"{version}.json.xz").read_bytes()))
+    streams = [Stream(**it) for it in fixture["streams"]]
+    histories = [History(**it) for it in fixture["histories"]]
+    faults = [f"{it.name}: {fault}" for it in streams for fault in faults_of_stream(it, today, corrections)]
+    faults += [f"the history of {it.name}: {fault}" for it in histories for fault in faults_of_history(it, today)]
+    for token in (TokenFile(**it) for it in fixture["tokens"]):
+        _, seen = sign_in(today, token.text, 3600)
+        if seen != token.expected:
+            faults.append(f"with the token file {token.text}, the service got {seen}, not {token.expected}")
+    events = sum(len(it.events) for it in streams)
+    return faults, f"{events} events and transcripts, {len(histories)} histories and the token file"

@@ -4,19 +4,10 @@
 
 #include "../support.hpp"
 #include "conversation.hpp"
+#include "event.hpp"
 #include "transcript.hpp"
 
 LB_STREAM_BEGIN_NAMESPACE
-
-/// The language of the service's answers and messages.
-enum class Language {
-    /// Simplified Chinese.
-    ZH_CN = LB_CLIENT_LANGUAGE_ZH_CN,
-    /// Traditional Chinese.
-    ZH_HK = LB_CLIENT_LANGUAGE_ZH_HK,
-    /// English.
-    EN = LB_CLIENT_LANGUAGE_EN,
-};
 
 /// The times that a client keeps to. Only the delays, the total and the time after the outcome may be 0.
 /// More may be added.
@@ -42,6 +33,16 @@ enum class Timeout {
     PollTotal = LB_CLIENT_TIMEOUT_POLL_TOTAL,
     /// For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
     AfterOutcome = LB_CLIENT_TIMEOUT_AFTER_OUTCOME,
+};
+
+/// The language of the service's answers and messages.
+enum class Language {
+    /// Simplified Chinese.
+    ZH_CN = LB_CLIENT_LANGUAGE_ZH_CN,
+    /// Traditional Chinese.
+    ZH_HK = LB_CLIENT_LANGUAGE_ZH_HK,
+    /// English.
+    EN = LB_CLIENT_LANGUAGE_EN,
 };
 
 LB_STREAM_END_NAMESPACE

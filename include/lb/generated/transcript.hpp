@@ -5,24 +5,9 @@
 #include "../support.hpp"
 #include "agent.hpp"
 #include "conversation.hpp"
+#include "event.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
-
-/// Where a run stands.
-enum class TranscriptStatus {
-    /// It has not ended.
-    Running = LB_TRANSCRIPT_STATUS_RUNNING,
-    /// The answer is whole.
-    Succeeded = LB_TRANSCRIPT_STATUS_SUCCEEDED,
-    /// It waits for answers to the open questions.
-    Interrupted = LB_TRANSCRIPT_STATUS_INTERRUPTED,
-    /// It failed; any answer is partial.
-    Failed = LB_TRANSCRIPT_STATUS_FAILED,
-    /// It was stopped early; any answer is partial.
-    Stopped = LB_TRANSCRIPT_STATUS_STOPPED,
-    /// The stream ended before the run did; any answer is partial.
-    Incomplete = LB_TRANSCRIPT_STATUS_INCOMPLETE,
-};
 
 /// What a part of the answer is. More kinds may be added.
 enum class AnswerPartKind {

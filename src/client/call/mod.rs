@@ -1,7 +1,7 @@
 //! The handle of a call that runs on the shared threads.
 
 mod control;
-mod ending;
+mod promise;
 mod tasks;
 
 use std::fmt;
@@ -15,7 +15,7 @@ use futures_util::future::BoxFuture;
 
 pub(super) use control::cancelled;
 pub use control::{CallActivity, CancelHandle};
-pub(super) use ending::Ending;
+pub(super) use promise::Promise;
 pub(super) use tasks::Task;
 pub use tasks::shutdown;
 
@@ -25,7 +25,7 @@ use crate::error::Error;
 
 /// A call under way. Wait for it, await it, or cancel it; dropping it leaves the call running.
 pub struct Call<T> {
-    ending: Arc<Ending<T>>,
+    promise: Arc<Promise<T>>,
     handle: CancelHandle,
 }
 
@@ -41,19 +41,19 @@ impl<T: Send + Sync + 'static> Call<T> {
 
     /// A call that is over at once, and needs no thread.
     pub(crate) fn ended(result: Result<T, Error>) -> Self {
-        let ending = Arc::new(Ending::new());
-        ending.set(result);
-        Self { ending, handle: CancelHandle::default() }
+        let promise = Arc::new(Promise::new());
+        promise.set(result);
+        Self { promise, handle: CancelHandle::default() }
     }
 
     fn spawn(task: Task, handle: CancelHandle, work: BoxFuture<'static, Result<T, Error>>) -> Self {
-        let call = Self { ending: Arc::new(Ending::new()), handle };
-        let Self { ending, handle } = call.clone();
+        let call = Self { promise: Arc::new(Promise::new()), handle };
+        let Self { promise, handle } = call.clone();
         task.spawn(Box::pin(async move {
             let caught = AssertUnwindSafe(work).catch_unwind().await;
             let result = caught.unwrap_or_else(|payload| Err(Error::from_panic(&*payload)));
             handle.end_work().await;
-            ending.set(result);
+            promise.set(result);
         }));
         call
     }
@@ -64,7 +64,7 @@ impl<T: Send + Sync + 'static> Call<T> {
         self,
         convert: impl FnOnce(Result<&T, Error>) -> U + Send + 'static,
     ) -> Call<U> {
-        if let Some(result) = self.ending.get() {
+        if let Some(result) = self.promise.get() {
             return Call::ended(Ok(convert(result)));
         }
         let Ok(task) = Task::for_call(&self.handle) else { return Call::ended(Ok(convert(self.wait()))) };
@@ -85,8 +85,8 @@ impl<T: Send + Sync + 'static> Call<T> {
         };
         let work = async move {
             _ = self.finished().await;
-            let Self { ending, handle } = self;
-            handle.run_callback(move || done(ending.get().expect("the call has finished"))).await
+            let Self { promise, handle } = self;
+            handle.run_callback(move || done(promise.get().expect("the call has finished"))).await
         };
         Call::spawn(task, handle, Box::pin(work))
     }
@@ -116,7 +116,7 @@ impl<T> Call<T> {
         if self.is_in_own_callback() {
             return Some(Err(Error::invalid_argument("a call cannot be waited for in its own callback")));
         }
-        self.result_without_waiting().or_else(|| self.ending.wait(timeout))
+        self.result_without_waiting().or_else(|| self.promise.wait(timeout))
     }
 
     /// What the call is doing, and how long it is until its next try.
@@ -150,12 +150,12 @@ impl<T> Call<T> {
         if let Some(result) = self.result_without_waiting() {
             return result;
         }
-        self.ending.finished().await
+        self.promise.finished().await
     }
 
     /// In the child of a fork, a call that has not ended never will.
     fn result_without_waiting(&self) -> Option<Result<&T, Error>> {
-        if let Some(result) = self.ending.get() {
+        if let Some(result) = self.promise.get() {
             return Some(result);
         }
         process::refuse_if_forked().err().map(Err)
@@ -174,12 +174,12 @@ impl<T: Clone + Send + Sync + 'static> IntoFuture for Call<T> {
 
 impl<T> Clone for Call<T> {
     fn clone(&self) -> Self {
-        Self { ending: Arc::clone(&self.ending), handle: self.handle.clone() }
+        Self { promise: Arc::clone(&self.promise), handle: self.handle.clone() }
     }
 }
 
 impl<T> fmt::Debug for Call<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Call").field("finished", &self.ending.get().is_some()).finish_non_exhaustive()
+        f.debug_struct("Call").field("finished", &self.promise.get().is_some()).finish_non_exhaustive()
     }
 }

@@ -1,5 +1,7 @@
-//! HTTP as the service speaks it: where it is, how its replies read, and what stays out of errors.
+//! HTTP, for any service: the way there, replies, retries, and what stays out of errors.
 
-pub(super) mod endpoint;
+pub(super) mod connection;
 pub(super) mod reply;
+pub(super) mod retry;
 pub(super) mod secrets;
+pub(super) mod timeouts;

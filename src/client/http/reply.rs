@@ -1,23 +1,19 @@
-//! One HTTP reply: its bounded body, the service's wrapper around it, and its errors.
+//! One HTTP reply: its bounded body, and its errors.
 
 use std::time::{Duration, SystemTime};
 
 use hyper::body::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
-use serde::Deserialize;
 
 use super::secrets::Secrets;
-use crate::error::{Error, ErrorKind, excerpt};
-use crate::field::{Json, Text};
-use crate::json::lenient;
-
-const RATE_LIMIT_CODE: i64 = 429_002;
-const REFUSED_TOKEN_CODE: i64 = 401_004;
+use crate::error::{Error, ErrorKind};
 
 pub(crate) struct HttpReply {
     pub response: Response,
     pub secrets: Secrets,
+    /// The header with the id under which the service logged the request.
+    pub id_header: &'static str,
 }
 
 /// What a stream has next.
@@ -25,15 +21,6 @@ pub(crate) enum Piece {
     Bytes(Bytes),
     /// No more will come. The cause matters only if the run had no outcome.
     Stopped(Error),
-}
-
-#[derive(Deserialize)]
-struct Wrapper {
-    code: Option<Text>,
-    #[serde(default)]
-    message: Text,
-    #[serde(default)]
-    data: Json,
 }
 
 impl HttpReply {
@@ -63,7 +50,7 @@ impl HttpReply {
     /// Adds what identifies this reply to an error, and takes credentials out of it.
     pub fn describe(&self, mut error: Error) -> Error {
         error.0.http_status = self.response.status().as_u16();
-        error.0.trace_id = self.header("x-trace-id").into();
+        error.0.trace_id = self.header(self.id_header).into();
         error.0.retry_after = self.retry_after();
         self.secrets.hide_in(error)
     }
@@ -76,59 +63,31 @@ impl HttpReply {
         }
     }
 
-    /// Reads the body, and gives the `data` in the service's wrapper.
-    pub async fn data(&mut self, limit: usize) -> Result<Json, Error> {
-        let body = read_body(&mut self.response, limit).await.map_err(|error| self.describe(error))?;
-        self.unwrap_body(&body).map_err(|mut error| {
-            error.0.excerpt = excerpt(&body);
-            self.describe(error)
-        })
+    pub async fn next_piece_within(&mut self, patience: Duration) -> Piece {
+        let silence = || Error::new(ErrorKind::Timeout, format!("the stream was silent for {patience:?}"));
+        tokio::time::timeout(patience, self.next_piece()).await.unwrap_or_else(|_| Piece::Stopped(silence()))
     }
 
-    fn unwrap_body(&self, body: &[u8]) -> Result<Json, Error> {
-        let status = self.response.status();
-        let (kind, remark) = match lenient::read(&lenient::document(&String::from_utf8_lossy(body))) {
-            Ok(Wrapper { code: Some(code), message, .. }) if code != "0" => {
-                return Err(Error::service(&code, &message));
-            }
-            Ok(Wrapper { code: Some(_), data, .. }) if status.is_success() => return Ok(data),
-            _ if status.is_success() => (ErrorKind::WrongFormat, ", but not with the service's JSON"),
-            _ if status.is_redirection() => (ErrorKind::Http, "; redirects are not followed"),
-            _ => (ErrorKind::Http, ""),
-        };
-        let quote = if body.is_empty() { String::new() } else { format!(": {}", excerpt(body)) };
-        Err(Error::new(kind, format!("the server answered {status}{remark}{quote}")))
-    }
-}
-
-pub(crate) async fn read_body(response: &mut Response, limit: usize) -> Result<Vec<u8>, Error> {
-    let too_large = || Error::new(ErrorKind::Limit, format!("the reply is over the size limit of {limit} bytes"));
-    if response.content_length().is_some_and(|length| length > limit as u64) {
-        return Err(too_large());
-    }
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(network_error)? {
-        if chunk.len() > limit - body.len() {
+    pub async fn read_body(&mut self, limit: usize) -> Result<Vec<u8>, Error> {
+        let too_large = || Error::new(ErrorKind::Limit, format!("the reply is over the size limit of {limit} bytes"));
+        if self.response.content_length().is_some_and(|length| length > limit as u64) {
             return Err(too_large());
         }
-        body.extend_from_slice(&chunk);
+        let mut body = Vec::new();
+        while let Some(chunk) = self.response.chunk().await.map_err(network_error)? {
+            if chunk.len() > limit - body.len() {
+                return Err(too_large());
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
     }
-    Ok(body)
 }
 
-pub(crate) fn is_rate_limit(error: &Error) -> bool {
-    error.http_status() == 429 || error.code() == RATE_LIMIT_CODE
-}
-
-pub(crate) fn is_refused_token(error: &Error) -> bool {
-    error.http_status() == 401 || error.code() == REFUSED_TOKEN_CODE
-}
-
-/// Whether to ask again later might help. A page that is not the service's is what a Wi-Fi portal
-/// serves until the user signs in.
-pub(crate) fn is_temporary(error: &Error) -> bool {
-    let is_outage = matches!(error.kind(), ErrorKind::Network | ErrorKind::Timeout | ErrorKind::WrongFormat);
-    is_outage || is_rate_limit(error) || matches!(error.http_status(), 300..400 | 408 | 500..)
+/// A page that is not the service's is what a Wi-Fi portal serves until the user signs in.
+pub(crate) fn is_outage(error: &Error) -> bool {
+    let is_unreached = matches!(error.kind(), ErrorKind::Network | ErrorKind::Timeout | ErrorKind::WrongFormat);
+    is_unreached || matches!(error.http_status(), 300..400 | 408 | 500..)
 }
 
 pub(crate) fn network_error(cause: reqwest::Error) -> Error {

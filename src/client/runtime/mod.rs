@@ -1,8 +1,6 @@
 //! The threads that all clients share.
 
 pub(super) mod callback_threads;
-#[path = "../../ffi/os.rs"]
-mod os;
 pub(super) mod process;
 
 use std::io;
@@ -13,6 +11,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::waiting::lock;
 use crate::error::{Error, ErrorKind};
+use crate::system;
 
 const NETWORK_THREADS: usize = 2;
 const NAME_LOOKUP_THREADS: usize = 4;
@@ -28,15 +27,15 @@ pub(super) fn get() -> Result<&'static Runtime, Error> {
         return Ok(runtime);
     }
     HOOKS.call_once(|| {
-        os::in_child_of_fork(process::note_fork);
-        os::at_exit(process::note_exit);
+        system::in_child_of_fork(process::note_fork);
+        system::at_exit(process::note_exit);
     });
     let _starting = lock(&STARTING);
     if let Some(runtime) = RUNTIME.get() {
         return Ok(runtime);
     }
     // Every later thread is started by one of these, and so has their signal mask.
-    match os::with_signals_blocked(start) {
+    match system::with_signals_blocked(start) {
         Ok(started) => Ok(RUNTIME.get_or_init(|| started)),
         Err(cause) => Err(Error::new(ErrorKind::Network, format!("cannot start the client's threads: {cause}"))),
     }

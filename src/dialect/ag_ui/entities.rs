@@ -7,7 +7,7 @@ use crate::dialect::shape::Channel;
 use crate::event::{ReasoningBlockKind, ToolResult};
 use crate::field::{Json, Text};
 use crate::json::value::Object;
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::ObjectWriter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum EntityKind {
@@ -18,11 +18,11 @@ pub(super) enum EntityKind {
 
 #[derive(Default)]
 pub(super) struct Entities {
-    /// The places in the turn by id. A server may use one id for its reasoning and its answer.
+    /// The part indexes by id. A server may use one id for its reasoning and its answer.
     messages: HashMap<Text, usize>,
     reasoning: HashMap<Text, usize>,
     calls: HashMap<Text, usize>,
-    /// By place: each message's id, and the places of the calls that it made.
+    /// By part index: each message's id, and the part indexes of the calls that it made.
     details: BTreeMap<usize, (Text, Vec<usize>)>,
     /// What a chunk without an id continues.
     open_chunk: Option<(EntityKind, usize)>,
@@ -60,31 +60,32 @@ impl Entities {
     ) -> Option<Channel> {
         let id = event.text(id_key(kind));
         let continued = self.open_chunk.filter(|&(open, _)| step == "CHUNK" && id.is_empty() && open == kind);
-        let mut place = continued.map(|(_, place)| place).or(self.by_id(kind).get(&id).copied());
+        let mut part_index = continued.map(|(_, part_index)| part_index).or(self.by_id(kind).get(&id).copied());
         // Some servers number the calls of each model turn anew.
         if kind == EntityKind::Call
             && event.has("toolCallName")
-            && place.is_some_and(|place| turn.unsettled_call(place).is_none())
+            && part_index.is_some_and(|part_index| turn.unsettled_call(part_index).is_none())
         {
-            place = None;
+            part_index = None;
         }
         // Nor need a message's id differ from that of a tool's result, or of a subagent's message.
-        let is_aside = |place: usize, turn: &Turn| matches!(turn.parts()[place].body, Body::Verbatim);
-        if place.is_some_and(|place| is_aside(place, turn) && (step == "START" || !turn.parts()[place].sent.is_empty()))
-        {
-            place = None;
+        let is_aside = |part_index: usize, turn: &Turn| matches!(turn.parts()[part_index].body, Body::Verbatim);
+        if part_index.is_some_and(|part_index| {
+            is_aside(part_index, turn) && (step == "START" || !turn.parts()[part_index].sent.is_empty())
+        }) {
+            part_index = None;
         }
-        if place.is_none() {
-            place = self.open(kind, id, event, turn, out);
+        if part_index.is_none() {
+            part_index = self.open(kind, id, event, turn, out);
         }
         if step == "CHUNK" {
-            self.open_chunk = place.map(|place| (kind, place));
+            self.open_chunk = part_index.map(|part_index| (kind, part_index));
         }
         match kind {
-            _ if place.is_some_and(|place| is_aside(place, turn)) => None,
-            EntityKind::Message => Some(Channel::Answer(place)),
-            EntityKind::Reasoning => Some(Channel::Thinking(place)),
-            EntityKind::Call => turn.unsettled_call(place?).and(place).map(Channel::Arguments),
+            _ if part_index.is_some_and(|part_index| is_aside(part_index, turn)) => None,
+            EntityKind::Message => Some(Channel::Answer(part_index)),
+            EntityKind::Reasoning => Some(Channel::Thinking(part_index)),
+            EntityKind::Call => turn.unsettled_call(part_index?).and(part_index).map(Channel::Arguments),
         }
     }
 
@@ -108,10 +109,10 @@ impl Entities {
         out: &mut Out,
     ) -> Option<usize> {
         turn.take(id.len(), "the turn's calls and blocks", out);
-        let place = turn.open_part(body, out)?;
-        self.details.insert(place, (id.clone(), Vec::new()));
-        self.by_id(kind).insert(id, place);
-        Some(place)
+        let part_index = turn.open_part(body, out)?;
+        self.details.insert(part_index, (id.clone(), Vec::new()));
+        self.by_id(kind).insert(id, part_index);
+        Some(part_index)
     }
 
     fn open_call(&mut self, id: Text, event: &Object, turn: &mut Turn, out: &mut Out) -> Option<usize> {
@@ -119,35 +120,38 @@ impl Entities {
             return None;
         }
         let parent_id = event.text("parentMessageId").or(&id).clone();
-        let known =
-            self.messages.get(&parent_id).copied().filter(|&place| matches!(turn.parts()[place].body, Body::Text(_)));
+        let known = self
+            .messages
+            .get(&parent_id)
+            .copied()
+            .filter(|&part_index| matches!(turn.parts()[part_index].body, Body::Text(_)));
         let parent = known.or_else(|| self.open_message(EntityKind::Message, parent_id, Body::text(), turn, out))?;
-        let place = turn.start_call(id.clone(), event.text("toolCallName"), Runner::Caller, out)?;
-        self.details.get_mut(&parent)?.1.push(place);
-        self.calls.insert(id, place);
-        Some(place)
+        let part_index = turn.start_call(id.clone(), event.text("toolCallName"), Runner::Caller, out)?;
+        self.details.get_mut(&parent)?.1.push(part_index);
+        self.calls.insert(id, part_index);
+        Some(part_index)
     }
 
     /// A call's end does not say who runs it, and it may even reopen. So it waits for the run's.
     pub fn end(&mut self, kind: EntityKind, event: &Object, turn: &mut Turn, out: &mut Out) {
-        if let Some(&place) = self.by_id(kind).get(&*event.str(id_key(kind))) {
-            turn.close_part(place, out);
+        if let Some(&part_index) = self.by_id(kind).get(&*event.str(id_key(kind))) {
+            turn.close_part(part_index, out);
         }
     }
 
     /// A result shows that the server ran the call, which may be of an earlier run.
     pub fn add_result(&mut self, event: &Object, turn: &mut Turn, out: &mut Out) {
         let (call_id, content) = (event.text("toolCallId"), event.get("content"));
-        if let Some(call) = self.call_with_id(&call_id).and_then(|place| turn.unsettled_call(place)) {
+        if let Some(call) = self.call_with_id(&call_id).and_then(|part_index| turn.unsettled_call(part_index)) {
             let (name, input) = (call.name.clone(), call.leave_to_server());
             turn.server_runs(call_id.clone(), name, input, out);
         }
         let id = event.text("messageId").or(&call_id).clone();
         let message = ObjectWriter::new().text("id", &id).text("role", "tool").text("toolCallId", &call_id);
         let message = message.json("content", if content.is_present() { content.raw() } else { "\"\"" }).finish();
-        let Some(place) = turn.add_verbatim(&message, out) else { return };
+        let Some(part_index) = turn.add_verbatim(&message, out) else { return };
         if !self.messages.contains_key(&id) && turn.take(id.len(), "the turn's calls and blocks", out) {
-            self.messages.insert(id, place);
+            self.messages.insert(id, part_index);
         }
         let result = ToolResult { tool_use_id: call_id, content: content.text(), is_error: false };
         turn.server_result(result, if content.is_string() { Json::default() } else { content.json() }, out);
@@ -157,15 +161,15 @@ impl Entities {
         let (id, signature) = (event.text("entityId"), event.text("encryptedValue"));
         let is_of_call = event.str("subtype") == "tool-call";
         let known = if is_of_call { self.calls.get(&id) } else { self.reasoning.get(&id).or(self.messages.get(&id)) };
-        let place = match known {
-            Some(&place) => Some(place),
+        let part_index = match known {
+            Some(&part_index) => Some(part_index),
             None if is_of_call => return out.pass_frame_on("REASONING_ENCRYPTED_VALUE"),
             None => self.open(EntityKind::Reasoning, id, event, turn, out),
         };
-        let Some(place) = place else { return };
-        turn.keep_signature(place, signature.clone(), out);
+        let Some(part_index) = part_index else { return };
+        turn.keep_signature(part_index, signature.clone(), out);
         if turn.take(signature.len(), "the turn's reasoning", out)
-            && let Body::Reasoning(block) = &mut turn.part(place).body
+            && let Body::Reasoning(block) = &mut turn.part(part_index).body
         {
             block.kind = ReasoningBlockKind::Thinking;
             block.signature = Some(signature);
@@ -173,34 +177,33 @@ impl Entities {
     }
 
     /// The run's messages, as the next run's input has them.
-    pub fn messages(&self, turn: &Turn) -> Json {
-        let write = |(place, part): (usize, &Part)| {
-            let message = self.message(place, part, turn)?;
-            Some(message.text_if_any("encryptedValue", &part.signature).finish())
+    pub fn messages<'a>(&'a self, turn: &'a Turn) -> impl Iterator<Item = ObjectWriter<'a>> {
+        let write = |(part_index, part): (usize, &'a Part)| {
+            Some(self.message(part_index, part, turn)?.text_if_any("encryptedValue", &part.signature))
         };
-        list_of(&turn.parts().iter().enumerate().filter_map(write).collect::<Vec<_>>())
+        turn.parts().iter().enumerate().filter_map(write)
     }
 
-    fn message(&self, place: usize, part: &Part, turn: &Turn) -> Option<ObjectWriter> {
+    fn message<'a>(&'a self, part_index: usize, part: &'a Part, turn: &'a Turn) -> Option<ObjectWriter<'a>> {
         if !part.sent.is_empty() {
             return Some(ObjectWriter::copy_of(&part.sent, &[]));
         }
-        let (id, calls) = self.details.get(&place)?;
+        let (id, calls) = self.details.get(&part_index)?;
         let message = ObjectWriter::new().text("id", id);
         if let Some(block) = part.whole_reasoning() {
             return Some(message.text("role", "reasoning").text("content", &block.text));
         }
-        let write_call = |&place: &usize| {
-            let part = &turn.parts()[place];
+        let write_call = |&part_index: &usize| {
+            let part = &turn.parts()[part_index];
             let call = part.accepted_call()?;
             let arguments = if call.input.starts_with('{') { &call.input } else { call.arguments() };
-            Some(call.as_function(arguments).text_if_any("encryptedValue", &part.signature).finish())
+            Some(call.as_function(arguments).text_if_any("encryptedValue", &part.signature))
         };
         let (text, calls) = (turn.text_of(part), calls.iter().filter_map(write_call).collect::<Vec<_>>());
         if text.is_empty() && calls.is_empty() {
             return None;
         }
-        Some(message.text("role", "assistant").text_if_any("content", &text).list_if_any("toolCalls", &calls))
+        Some(message.text("role", "assistant").text_if_any("content", text).list_if_any("toolCalls", calls))
     }
 }
 

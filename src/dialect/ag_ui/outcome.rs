@@ -37,16 +37,16 @@ pub(super) fn finish_run(
     }
     if let Some(request) = custom_interrupt.filter(|_| reason == StopReason::EndTurn) {
         turn.stop.reason = StopReason::Interrupted;
-        for place in 0..turn.parts().len() {
-            turn.refuse_call(place, Flaw::AwaitsPerson, out);
+        for part_index in 0..turn.parts().len() {
+            turn.refuse_call(part_index, Flaw::AwaitsPerson, out);
         }
         out.emit(AgentEvent::InputRequired(request));
     }
     let mut has_pending_call = pending_ids.iter().any(|id| entities.call_with_id(id).is_none());
-    for place in 0..turn.parts().len() {
-        let Some(call) = turn.unsettled_call(place) else { continue };
+    for part_index in 0..turn.parts().len() {
+        let Some(call) = turn.unsettled_call(part_index) else { continue };
         if pending.is_present() && !pending_ids.contains(&call.id) {
-            turn.refuse_call(place, Flaw::NotLeftToCaller, out);
+            turn.refuse_call(part_index, Flaw::NotLeftToCaller, out);
         } else {
             has_pending_call = true;
         }
@@ -54,7 +54,7 @@ pub(super) fn finish_run(
     turn.set_has_callers_call(has_pending_call);
     turn.wind_up(out);
     let message = |turn: &Turn| {
-        ObjectWriter::new().text("threadId", thread_id).json("messages", &entities.messages(turn)).finish()
+        ObjectWriter::new().text("threadId", thread_id).list("messages", entities.messages(turn)).finish()
     };
     let end = turn.close(&message, out);
     let result = Box::new(RunResult {
@@ -77,7 +77,8 @@ fn ask(interrupt: &Object, entities: &Entities, turn: &mut Turn, out: &mut Out) 
         data_json: interrupt.value().json(),
         ..Default::default()
     };
-    if let Some(call) = entities.call_with_id(&interrupt.str("toolCallId")).and_then(|place| turn.unsettled_call(place))
+    if let Some(call) =
+        entities.call_with_id(&interrupt.str("toolCallId")).and_then(|part_index| turn.unsettled_call(part_index))
     {
         request.tool_name = call.name.clone();
         request.input_json = call.leave_to_server();

@@ -11,9 +11,9 @@ use crate::json::value::{Object, Value};
 
 #[derive(Default)]
 pub(super) struct Blocks {
-    /// The place in the turn of the block with each index.
-    places: BTreeMap<u64, usize>,
-    /// The text that compaction blocks have got, by the block's place.
+    /// The part index of the block with each index.
+    part_indexes: BTreeMap<u64, usize>,
+    /// The text that compaction blocks have got, by the block's part index.
     pub summaries: BTreeMap<usize, String>,
 }
 
@@ -21,15 +21,15 @@ impl Blocks {
     pub fn start(&mut self, index: u64, block: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         turn.begin_next_block(out);
         let kind = block.str("type");
-        let place = match &*kind {
+        let part_index = match &*kind {
             "text" => start_text(block, turn, out)?,
             "thinking" => {
-                let place = turn.open_part(Body::reasoning(ReasoningBlockKind::Thinking), out);
-                turn.stream(Channel::Thinking(place), block.get("thinking"), out);
-                if let Some(place) = place {
-                    turn.stream(Channel::Signature(place), block.get("signature"), out);
+                let part_index = turn.open_part(Body::reasoning(ReasoningBlockKind::Thinking), out);
+                turn.stream(Channel::Thinking(part_index), block.get("thinking"), out);
+                if let Some(part_index) = part_index {
+                    turn.stream(Channel::Signature(part_index), block.get("signature"), out);
                 }
-                place
+                part_index
             }
             "redacted_thinking" => {
                 let (kind, data) = (ReasoningBlockKind::Redacted, block.text("data"));
@@ -38,16 +38,16 @@ impl Blocks {
             "tool_use" => start_call(block, Runner::Caller, turn, out),
             "server_tool_use" | "mcp_tool_use" => start_call(block, Runner::Server, turn, out),
             _ => {
-                let place = turn.add_verbatim(block.value().raw(), out);
-                if place.is_some() {
+                let part_index = turn.add_verbatim(block.value().raw(), out);
+                if part_index.is_some() {
                     give_other_block(&kind, block, turn, out);
                 }
-                place
+                part_index
             }
         };
-        match place {
-            Some(place) => self.places.insert(index, place),
-            None => self.places.remove(&index),
+        match part_index {
+            Some(part_index) => self.part_indexes.insert(index, part_index),
+            None => self.part_indexes.remove(&index),
         };
         Ok(())
     }
@@ -60,75 +60,79 @@ impl Blocks {
         turn: &mut Turn,
         out: &mut Out,
     ) -> Option<(Channel, Value<'a>)> {
-        let place = self.places.get(&index).copied();
-        let body = place.map(|place| &turn.parts()[place].body);
+        let part_index = self.part_indexes.get(&index).copied();
+        let body = part_index.map(|part_index| &turn.parts()[part_index].body);
         match (&*delta.str("type"), body) {
-            ("text_delta", Some(Body::Text(_))) => Some((Channel::Answer(place), delta.get("text"))),
+            ("text_delta", Some(Body::Text(_))) => Some((Channel::Answer(part_index), delta.get("text"))),
             ("text_delta", _) => {
                 // Its start never came, and the message still needs the text.
-                let place = turn.open_part(Body::text(), out);
-                self.places.extend(place.map(|place| (index, place)));
-                Some((Channel::Answer(place), delta.get("text")))
+                let part_index = turn.open_part(Body::text(), out);
+                self.part_indexes.extend(part_index.map(|part_index| (index, part_index)));
+                Some((Channel::Answer(part_index), delta.get("text")))
             }
-            ("thinking_delta", Some(Body::Reasoning(_))) => Some((Channel::Thinking(place), delta.get("thinking"))),
+            ("thinking_delta", Some(Body::Reasoning(_))) => {
+                Some((Channel::Thinking(part_index), delta.get("thinking")))
+            }
             ("thinking_delta", _) => Some((Channel::Thinking(None), delta.get("thinking"))),
-            ("signature_delta", Some(Body::Reasoning(_))) => Some((Channel::Signature(place?), delta.get("signature"))),
+            ("signature_delta", Some(Body::Reasoning(_))) => {
+                Some((Channel::Signature(part_index?), delta.get("signature")))
+            }
             ("input_json_delta", Some(Body::Call(call))) if !call.is_settled => {
-                Some((Channel::Arguments(place?), delta.get("partial_json")))
+                Some((Channel::Arguments(part_index?), delta.get("partial_json")))
             }
             _ => None,
         }
     }
 
     pub fn other_delta(&mut self, index: u64, delta: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
-        let (kind, place) = (delta.str("type"), self.places.get(&index).copied());
-        match place {
-            Some(place) => turn.check_late_arguments(place, &delta.str("partial_json"))?,
+        let (kind, part_index) = (delta.str("type"), self.part_indexes.get(&index).copied());
+        match part_index {
+            Some(part_index) => turn.check_late_arguments(part_index, &delta.str("partial_json"))?,
             None if turn.is_past_limit() => return Ok(()),
             None => {}
         }
         out.pass_frame_on(if kind.is_empty() { "content_block_delta" } else { &kind });
-        let Some(place) = place else { return Ok(()) };
+        let Some(part_index) = part_index else { return Ok(()) };
         if kind == "citations_delta" {
-            cite(place, delta.get("citation"), turn, out);
+            cite(part_index, delta.get("citation"), turn, out);
         } else if kind == "compaction_delta" {
             let more = delta.str("content");
             if turn.take_for_message(more.len(), out) {
-                self.summaries.entry(place).or_default().push_str(&more);
+                self.summaries.entry(part_index).or_default().push_str(&more);
             }
         }
         Ok(())
     }
 
     pub fn stop(&mut self, index: u64, is_incomplete: bool, turn: &mut Turn, out: &mut Out) {
-        let Some(&place) = self.places.get(&index) else { return };
-        if is_incomplete && matches!(turn.parts()[place].body, Body::Text(_)) {
+        let Some(&part_index) = self.part_indexes.get(&index) else { return };
+        if is_incomplete && matches!(turn.parts()[part_index].body, Body::Text(_)) {
             turn.set_stop(Stop::named("incomplete".into()));
         } else if is_incomplete {
-            turn.part(place).is_void = true;
-            turn.refuse_call(place, Flaw::CutOff, out);
+            turn.part(part_index).is_void = true;
+            turn.refuse_call(part_index, Flaw::CutOff, out);
         }
-        turn.stop_call(place, out);
+        turn.stop_call(part_index, out);
     }
 }
 
 fn start_text(block: &Object, turn: &mut Turn, out: &mut Out) -> Result<Option<usize>, Error> {
     let citations = block.get("citations");
     let each = citations.list_or_empty()?;
-    let place = turn.open_part(Body::text(), out);
-    turn.stream(Channel::Answer(place), block.get("text"), out);
+    let part_index = turn.open_part(Body::text(), out);
+    turn.stream(Channel::Answer(part_index), block.get("text"), out);
     if !citations.is_blank() {
         out.other("citations", citations.json());
     }
-    if let Some(place) = place {
+    if let Some(part_index) = part_index {
         for citation in each {
-            cite(place, citation, turn, out);
+            cite(part_index, citation, turn, out);
         }
     }
-    Ok(place)
+    Ok(part_index)
 }
 
-fn cite(place: usize, sent: Value, turn: &mut Turn, out: &mut Out) {
+fn cite(part_index: usize, sent: Value, turn: &mut Turn, out: &mut Out) {
     if !sent.is_object() {
         return;
     }
@@ -140,17 +144,17 @@ fn cite(place: usize, sent: Value, turn: &mut Turn, out: &mut Out) {
         data_json: sent.json(),
         ..Default::default()
     };
-    turn.cite_part(place, payload, out);
+    turn.cite_part(part_index, payload, out);
 }
 
 fn start_call(block: &Object, runner: Runner, turn: &mut Turn, out: &mut Out) -> Option<usize> {
-    let place = turn.start_call(block.text("id"), block.text("name"), runner, out)?;
-    turn.keep_sent(place, block.value().raw(), out);
+    let part_index = turn.start_call(block.text("id"), block.text("name"), runner, out)?;
+    turn.keep_sent(part_index, block.value().raw(), out);
     // Every start has `{}`, which says nothing.
     if !block.get("input").is_blank() {
-        turn.set_arguments(place, block.get("input").raw().into(), out);
+        turn.set_arguments(part_index, block.get("input").raw().into(), out);
     }
-    Some(place)
+    Some(part_index)
 }
 
 fn give_other_block(kind: &str, block: &Object, turn: &mut Turn, out: &mut Out) {

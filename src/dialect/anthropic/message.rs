@@ -4,24 +4,24 @@ use super::blocks::Blocks;
 use crate::dialect::provider::{Body, Part, Turn};
 use crate::event::{ReasoningBlockKind, StopReason};
 use crate::field::Json;
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::{Draft, ObjectWriter};
 
 pub(super) fn write(turn: &Turn, blocks: &Blocks) -> Json {
     let parts = turn.parts().iter().enumerate().filter(|(_, part)| !part.is_void);
-    let content: Vec<_> = parts.filter_map(|(place, part)| block(turn, part, blocks.summaries.get(&place))).collect();
-    ObjectWriter::new().text("role", "assistant").json("content", &list_of(&content)).finish()
+    let content = parts.filter_map(|(part_index, part)| block(turn, part, blocks.summaries.get(&part_index)));
+    ObjectWriter::of_role("assistant").list("content", content).finish()
 }
 
-fn block(turn: &Turn, part: &Part, summary: Option<&String>) -> Option<Json> {
-    let of_type = |name| ObjectWriter::new().text("type", name);
+fn block<'a>(turn: &'a Turn, part: &'a Part, summary: Option<&'a String>) -> Option<Draft<'a>> {
+    let of_type = ObjectWriter::of_type;
     let block = match &part.body {
         Body::Text(body) => {
             let text = turn.text_of(part);
             if text.is_empty() {
                 return None;
             }
-            let citations: Vec<_> = body.citations.iter().map(|citation| citation.data_json.clone()).collect();
-            of_type("text").text("text", &text).list_if_any("citations", &citations)
+            let citations = body.citations.iter().map(|citation| &citation.data_json);
+            of_type("text").text("text", text).list_if_any("citations", citations)
         }
         Body::Reasoning(block) if block.kind == ReasoningBlockKind::Redacted => {
             of_type("redacted_thinking").text("data", &block.data)
@@ -38,8 +38,8 @@ fn block(turn: &Turn, part: &Part, summary: Option<&String>) -> Option<Json> {
         Body::Call(_) => ObjectWriter::copy_of(&part.sent, &["input"]).json("input", &part.accepted_call()?.input),
         Body::Verbatim => match summary {
             Some(summary) => ObjectWriter::copy_of(&part.sent, &["content"]).text("content", summary),
-            None => return Some(part.sent.clone()).filter(|sent| !sent.is_blank()),
+            None => return Some(&part.sent).filter(|sent| !sent.is_blank()).map(Draft::from),
         },
     };
-    Some(block.finish())
+    Some(block.into())
 }

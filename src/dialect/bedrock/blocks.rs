@@ -12,12 +12,12 @@ use crate::error::{Error, ErrorKind};
 use crate::event::{AgentEvent, CitationPayload, MediaPayload, ReasoningBlockKind, ToolResult};
 use crate::field::{Json, Text};
 use crate::json::value::{Object, Value};
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::{Draft, ObjectWriter};
 
 #[derive(Default)]
 pub(super) struct Blocks {
-    /// The place in the turn of the block with each index.
-    places: BTreeMap<u64, usize>,
+    /// The part index of the block with each index.
+    part_indexes: BTreeMap<u64, usize>,
     /// The blocks that give their event only at their stop, by index.
     pending: BTreeMap<u64, Pending>,
 }
@@ -32,11 +32,11 @@ impl Blocks {
         let (call, result, image) = (start.object("toolUse")?, start.object("toolResult")?, start.object("image")?);
         turn.begin_next_block(out);
         self.pending.remove(&index);
-        self.places.remove(&index);
+        self.part_indexes.remove(&index);
         if start.has("toolUse") {
             let runner = if call.str("type") == "server_tool_use" { Runner::Server } else { Runner::Caller };
-            let place = turn.start_call(call.text("toolUseId"), call.text("name"), runner, out);
-            self.places.extend(place.map(|place| (index, place)));
+            let part_index = turn.start_call(call.text("toolUseId"), call.text("name"), runner, out);
+            self.part_indexes.extend(part_index.map(|part_index| (index, part_index)));
             return Ok(());
         }
         let pending = if start.has("toolResult") {
@@ -58,9 +58,9 @@ impl Blocks {
             return Ok(());
         };
         if turn.take(start.value().raw().len(), "the turn's calls and blocks", out)
-            && let Some(place) = turn.open_part(Body::Verbatim, out)
+            && let Some(part_index) = turn.open_part(Body::Verbatim, out)
         {
-            self.places.insert(index, place);
+            self.part_indexes.insert(index, part_index);
             self.pending.insert(index, pending);
         }
         Ok(())
@@ -75,22 +75,24 @@ impl Blocks {
         out: &mut Out,
     ) -> Result<Option<(Channel, Value<'a>)>, Error> {
         if delta.has("text") {
-            return Ok(Some((Channel::Answer(self.place_of(index, Body::text(), turn, out)), delta.get("text"))));
+            return Ok(Some((Channel::Answer(self.part_of(index, Body::text(), turn, out)), delta.get("text"))));
         }
         if delta.has("reasoningContent") {
             return Ok(self.read_reasoning(index, &delta.object("reasoningContent")?, turn, out));
         }
-        let place = self.places.get(&index).copied();
-        if let Some(place) = place.filter(|&place| delta.has("toolUse") && turn.unsettled_call(place).is_some()) {
-            return Ok(Some((Channel::Arguments(place), delta.object("toolUse")?.get("input"))));
+        let part_index = self.part_indexes.get(&index).copied();
+        if let Some(part_index) =
+            part_index.filter(|&part_index| delta.has("toolUse") && turn.unsettled_call(part_index).is_some())
+        {
+            return Ok(Some((Channel::Arguments(part_index), delta.object("toolUse")?.get("input"))));
         }
-        if let Some(place) = place {
-            turn.check_late_arguments(place, &delta.object("toolUse")?.str("input"))?;
+        if let Some(part_index) = part_index {
+            turn.check_late_arguments(part_index, &delta.object("toolUse")?.str("input"))?;
         }
         if delta.has("citation") {
             let citation = citation(&delta.object("citation")?)?;
-            if let Some(place) = self.place_of(index, Body::text(), turn, out) {
-                turn.cite_part(place, citation, out);
+            if let Some(part_index) = self.part_of(index, Body::text(), turn, out) {
+                turn.cite_part(part_index, citation, out);
             }
             return Ok(None);
         }
@@ -114,17 +116,17 @@ impl Blocks {
         turn: &mut Turn,
         out: &mut Out,
     ) -> Option<(Channel, Value<'a>)> {
-        let place = self.place_of(index, Body::reasoning(ReasoningBlockKind::Thinking), turn, out);
+        let part_index = self.part_of(index, Body::reasoning(ReasoningBlockKind::Thinking), turn, out);
         let (text, signature, redacted) =
             (content.get("text"), content.get("signature"), content.text("redactedContent"));
         if signature.is_blank() && redacted.is_empty() {
-            return Some((Channel::Thinking(place), text));
+            return Some((Channel::Thinking(part_index), text));
         }
-        turn.stream(Channel::Thinking(place), text, out);
-        turn.stream(Channel::Signature(place?), signature, out);
+        turn.stream(Channel::Thinking(part_index), text, out);
+        turn.stream(Channel::Signature(part_index?), signature, out);
         if !redacted.is_empty() {
             let fits = turn.take(redacted.len(), "the turn's reasoning", out);
-            let part = turn.part(place?);
+            let part = turn.part(part_index?);
             part.is_void |= !fits;
             if fits && let Body::Reasoning(block) = &mut part.body {
                 block.kind = ReasoningBlockKind::Redacted;
@@ -135,30 +137,30 @@ impl Blocks {
     }
 
     /// The block with this index, if it is of the same kind as `body`; else a new one.
-    fn place_of(&mut self, index: u64, body: Body, turn: &mut Turn, out: &mut Out) -> Option<usize> {
-        if let Some(&place) = self.places.get(&index)
-            && std::mem::discriminant(&turn.parts()[place].body) == std::mem::discriminant(&body)
+    fn part_of(&mut self, index: u64, body: Body, turn: &mut Turn, out: &mut Out) -> Option<usize> {
+        if let Some(&part_index) = self.part_indexes.get(&index)
+            && std::mem::discriminant(&turn.parts()[part_index].body) == std::mem::discriminant(&body)
         {
-            return Some(place);
+            return Some(part_index);
         }
         turn.begin_next_block(out);
         // With no start to go by, its first delta may have been the bad frame.
         let may_have_hole = turn.has_lost_frames() && matches!(body, Body::Reasoning(_));
-        let place = turn.open_part(body, out)?;
-        turn.part(place).is_void = may_have_hole;
+        let part_index = turn.open_part(body, out)?;
+        turn.part(part_index).is_void = may_have_hole;
         self.pending.remove(&index);
-        self.places.insert(index, place);
-        Some(place)
+        self.part_indexes.insert(index, part_index);
+        Some(part_index)
     }
 
     pub fn stop(&mut self, index: u64, turn: &mut Turn, out: &mut Out) {
-        let Some(&place) = self.places.get(&index) else { return };
-        turn.stop_call(place, out);
+        let Some(&part_index) = self.part_indexes.get(&index) else { return };
+        turn.stop_call(part_index, out);
         match self.pending.remove(&index) {
             Some(Pending::Result { start, result, content }) => {
-                let content = list_of(&content);
-                let block = ObjectWriter::copy_of(&start, &["content"]).json("content", &content).finish();
-                turn.keep_sent(place, &ObjectWriter::new().json("toolResult", &block).finish(), out);
+                let content = Draft::list(&content).finish();
+                let block = ObjectWriter::copy_of(&start, &["content"]).json("content", &content);
+                turn.keep_sent(part_index, &ObjectWriter::new().object("toolResult", block).finish(), out);
                 turn.server_result(result, content, out);
             }
             Some(Pending::Image { format, bytes }) => {
@@ -170,8 +172,8 @@ impl Blocks {
     }
 
     pub fn mark_unsigned_reasoning(&self, turn: &mut Turn) {
-        for place in 0..turn.parts().len() {
-            if let Body::Reasoning(block) = &mut turn.part(place).body
+        for part_index in 0..turn.parts().len() {
+            if let Body::Reasoning(block) = &mut turn.part(part_index).body
                 && block.kind == ReasoningBlockKind::Thinking
                 && block.signature.is_none()
             {

@@ -3,16 +3,15 @@
 use crate::dialect::provider::{Body, Part, Runner, Turn};
 use crate::event::{ReasoningBlockKind, StopReason};
 use crate::field::Json;
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::{Draft, ObjectWriter};
 
 pub(super) fn write(turn: &Turn) -> Json {
-    let content: Vec<_> =
-        turn.parts().iter().filter(|part| !part.is_void).filter_map(|part| block(turn, part)).collect();
-    ObjectWriter::new().text("role", "assistant").json("content", &list_of(&content)).finish()
+    let content = turn.parts().iter().filter(|part| !part.is_void).filter_map(|part| block(turn, part));
+    ObjectWriter::of_role("assistant").list("content", content).finish()
 }
 
-fn block(turn: &Turn, part: &Part) -> Option<Json> {
-    let wrapped = |key, inner: ObjectWriter| ObjectWriter::new().json(key, &inner.finish());
+fn block<'a>(turn: &'a Turn, part: &'a Part) -> Option<Draft<'a>> {
+    let wrapped = |key, inner| ObjectWriter::new().object(key, inner);
     let block = match &part.body {
         Body::Text(_) => {
             let text = turn.text_of(part);
@@ -20,7 +19,7 @@ fn block(turn: &Turn, part: &Part) -> Option<Json> {
             if text.trim().is_empty() {
                 return None;
             }
-            ObjectWriter::new().text("text", &text)
+            ObjectWriter::new().text("text", text)
         }
         Body::Reasoning(block) if block.kind == ReasoningBlockKind::Redacted => {
             wrapped("reasoningContent", ObjectWriter::new().text("redactedContent", &block.data))
@@ -40,7 +39,7 @@ fn block(turn: &Turn, part: &Part) -> Option<Json> {
             let named = ObjectWriter::new().text("toolUseId", &call.id).text("name", &call.name);
             wrapped("toolUse", named.json("input", &call.input).text_if_any("type", kind))
         }
-        Body::Verbatim => return Some(part.sent.clone()).filter(|sent| !sent.is_empty()),
+        Body::Verbatim => return Some(Draft::from(&part.sent)),
     };
-    Some(block.finish())
+    Some(block.into())
 }

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use crate::dialect::provider::{Flaw, Out, Turn};
 use crate::field::{Json, Text};
 use crate::json::value::Object;
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::Draft;
 
 /// Writing the arguments recurses.
 const DEEPEST_PATH: usize = 32;
 
 #[derive(Default)]
 pub(super) struct PartialArguments {
-    /// The first is the root. Nodes name their children by place, so nothing recurses when dropped.
+    /// The first is the root. Nodes name their children by index, so nothing recurses when dropped.
     nodes: Vec<Node>,
     /// The strings whose last piece said that another follows.
     unfinished: HashSet<usize>,
@@ -30,16 +30,16 @@ enum Node {
     },
 }
 
-enum Step<'a> {
+enum PathStep<'a> {
     Key(&'a str),
     Index(usize),
 }
 
 /// The path's first step, and the rest of it.
-fn first_step(path: &str) -> Option<(Step<'_>, &str)> {
+fn first_step(path: &str) -> Option<(PathStep<'_>, &str)> {
     if let Some(rest) = path.strip_prefix('.') {
         let (key, rest) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
-        return Some((Step::Key(key), rest));
+        return Some((PathStep::Key(key), rest));
     }
     for (opening, closing) in [("['", "']"), ("[\"", "\"]")] {
         if let Some(rest) = path.strip_prefix(opening) {
@@ -47,11 +47,11 @@ fn first_step(path: &str) -> Option<(Step<'_>, &str)> {
             return rest
                 .split_once(closing)
                 .filter(|(key, _)| !key.contains('\\'))
-                .map(|(key, rest)| (Step::Key(key), rest));
+                .map(|(key, rest)| (PathStep::Key(key), rest));
         }
     }
     let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
-    Some((Step::Index(index.parse().ok()?), rest))
+    Some((PathStep::Index(index.parse().ok()?), rest))
 }
 
 impl PartialArguments {
@@ -61,14 +61,14 @@ impl PartialArguments {
         if !turn.take(text.raw().len() + scalar.raw().len(), "a tool call's arguments", out) {
             return Err(Flaw::TooLarge);
         }
-        let place = self.find(&path, turn, out)?;
+        let node_index = self.find(&path, turn, out)?;
         let escaped = text.raw().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
         if piece.get("willContinue").is_true() {
-            self.unfinished.insert(place);
+            self.unfinished.insert(node_index);
         } else {
-            self.unfinished.remove(&place);
+            self.unfinished.remove(&node_index);
         }
-        match &mut self.nodes[place] {
+        match &mut self.nodes[node_index] {
             Node::Text(known) if !scalar.is_present() => known.push_str(escaped),
             node @ Node::Unset if text.is_string() => *node = Node::Text(escaped.to_owned()),
             node @ Node::Unset if scalar.is_present() => *node = Node::Scalar(scalar.json()),
@@ -85,15 +85,15 @@ impl PartialArguments {
             self.nodes.push(Node::Unset);
         }
         let mut rest = path.strip_prefix('$').ok_or(Flaw::NotAnObject)?;
-        let mut place = 0;
+        let mut node_index = 0;
         for _ in 0..=DEEPEST_PATH {
             if rest.is_empty() {
-                return Ok(place);
+                return Ok(node_index);
             }
             let (step, after) = first_step(rest).ok_or(Flaw::NotAnObject)?;
-            let new_place = self.nodes.len();
-            place = self.nodes[place].child(&step, new_place).ok_or(Flaw::NotAnObject)?;
-            if place == new_place {
+            let new_index = self.nodes.len();
+            node_index = self.nodes[node_index].child(&step, new_index).ok_or(Flaw::NotAnObject)?;
+            if node_index == new_index {
                 self.nodes.push(Node::Unset);
                 if !turn.take_entry(rest.len() - after.len(), out) {
                     return Err(Flaw::TooLarge);
@@ -110,47 +110,43 @@ impl PartialArguments {
 
     /// `None` if no piece came.
     pub fn write(&self) -> Option<Json> {
-        self.nodes.first().map(|root| self.write_node(root))
+        self.nodes.first().map(|root| self.draft(root).finish())
     }
 
-    fn write_node(&self, node: &Node) -> Json {
+    fn draft<'a>(&'a self, node: &'a Node) -> Draft<'a> {
         match node {
-            Node::Unset => Json::from_valid("null"),
-            Node::Text(text) => Json::from_valid(&format!("\"{text}\"")),
-            Node::Scalar(json) => json.clone(),
-            Node::List(items) => {
-                list_of(&items.iter().map(|&item| self.write_node(&self.nodes[item])).collect::<Vec<_>>())
-            }
+            Node::Unset => Draft::Json("null".into()),
+            Node::Text(text) => Draft::Json(format!("\"{text}\"").into()),
+            Node::Scalar(json) => json.into(),
+            Node::List(items) => Draft::list(items.iter().map(|&item| self.draft(&self.nodes[item]))),
             Node::Object { order, members } => {
-                let add =
-                    |writer: ObjectWriter, key: &Text| writer.json(key, &self.write_node(&self.nodes[members[key]]));
-                order.iter().fold(ObjectWriter::new(), add).finish()
+                Draft::Object(order.iter().map(|key| (key.as_str(), self.draft(&self.nodes[members[key]]))).collect())
             }
         }
     }
 }
 
 impl Node {
-    /// The place of the child at `step`, which is `new_place` if it is new. `None` if there can be none.
-    fn child(&mut self, step: &Step, new_place: usize) -> Option<usize> {
+    /// The index of the child at `step`, which is `new_place` if it is new. `None` if there can be none.
+    fn child(&mut self, step: &PathStep, new_index: usize) -> Option<usize> {
         if matches!(self, Self::Unset) {
             *self = match step {
-                Step::Key(_) => Self::Object { order: Vec::new(), members: HashMap::new() },
-                Step::Index(_) => Self::List(Vec::new()),
+                PathStep::Key(_) => Self::Object { order: Vec::new(), members: HashMap::new() },
+                PathStep::Index(_) => Self::List(Vec::new()),
             };
         }
         match (self, step) {
-            (Self::Object { order, members }, &Step::Key(key)) => {
+            (Self::Object { order, members }, &PathStep::Key(key)) => {
                 let key = Text::from(key);
                 if !members.contains_key(&key) {
                     order.push(key.clone());
-                    members.insert(key.clone(), new_place);
+                    members.insert(key.clone(), new_index);
                 }
                 members.get(&key).copied()
             }
-            (Self::List(items), &Step::Index(index)) => {
+            (Self::List(items), &PathStep::Index(index)) => {
                 if index == items.len() {
-                    items.push(new_place);
+                    items.push(new_index);
                 }
                 items.get(index).copied()
             }

@@ -7,11 +7,11 @@ use crate::error::Error;
 use crate::event::{AgentEvent, MediaPayload, ToolResult};
 use crate::field::{Json, Text};
 use crate::json::value::{Object, Value};
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::{Draft, ObjectWriter};
 
 #[derive(Default)]
 pub(super) struct Parts {
-    /// A call whose arguments come in pieces, and its place.
+    /// A call whose arguments come in pieces, and its part index.
     open_call: Option<(usize, PartialArguments)>,
     /// How much code has been run. Older models give it no id, so its number serves as one.
     executions: u64,
@@ -41,7 +41,7 @@ impl Parts {
             turn.add_verbatim(part.value().raw(), out);
             turn.stream(if is_thought { Channel::Thinking(None) } else { Channel::Answer(None) }, text, out);
         } else if !text.is_empty_text() {
-            let channel = if is_thought { Channel::Thinking(None) } else { Channel::Answer(text_place(turn, out)) };
+            let channel = if is_thought { Channel::Thinking(None) } else { Channel::Answer(text_part(turn, out)) };
             turn.stream(channel, text, out);
             return Ok(Some((channel, text)));
         }
@@ -54,35 +54,35 @@ impl Parts {
         if !name.is_empty() || self.open_call.is_none() {
             self.end(turn, out);
             if !goes_on && pieces.is_empty() {
-                if let Some(place) = turn.whole_call(id, name, call.text("args"), out) {
-                    turn.keep_signature(place, signature, out);
+                if let Some(part_index) = turn.whole_call(id, name, call.text("args"), out) {
+                    turn.keep_signature(part_index, signature, out);
                 }
                 return Ok(());
             }
             turn.begin_next_block(out);
-            let Some(place) = turn.start_call(id, name, Runner::Caller, out) else { return Ok(()) };
-            turn.set_arguments(place, call.text("args"), out);
-            self.open_call = Some((place, PartialArguments::default()));
+            let Some(part_index) = turn.start_call(id, name, Runner::Caller, out) else { return Ok(()) };
+            turn.set_arguments(part_index, call.text("args"), out);
+            self.open_call = Some((part_index, PartialArguments::default()));
         }
-        let Some((place, arguments)) = &mut self.open_call else { return Ok(()) };
-        let place = *place;
-        turn.keep_signature(place, signature, out);
+        let Some((part_index, arguments)) = &mut self.open_call else { return Ok(()) };
+        let part_index = *part_index;
+        turn.keep_signature(part_index, signature, out);
         for piece in &pieces {
             if let Err(flaw) = arguments.add(piece, turn, out) {
-                turn.refuse_call(place, flaw, out);
+                turn.refuse_call(part_index, flaw, out);
             }
         }
         if !goes_on {
             if arguments.is_unfinished() {
-                turn.refuse_call(place, Flaw::CutOff, out);
+                turn.refuse_call(part_index, Flaw::CutOff, out);
             } else if let Some(json) = arguments.write() {
                 // How pieces join arguments that came with the name is not known.
-                if turn.unsettled_call(place).is_some_and(|call| !call.has_no_arguments()) {
-                    turn.refuse_call(place, Flaw::NotAnObject, out);
+                if turn.unsettled_call(part_index).is_some_and(|call| !call.has_no_arguments()) {
+                    turn.refuse_call(part_index, Flaw::NotAnObject, out);
                 }
-                turn.set_arguments(place, json.into_text(), out);
+                turn.set_arguments(part_index, json.into_text(), out);
             }
-            turn.stop_call(place, out);
+            turn.stop_call(part_index, out);
             self.open_call = None;
         }
         Ok(())
@@ -90,8 +90,8 @@ impl Parts {
 
     /// A call that was never closed is not whole.
     pub fn end(&mut self, turn: &mut Turn, out: &mut Out) {
-        if let Some((place, _)) = self.open_call.take() {
-            turn.refuse_call(place, Flaw::CutOff, out);
+        if let Some((part_index, _)) = self.open_call.take() {
+            turn.refuse_call(part_index, Flaw::CutOff, out);
         }
     }
 
@@ -139,7 +139,7 @@ impl Parts {
     }
 }
 
-fn text_place(turn: &mut Turn, out: &mut Out) -> Option<usize> {
+fn text_part(turn: &mut Turn, out: &mut Out) -> Option<usize> {
     match turn.parts().last() {
         Some(Part { body: Body::Text(_), .. }) => Some(turn.parts().len() - 1),
         _ => turn.open_part(Body::text(), out),
@@ -148,19 +148,19 @@ fn text_place(turn: &mut Turn, out: &mut Out) -> Option<usize> {
 
 /// Unsigned thoughts are left out, as the service allows.
 pub(super) fn message(turn: &Turn) -> Json {
-    let write = |part: &Part| match &part.body {
-        Body::Text(_) => Some(ObjectWriter::new().text("text", &turn.text_of(part)).finish()),
+    ObjectWriter::of_role("model").list("parts", turn.parts().iter().filter_map(|part| draft(turn, part))).finish()
+}
+
+fn draft<'a>(turn: &'a Turn, part: &'a Part) -> Option<Draft<'a>> {
+    let written = match &part.body {
+        Body::Text(_) => ObjectWriter::new().text("text", turn.text_of(part)),
         Body::Call(_) => {
             let call = part.accepted_call()?;
             let inner =
                 ObjectWriter::new().text_if_any("id", &call.id).text("name", &call.name).json("args", &call.input);
-            let part = ObjectWriter::new()
-                .json("functionCall", &inner.finish())
-                .text_if_any("thoughtSignature", &part.signature);
-            Some(part.finish())
+            ObjectWriter::new().object("functionCall", inner).text_if_any("thoughtSignature", &part.signature)
         }
-        Body::Reasoning(_) | Body::Verbatim => Some(part.sent.clone()),
+        Body::Reasoning(_) | Body::Verbatim => return Some(Draft::from(&part.sent)),
     };
-    let parts: Vec<_> = turn.parts().iter().filter_map(write).collect();
-    ObjectWriter::new().text("role", "model").json("parts", &list_of(&parts)).finish()
+    Some(written.into())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::dialect::provider::{Call, Flaw, Out, Runner, Turn};
+use crate::dialect::provider::{Flaw, Out, Runner, StreamedCall, Turn};
 use crate::dialect::shape::Channel;
 use crate::error::Error;
 use crate::field::Text;
@@ -11,8 +11,8 @@ use crate::json::write::ObjectWriter;
 
 #[derive(Default)]
 pub(super) struct Fragments {
-    /// The places of the calls, in the order in which they began.
-    places: Vec<usize>,
+    /// The part indexes of the calls, in the order in which they began.
+    part_indexes: Vec<usize>,
     by_id: HashMap<Text, usize>,
     /// The latest call with each index.
     by_index: BTreeMap<i64, usize>,
@@ -28,7 +28,7 @@ struct Fragment<'a> {
 }
 
 impl Fragments {
-    /// Reads a chunk's fragments. If they were only more arguments of one call, gives its place and those.
+    /// Reads a chunk's fragments. If they were only more arguments of one call, gives its part index and those.
     pub fn read<'a>(
         &mut self,
         listed: &[Object<'a>],
@@ -50,50 +50,51 @@ impl Fragments {
             fragments.push(Fragment::of(older_form)?);
         }
         let known_ids = self.by_id.len();
-        let places: Vec<_> = fragments.iter().filter_map(|fragment| self.add(fragment, turn, out)).collect();
-        for &place in &places {
-            if let Some(call) = turn.unsettled_call(place) {
+        let part_indexes: Vec<_> = fragments.iter().filter_map(|fragment| self.add(fragment, turn, out)).collect();
+        for &part_index in &part_indexes {
+            if let Some(call) = turn.unsettled_call(part_index) {
                 call.announce(out);
                 call.send_arguments(out);
             }
         }
-        let ([only], &[place]) = (&fragments[..], &places[..]) else { return Ok(None) };
-        let is_named = turn.unsettled_call(place).is_some_and(|call| !call.name.is_empty());
+        let ([only], &[part_index]) = (&fragments[..], &part_indexes[..]) else { return Ok(None) };
+        let is_named = turn.unsettled_call(part_index).is_some_and(|call| !call.name.is_empty());
         let is_plain = only.name.is_empty() && only.extra_content.is_empty() && self.by_id.len() == known_ids;
-        Ok((is_named && is_plain).then_some((place, only.arguments)))
+        Ok((is_named && is_plain).then_some((part_index, only.arguments)))
     }
 
     fn add(&mut self, fragment: &Fragment, turn: &mut Turn, out: &mut Out) -> Option<usize> {
-        let known =
-            self.find(fragment).and_then(|place| Some((place, fragment.relation_to(turn.unsettled_call(place)?))));
-        let place = match known {
-            Some((place, Relation::Same)) => {
-                self.add_names(fragment, place, turn, out);
-                place
+        let known = self
+            .find(fragment)
+            .and_then(|part_index| Some((part_index, fragment.relation_to(turn.unsettled_call(part_index)?))));
+        let part_index = match known {
+            Some((part_index, Relation::Same)) => {
+                self.add_names(fragment, part_index, turn, out);
+                part_index
             }
-            Some((place, Relation::InDoubt)) => {
-                turn.unsettled_call(place)?.flaw = Some(Flaw::MayGoOn);
+            Some((part_index, Relation::InDoubt)) => {
+                turn.unsettled_call(part_index)?.flaw = Some(Flaw::MayGoOn);
                 self.open(fragment, turn, out)?
             }
             Some((_, Relation::Another)) | None => self.open(fragment, turn, out)?,
         };
         if !fragment.extra_content.is_empty() {
-            turn.keep_sent(place, fragment.extra_content, out);
+            turn.keep_sent(part_index, fragment.extra_content, out);
         }
-        let arguments = turn.whole_characters(Channel::Arguments(place), fragment.arguments, out);
-        if !arguments.is_empty() && turn.unsettled_call(place)?.name.is_empty() {
+        let arguments = turn.whole_characters(Channel::Arguments(part_index), fragment.arguments, out);
+        if !arguments.is_empty() && turn.unsettled_call(part_index)?.name.is_empty() {
             let data = ObjectWriter::new().text("id", &fragment.id).text("arguments", &arguments);
             out.other("stray_tool_fragment", data.finish());
         }
         if !arguments.is_empty() {
             turn.doubt_stop();
         }
-        turn.add_arguments(place, arguments, out);
-        Some(place)
+        turn.add_arguments(part_index, arguments, out);
+        Some(part_index)
     }
 
     fn find(&self, fragment: &Fragment) -> Option<usize> {
-        let latest = self.places.last().copied();
+        let latest = self.part_indexes.last().copied();
         let Some(index) = fragment.index else { return self.by_id.get(&fragment.id).copied().or(latest) };
         // An unknown index is another call's, unless the latest came without one.
         let may_be_latest = !self.latest_has_index && fragment.name.is_empty();
@@ -104,40 +105,40 @@ impl Fragments {
         if fragment.id.is_empty() && fragment.name.is_empty() && fragment.arguments.is_empty_text() {
             return None;
         }
-        let place = turn.open_call(fragment.id.clone(), fragment.name.clone(), Runner::Caller, out)?;
+        let part_index = turn.open_call(fragment.id.clone(), fragment.name.clone(), Runner::Caller, out)?;
         // Only a fragment with both is sure to be a call's first.
         if turn.has_lost_frames() && (fragment.id.is_empty() || fragment.name.is_empty()) {
-            turn.unsettled_call(place)?.flaw = Some(Flaw::LostFrame);
+            turn.unsettled_call(part_index)?.flaw = Some(Flaw::LostFrame);
         }
         turn.doubt_stop();
-        self.places.push(place);
+        self.part_indexes.push(part_index);
         self.latest_has_index = fragment.index.is_some();
         if let Some(index) = fragment.index {
-            self.by_index.insert(index, place);
+            self.by_index.insert(index, part_index);
         }
         if !fragment.id.is_empty() {
-            self.by_id.insert(fragment.id.clone(), place);
+            self.by_id.insert(fragment.id.clone(), part_index);
         }
-        Some(place)
+        Some(part_index)
     }
 
     /// The id and the name may come late, and the name again or in pieces.
-    fn add_names(&mut self, fragment: &Fragment, place: usize, turn: &mut Turn, out: &mut Out) {
-        let Some(call) = turn.unsettled_call(place) else { return };
+    fn add_names(&mut self, fragment: &Fragment, part_index: usize, turn: &mut Turn, out: &mut Out) {
+        let Some(call) = turn.unsettled_call(part_index) else { return };
         let new_id = if call.id.is_empty() { fragment.id.clone() } else { Text::default() };
         let new_name = if fragment.name != call.name { fragment.name.clone() } else { Text::default() };
         if call.flaw.is_some() || (new_id.is_empty() && new_name.is_empty()) {
             return;
         }
         let fits = turn.take(new_id.len() + new_name.len(), "the turn's tool calls", out);
-        let Some(call) = turn.unsettled_call(place) else { return };
+        let Some(call) = turn.unsettled_call(part_index) else { return };
         if !fits {
             call.flaw = Some(Flaw::TooLarge);
             return;
         }
         if !new_id.is_empty() {
             call.id = new_id.clone();
-            self.by_id.insert(new_id, place);
+            self.by_id.insert(new_id, part_index);
         }
         if call.name.is_empty() || call.arguments().is_empty() {
             call.name.append(&new_name);
@@ -149,8 +150,8 @@ impl Fragments {
     /// No frame marks a call's end. One without arguments is whole if a later one has got its own.
     pub fn end(&self, turn: &mut Turn) {
         let mut later_has_arguments = false;
-        for &place in self.places.iter().rev() {
-            let Some(call) = turn.unsettled_call(place) else { continue };
+        for &part_index in self.part_indexes.iter().rev() {
+            let Some(call) = turn.unsettled_call(part_index) else { continue };
             call.is_stopped = true;
             call.is_proven = later_has_arguments;
             later_has_arguments |= !call.has_no_arguments();
@@ -166,7 +167,7 @@ impl<'a> Fragment<'a> {
     }
 
     /// What this is to the `call` that its index or id point to.
-    fn relation_to(&self, call: &mut Call) -> Relation {
+    fn relation_to(&self, call: &mut StreamedCall) -> Relation {
         if self.name.is_empty() || call.name.is_empty() {
             return Relation::Same;
         }

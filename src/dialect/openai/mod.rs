@@ -28,7 +28,7 @@ pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
 pub(super) struct OpenaiChat {
     has_text: bool,
     has_refused: bool,
-    reasoning_place: Option<usize>,
+    reasoning_part: Option<usize>,
     /// DeepSeek wants its reasoning back under that key, which other servers refuse.
     has_reasoning_content: bool,
     details: SignedReasoning,
@@ -186,7 +186,7 @@ impl OpenaiChat {
 
         if !fragments.is_empty() || delta.has("function_call") {
             match self.fragments.read(&fragments, delta.get("function_call"), turn, out)? {
-                Some((place, arguments)) => contents.add_delta(Channel::Arguments(place), arguments),
+                Some((part_index, arguments)) => contents.add_delta(Channel::Arguments(part_index), arguments),
                 None => contents.has_more = true,
             }
             contents.objects.append(&mut fragments);
@@ -212,10 +212,10 @@ impl OpenaiChat {
     }
 
     fn think<'a>(&mut self, text: Value<'a>, contents: &mut Contents<'a>, turn: &mut Turn, out: &mut Out) {
-        if self.reasoning_place.is_none() && !text.is_empty_text() {
-            self.reasoning_place = turn.open_part(Body::reasoning(ReasoningBlockKind::Plain), out);
+        if self.reasoning_part.is_none() && !text.is_empty_text() {
+            self.reasoning_part = turn.open_part(Body::reasoning(ReasoningBlockKind::Plain), out);
         }
-        self.stream(Channel::Thinking(self.reasoning_place), text, contents, turn, out);
+        self.stream(Channel::Thinking(self.reasoning_part), text, contents, turn, out);
     }
 
     /// Gives the `reasoning_details`, unless they only repeat the text.
@@ -329,18 +329,18 @@ impl OpenaiChat {
     fn message(&self, turn: &Turn) -> Json {
         let calls = turn.parts().iter().filter_map(|part| {
             let call = part.accepted_call()?;
-            Some(call.as_function(&call.input).json("extra_content", &part.sent).finish())
+            Some(call.as_function(&call.input).json("extra_content", &part.sent))
         });
         let mut message = ObjectWriter::new().text("role", "assistant").text_if_any("content", turn.answer.as_str());
         if self.has_reasoning_content {
-            let reasoning = self.reasoning_place.and_then(|place| turn.parts()[place].whole_reasoning());
+            let reasoning = self.reasoning_part.and_then(|part_index| turn.parts()[part_index].whole_reasoning());
             message = message.text("reasoning_content", reasoning.map_or("", |block| &block.text));
         }
         message
-            .list_if_any("reasoning_details", &self.details.write())
-            .list_if_any("thinking_blocks", &self.thinking_blocks.write())
+            .list_if_any("reasoning_details", self.details.write())
+            .list_if_any("thinking_blocks", self.thinking_blocks.write())
             .json("extra_content", &self.extra_content)
-            .list_if_any("tool_calls", &calls.collect::<Vec<_>>())
+            .list_if_any("tool_calls", calls)
             .finish()
     }
 }

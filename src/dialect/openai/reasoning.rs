@@ -6,7 +6,7 @@ use crate::dialect::provider::{Out, Turn};
 use crate::error::Error;
 use crate::field::{Json, Text};
 use crate::json::value::{Object, Value};
-use crate::json::write::ObjectWriter;
+use crate::json::write::{Draft, ObjectWriter};
 
 #[derive(Default)]
 pub(super) struct SignedReasoning(Vec<Entry>);
@@ -66,16 +66,15 @@ impl SignedReasoning {
         Ok(texts)
     }
 
-    pub fn write(&self) -> Vec<Json> {
-        let write = |entry: &Entry| match entry.text_key {
+    pub fn write(&self) -> impl Iterator<Item = Draft<'_>> {
+        self.0.iter().map(|entry| match entry.text_key {
             Some(key) => ObjectWriter::copy_of(&entry.sent, &[key, "signature", "id", "format"])
                 .text_if_any("id", &entry.id)
                 .text_if_any("format", &entry.format)
                 .text(key, &entry.text)
                 .text_if_any("signature", &entry.signature)
-                .finish(),
-            None => entry.sent.clone(),
-        };
-        self.0.iter().map(write).collect()
+                .into(),
+            None => Draft::from(&entry.sent),
+        })
     }
 }

@@ -43,15 +43,15 @@ impl Answer {
 
     /// `span` if it lies in the text and cuts no character, else an empty one.
     pub fn span_of_bytes(&self, span: Range<u64>) -> Range<usize> {
-        let to_place = |number| usize::try_from(number).unwrap_or(usize::MAX);
-        let span = to_place(span.start)..to_place(span.end);
+        let to_offset = |number| usize::try_from(number).unwrap_or(usize::MAX);
+        let span = to_offset(span.start)..to_offset(span.end);
         if self.text.get(span.clone()).is_some() { span } else { 0..0 }
     }
 
     /// As `span_of_bytes`, for a span that counts characters from the byte `base`.
     pub fn span_of_chars(&mut self, base: usize, span: Range<u64>) -> Range<usize> {
         self.add_checkpoints();
-        match (self.place_after(base, span.start), self.place_after(base, span.end)) {
+        match (self.offset_after(base, span.start), self.offset_after(base, span.end)) {
             (Some(start), Some(end)) if start <= end => start..end,
             _ => 0..0,
         }
@@ -59,18 +59,18 @@ impl Answer {
 
     fn add_checkpoints(&mut self) {
         let last = self.checkpoints.pop().unwrap_or(0);
-        let places = self.text[last..].char_indices().step_by(CHECKPOINT_CHARS);
-        self.checkpoints.extend(places.map(|(at, _)| last + at));
+        let offsets = self.text[last..].char_indices().step_by(CHECKPOINT_CHARS);
+        self.checkpoints.extend(offsets.map(|(at, _)| last + at));
     }
 
     /// The byte that lies `chars` characters after the byte `base`.
-    fn place_after(&self, base: usize, chars: u64) -> Option<usize> {
-        let before = self.checkpoints.partition_point(|&place| place <= base).checked_sub(1)?;
+    fn offset_after(&self, base: usize, chars: u64) -> Option<usize> {
+        let before = self.checkpoints.partition_point(|&offset| offset <= base).checked_sub(1)?;
         let base_chars = before * CHECKPOINT_CHARS + self.text.get(self.checkpoints[before]..base)?.chars().count();
         let wanted = base_chars.checked_add(usize::try_from(chars).ok()?)?;
         let nearest = (wanted / CHECKPOINT_CHARS).min(self.checkpoints.len() - 1);
         let start = self.checkpoints[nearest];
-        let mut places = self.text[start..].char_indices().map(|(at, _)| start + at).chain([self.text.len()]);
-        places.nth(wanted - nearest * CHECKPOINT_CHARS)
+        let mut offsets = self.text[start..].char_indices().map(|(at, _)| start + at).chain([self.text.len()]);
+        offsets.nth(wanted - nearest * CHECKPOINT_CHARS)
     }
 }

@@ -1,8 +1,8 @@
 //! A tool call from its first fragment until it is offered, or is reported as invalid.
 
-use super::ending::Proof;
 use crate::dialect::gather::GatherBudget;
 use crate::dialect::sink::Out;
+use crate::event::Proof;
 use crate::event::{AgentEvent, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload};
 use crate::field::{Json, Text};
 use crate::json::nesting::Nesting;
@@ -49,7 +49,7 @@ pub(crate) enum Runner {
 }
 
 #[derive(Default)]
-pub(crate) struct Call {
+pub(crate) struct StreamedCall {
     pub id: Text,
     pub name: Text,
     index: u32,
@@ -70,7 +70,7 @@ pub(crate) struct Call {
     is_announced: bool,
     arguments: Text,
     /// The arguments came with the call's start, and stand only if no fragment follows.
-    is_placeholder: bool,
+    is_partholder: bool,
     /// What no `tool_call_delta` has given yet.
     unsent: Text,
     nesting: Nesting,
@@ -82,7 +82,7 @@ pub(crate) fn are_no_arguments(arguments: &str) -> bool {
     matches!(arguments.trim_ascii(), "" | "{}" | "null")
 }
 
-impl Call {
+impl StreamedCall {
     pub fn new(id: Text, name: Text, index: u32, lost_frames: u64) -> Self {
         Self { id, name, index, lost_frames, ..Self::default() }
     }
@@ -122,7 +122,7 @@ impl Call {
         self.forget_arguments();
         if budget.take(more, "a tool call's arguments", out) {
             self.arguments = all;
-            self.is_placeholder = true;
+            self.is_partholder = true;
         } else {
             self.flaw = Some(Flaw::TooLarge);
         }
@@ -132,7 +132,7 @@ impl Call {
         if more.is_empty() {
             return;
         }
-        let is_replaced = self.is_placeholder || (self.arguments == "{}" && !self.takes_free_text);
+        let is_replaced = self.is_partholder || (self.arguments == "{}" && !self.takes_free_text);
         if is_replaced && !more.trim_ascii().is_empty() {
             self.forget_arguments();
         }
@@ -150,7 +150,7 @@ impl Call {
 
     fn forget_arguments(&mut self) {
         self.arguments = Text::default();
-        self.is_placeholder = false;
+        self.is_partholder = false;
         self.nesting = Nesting::default();
         self.followed = 0;
     }
@@ -230,13 +230,13 @@ impl Call {
         let data = ObjectWriter::new().text("id", &self.id).text("name", &self.name).text("arguments", &self.arguments);
         out.other(
             "invalid_tool_call",
-            data.text("reason", flaw.reason()).json("index", &self.index.to_string()).finish(),
+            data.text("reason", flaw.reason()).json("index", self.index.to_string()).finish(),
         );
     }
 
     /// The form in which Chat Completions and AG-UI want a call back.
-    pub fn as_function(&self, arguments: &str) -> ObjectWriter {
-        let function = ObjectWriter::new().text("name", &self.name).text("arguments", arguments).finish();
-        ObjectWriter::new().text("id", &self.id).text("type", "function").json("function", &function)
+    pub fn as_function<'a>(&'a self, arguments: &'a str) -> ObjectWriter<'a> {
+        let function = ObjectWriter::new().text("name", &self.name).text("arguments", arguments);
+        ObjectWriter::new().text("id", &self.id).text("type", "function").object("function", function)
     }
 }

@@ -3,16 +3,16 @@
 
 mod answer;
 mod call;
-mod ending;
 mod error;
 mod part;
+mod stop;
 mod turn;
 
 pub(super) use super::sink::Out;
-pub(super) use call::{Call, Flaw, Runner, are_no_arguments};
-pub(super) use ending::Stop;
+pub(super) use call::{Flaw, Runner, StreamedCall, are_no_arguments};
 pub(super) use error::{error_in, is_error_body};
 pub(super) use part::{Body, Part};
+pub(super) use stop::Stop;
 pub(super) use turn::{Stage, Turn};
 
 use super::reader::{Read, Reader, expected};
@@ -38,13 +38,13 @@ pub(super) trait Protocol: Send {
     fn finish(&mut self, _ending: Ending, _turn: &mut Turn, _out: &mut Out) {}
 }
 
-pub(super) struct Provider {
+pub(super) struct ProviderReader {
     protocol: Box<dyn Protocol>,
     new_protocol: fn() -> Box<dyn Protocol>,
     turn: Turn,
 }
 
-impl Provider {
+impl ProviderReader {
     pub fn new(dialect: &'static str, new_protocol: fn() -> Box<dyn Protocol>) -> Self {
         Self { protocol: new_protocol(), new_protocol, turn: Turn::new(dialect) }
     }
@@ -83,7 +83,7 @@ impl Provider {
     }
 }
 
-impl Reader<AgentEvent> for Provider {
+impl Reader<AgentEvent> for ProviderReader {
     fn read(&mut self, frame: &Frame<'_, str>, out: &mut Out) -> Result<Read, Error> {
         let parts_before = self.turn.parts().len();
         match self.step(|provider| provider.read_frame(frame, out))? {
@@ -97,7 +97,7 @@ impl Reader<AgentEvent> for Provider {
     fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Out) {
         match repeat.target {
             Target::Delta(channel) => self.turn.append(*channel, repeat.text, out),
-            Target::Other(name) => out.emit(AgentEvent::opaque(name.take(), Json::sharing(&out.raw_json))),
+            Target::Other(name) => out.emit(AgentEvent::opaque(name.clone(), Json::sharing(&out.raw_json))),
             Target::Message(_) => {}
         }
     }

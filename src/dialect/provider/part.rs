@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::call::Call;
+use super::call::StreamedCall;
 use crate::event::{CitationPayload, ReasoningBlock, ReasoningBlockKind};
 use crate::field::{Json, Text};
 
@@ -22,7 +22,7 @@ pub(crate) struct Part {
 pub(crate) enum Body {
     Text(TextPart),
     Reasoning(ReasoningBlock),
-    Call(Box<Call>),
+    Call(Box<StreamedCall>),
     /// Only `sent` matters.
     Verbatim,
 }
@@ -58,7 +58,7 @@ impl Part {
     }
 
     /// The call, if it is one that was offered or that the server runs.
-    pub fn accepted_call(&self) -> Option<&Call> {
+    pub fn accepted_call(&self) -> Option<&StreamedCall> {
         match &self.body {
             Body::Call(call) if !call.input.is_empty() => Some(call),
             _ => None,

@@ -47,9 +47,9 @@ impl ItemKind {
     }
 }
 
-pub(super) fn reasoning(place: usize, text: Text, encrypted: Text, turn: &mut Turn, out: &mut Out) {
+pub(super) fn reasoning(part_index: usize, text: Text, encrypted: Text, turn: &mut Turn, out: &mut Out) {
     let fits = turn.take(text.len() + encrypted.len(), "the turn's reasoning", out);
-    let part = turn.part(place);
+    let part = turn.part(part_index);
     part.is_closed = true;
     part.is_void = !fits || (text.is_empty() && encrypted.is_empty());
     let Body::Reasoning(block) = &mut part.body else { return };
@@ -70,7 +70,7 @@ pub(super) fn reasoning(place: usize, text: Text, encrypted: Text, turn: &mut Tu
 /// The done item has the whole call again, and some servers change its id there.
 pub(super) fn call(
     kind: ItemKind,
-    place: usize,
+    part_index: usize,
     item: &Object,
     may_be_whole: bool,
     is_shell: bool,
@@ -84,18 +84,18 @@ pub(super) fn call(
         _ => ObjectWriter::copy_of(item.value().raw(), &["type", "id", "call_id", "status"]).finish().text().clone(),
     };
     if !turn.take(2 * id.len() + name.len(), "the turn's tool calls", out) {
-        return turn.refuse_call(place, Flaw::TooLarge, out);
+        return turn.refuse_call(part_index, Flaw::TooLarge, out);
     }
     // Arguments that were streamed are never replaced by none.
     let are_none = are_no_arguments(&arguments);
-    if !are_none || turn.unsettled_call(place).is_some_and(|call| call.arguments().is_empty()) {
+    if !are_none || turn.unsettled_call(part_index).is_some_and(|call| call.arguments().is_empty()) {
         let may_lack_arguments = are_none && turn.has_lost_frames();
-        turn.restate_call(place, arguments, out);
+        turn.restate_call(part_index, arguments, out);
         if may_lack_arguments {
-            return turn.refuse_call(place, Flaw::LostFrame, out);
+            return turn.refuse_call(part_index, Flaw::LostFrame, out);
         }
     }
-    let Some(call) = turn.unsettled_call(place) else { return };
+    let Some(call) = turn.unsettled_call(part_index) else { return };
     call.id = id.or(&call.id).clone();
     call.name = if kind == ItemKind::Action { name } else { item.text("name") };
     call.takes_free_text = kind == ItemKind::Custom;
@@ -107,21 +107,21 @@ pub(super) fn call(
         _ => may_be_whole,
     };
     if !is_whole {
-        turn.refuse_call(place, Flaw::CutOff, out);
+        turn.refuse_call(part_index, Flaw::CutOff, out);
     } else if is_shell {
         // Whether it is the caller's shows only at the end, when no output has come for it.
         call.is_stopped = true;
     } else {
-        turn.stop_call(place, out);
+        turn.stop_call(part_index, out);
     }
 }
 
-pub(super) fn shell_output(call_place: Option<usize>, item: &Object, turn: &mut Turn, out: &mut Out) {
-    if let Some(place) = call_place
-        && let Some(call) = turn.unsettled_call(place)
+pub(super) fn shell_output(call_part: Option<usize>, item: &Object, turn: &mut Turn, out: &mut Out) {
+    if let Some(part_index) = call_part
+        && let Some(call) = turn.unsettled_call(part_index)
     {
         call.runner = Runner::Server;
-        turn.complete_call(place, out);
+        turn.complete_call(part_index, out);
     }
     let result = ToolResult { tool_use_id: item.text("call_id"), content: item.text("output"), is_error: false };
     turn.server_result(result, item.value().json(), out);

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::event::ReasoningBlockKind;
 use crate::field::{Json, Text};
 use crate::json::value::{Object, Value};
-use crate::json::write::{ObjectWriter, list_of};
+use crate::json::write::{Draft, ObjectWriter};
 
 /// The kinds of text that come as deltas, each with a `.done` twin.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,8 +46,8 @@ impl TextKind {
 struct Item {
     type_name: Text,
     kind: ItemKind,
-    /// Its place in the turn.
-    place: usize,
+    /// Its part index.
+    part_index: usize,
     is_done: bool,
     has_streamed_citations: bool,
     /// Its text may have begun before the stream did, so spans cannot be placed.
@@ -62,7 +62,7 @@ pub(super) struct Items {
     by_id: HashMap<Text, usize>,
     /// For each piece of an item that has been streamed: where it starts in the turn's text.
     streamed: BTreeMap<(usize, TextKind, u64), usize>,
-    /// The places of the shell calls by id. A hosted shell answers its own.
+    /// The part indexes of the shell calls by id. A hosted shell answers its own.
     shell_calls: HashMap<Text, usize>,
     /// The item and index of the piece that began last, if it is of the answer and not yet done.
     last_answer_piece: Option<(usize, u64)>,
@@ -104,15 +104,16 @@ impl Items {
     fn open(&mut self, frame: &Object, sent: &Object, turn: &mut Turn, out: &mut Out) -> Result<Option<usize>, Error> {
         let (type_name, kind) = (sent.text("type"), ItemKind::of(sent));
         turn.begin_next_block(out);
-        let place = match kind {
+        let part_index = match kind {
             ItemKind::Reasoning => turn.open_part(Body::reasoning(ReasoningBlockKind::Thinking), out),
             ItemKind::Function | ItemKind::Custom | ItemKind::Action => {
                 turn.start_call(sent.text("call_id"), sent.get("name").or(sent.get("type")).text(), Runner::Caller, out)
             }
             _ => turn.open_part(Body::Verbatim, out),
         };
-        let Some(place) = place else { return Ok(None) };
-        let item = Item { type_name, kind, place, is_done: false, has_streamed_citations: false, missed_start: false };
+        let Some(part_index) = part_index else { return Ok(None) };
+        let item =
+            Item { type_name, kind, part_index, is_done: false, has_streamed_citations: false, missed_start: false };
         self.track(item, frame, id_of(sent), turn, out).map(Some)
     }
 
@@ -131,8 +132,10 @@ impl Items {
     ) -> Result<Option<Channel>, Error> {
         let mut number = self.find_for_delta(frame)?;
         if kind == TextKind::Arguments {
-            let place = number.map(|number| self.all[number].place);
-            return Ok(place.filter(|&place| turn.unsettled_call(place).is_some()).map(Channel::Arguments));
+            let part_index = number.map(|number| self.all[number].part_index);
+            return Ok(part_index
+                .filter(|&part_index| turn.unsettled_call(part_index).is_some())
+                .map(Channel::Arguments));
         }
         // The item's start was lost, or came before the stream was resumed.
         if number.is_none() {
@@ -140,11 +143,11 @@ impl Items {
                 TextKind::Answer | TextKind::Refusal => ("message", ItemKind::Message, Body::Verbatim),
                 _ => ("reasoning", ItemKind::Reasoning, Body::reasoning(ReasoningBlockKind::Thinking)),
             };
-            if let Some(place) = turn.open_part(body, out) {
+            if let Some(part_index) = turn.open_part(body, out) {
                 let item = Item {
                     type_name: type_name.into(),
                     kind: item_kind,
-                    place,
+                    part_index,
                     is_done: false,
                     has_streamed_citations: false,
                     missed_start: !self.saw_start || turn.has_lost_frames(),
@@ -208,9 +211,9 @@ impl Items {
             self.give_unless_streamed(number, kind, kind.piece_index(frame)?, frame, turn, out);
             return Ok(());
         }
-        let (place, all) = (self.all[number].place, frame.get("arguments").or(frame.get("input")));
-        if turn.unsettled_call(place).is_some_and(|call| call.arguments().is_empty()) {
-            turn.set_arguments(place, all.text(), out);
+        let (part_index, all) = (self.all[number].part_index, frame.get("arguments").or(frame.get("input")));
+        if turn.unsettled_call(part_index).is_some_and(|call| call.arguments().is_empty()) {
+            turn.set_arguments(part_index, all.text(), out);
         }
         Ok(())
     }
@@ -251,8 +254,8 @@ impl Items {
             turn.lose_message();
         }
         for item in self.all.iter().filter(|item| !item.is_done) {
-            turn.part(item.place).is_void = true;
-            turn.refuse_call(item.place, Flaw::CutOff, out);
+            turn.part(item.part_index).is_void = true;
+            turn.refuse_call(item.part_index, Flaw::CutOff, out);
             if item.kind == ItemKind::Message {
                 turn.lose_message();
             }
@@ -264,7 +267,7 @@ impl Items {
     }
 
     /// Takes the items that never got a done event from the final output. Ids may have changed
-    /// there, so an item is known by its type and its place among those of that type.
+    /// there, so an item is known by its type and its part index among those of that type.
     fn complete_missed(
         &mut self,
         output: &[Value],
@@ -297,15 +300,15 @@ impl Items {
         turn: &mut Turn,
         out: &mut Out,
     ) -> Result<(), Error> {
-        let Item { kind, place, is_done: false, .. } = self.all[number] else { return Ok(()) };
+        let Item { kind, part_index, is_done: false, .. } = self.all[number] else { return Ok(()) };
         match kind {
             ItemKind::Message => self.complete_message(number, sent, turn, out)?,
             ItemKind::Reasoning => self.complete_reasoning(number, sent, turn, out)?,
             ItemKind::Function | ItemKind::Custom | ItemKind::Action => {
                 let is_shell = self.all[number].type_name == "shell_call";
-                done::call(kind, place, sent, may_be_whole, is_shell, turn, out);
-                if is_shell && let Some(call) = turn.unsettled_call(place) {
-                    self.shell_calls.insert(call.id.clone(), place);
+                done::call(kind, part_index, sent, may_be_whole, is_shell, turn, out);
+                if is_shell && let Some(call) = turn.unsettled_call(part_index) {
+                    self.shell_calls.insert(call.id.clone(), part_index);
                 }
             }
             ItemKind::ShellOutput => {
@@ -321,7 +324,7 @@ impl Items {
             ItemKind::Compaction | ItemKind::Unknown => done::other(kind, sent, out),
         }
         self.all[number].is_done = true;
-        turn.keep_sent(place, sent.value().raw(), out);
+        turn.keep_sent(part_index, sent.value().raw(), out);
         Ok(())
     }
 
@@ -358,7 +361,7 @@ impl Items {
         if !was_streamed {
             out.thinking(text.clone());
         }
-        done::reasoning(self.all[number].place, text, sent.text("encrypted_content"), turn, out);
+        done::reasoning(self.all[number].part_index, text, sent.text("encrypted_content"), turn, out);
         Ok(())
     }
 
@@ -367,7 +370,7 @@ impl Items {
         let mut items = Vec::new();
         let mut next_is_kept = false;
         for item in self.all.iter().rev() {
-            let part = &turn.parts()[item.place];
+            let part = &turn.parts()[item.part_index];
             next_is_kept = match part.body {
                 _ if !item.is_done || part.sent.is_empty() => false,
                 Body::Reasoning(_) => next_is_kept,
@@ -378,14 +381,14 @@ impl Items {
                 items.push(match part.accepted_call() {
                     // The done item may lack the arguments that were streamed.
                     Some(call) if item.kind == ItemKind::Function => {
-                        ObjectWriter::copy_of(&part.sent, &["arguments"]).text("arguments", &call.input).finish()
+                        ObjectWriter::copy_of(&part.sent, &["arguments"]).text("arguments", &call.input).into()
                     }
-                    _ => part.sent.clone(),
+                    _ => Draft::from(&part.sent),
                 });
             }
         }
         items.reverse();
-        list_of(&items)
+        Draft::List(items).finish()
     }
 }
 

@@ -7,8 +7,8 @@ use super::provider::{Out, Protocol, Stop, Turn, error_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
-use crate::event::{StopReason, TurnStartPayload, Usage};
-use crate::field::{CloneBatch, Text};
+use crate::event::{StopReason, TurnStartPayload, Usage, Verdict};
+use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::value::Object;
 use items::{Items, TextKind};
@@ -88,7 +88,7 @@ impl Responses {
                 if step != "delta" {
                     return Ok(Read::Aside);
                 }
-                let shape = Shape::learn(frame, Target::Other(CloneBatch::new(&name)), None, &[object]);
+                let shape = Shape::learn(frame, Target::Other(name), None, &[object]);
                 return Ok(shape.map_or(Read::Aside, Read::Delta));
             }
         }
@@ -112,7 +112,7 @@ impl Responses {
             Stop { reason, word: step.into() }
         } else {
             let mut stop = Stop::named(cause.or(status).text().or(&step.into()).clone());
-            if matches!(stop.reason, StopReason::EndTurn | StopReason::ToolUse) {
+            if stop.verdict() == Verdict::Whole {
                 stop.reason = StopReason::Other;
             }
             stop

@@ -5,12 +5,12 @@ mod wire;
 use std::collections::{HashMap, HashSet};
 
 use super::gather::GatherBudget;
-use super::provider::{Call, Flaw};
+use super::provider::{Flaw, StreamedCall};
 use super::reader::{Read, Reader, expected};
 use super::shape::{Channel, Repeat, Shape, Target};
 use super::sink::Out;
 use crate::error::Error;
-use crate::event::agent::read;
+use crate::event::wire::agent::payload;
 use crate::event::{
     AgentErrorPayload, AgentEvent, CompletePayload, StopReason, ToolCall, ToolCallPayload, TurnEndPayload, untagged,
 };
@@ -31,8 +31,8 @@ pub(super) struct Rskit {
     lost_frames: u64,
     text: Text,
     /// `None` once a call is closed.
-    calls: Vec<Option<Call>>,
-    /// The place of each open call. Under "" stands the latest without an id.
+    calls: Vec<Option<StreamedCall>>,
+    /// The index of each open call. Under "" stands the latest without an id.
     open_calls: HashMap<Text, usize>,
     delivered_ids: HashSet<Text>,
     delivered_without_id: usize,
@@ -49,14 +49,14 @@ impl Reader<AgentEvent> for Rskit {
             "" => return Err(untagged(frame.data, "an rskit event, which has a `type` key")),
             "llm_stream_event" => return self.read_stream_event(frame, &object, out).map_err(named),
             "turn_start" => {
-                let event = read::payload(&name, frame.data)?;
+                let event = payload(&name, frame.data)?;
                 self.drop_turn(out);
                 if let AgentEvent::TurnStart(start) = &event {
                     self.turn_number = start.turn;
                 }
                 out.emit(event);
             }
-            "tool_executing" | "context_compacted" => out.emit(read::payload(&name, frame.data)?),
+            "tool_executing" | "context_compacted" => out.emit(payload(&name, frame.data)?),
             "tool_complete" => out.emit(AgentEvent::ToolResult(wire::tool_result(&object).map_err(named)?)),
             "turn_complete" => self.complete_turn(&object, out).map_err(named)?,
             "complete" => {
@@ -93,8 +93,10 @@ impl Rskit {
         let (channel, text) = match (&*name, open_call.copied()) {
             ("text.delta", _) => (Channel::Answer(None), event.get("text")),
             ("reasoning.delta", _) => (Channel::Thinking(None), event.get("text")),
-            ("tool_use.delta", Some(place)) => (Channel::Arguments(place), event.get("input_delta")),
-            (name, place) => return self.read_other_stream_event(name, place, &event, out).map(|()| Read::Other),
+            ("tool_use.delta", Some(call_index)) => (Channel::Arguments(call_index), event.get("input_delta")),
+            (name, call_index) => {
+                return self.read_other_stream_event(name, call_index, &event, out).map(|()| Read::Other);
+            }
         };
         self.append(channel, text.text(), out);
         Ok(Read::delta(Shape::learn(frame, Target::Delta(channel), Some(text), &[object, &event])))
@@ -103,18 +105,18 @@ impl Rskit {
     fn read_other_stream_event(
         &mut self,
         name: &str,
-        place: Option<usize>,
+        call_index: Option<usize>,
         event: &Object,
         out: &mut Out,
     ) -> Result<(), Error> {
-        match (name, place) {
+        match (name, call_index) {
             ("", _) => return Err(expected("an `event` object with a `type` key")),
             ("error", _) => {
                 let (message, code) = (event.text("message"), event.text("code"));
                 out.emit(AgentEvent::Error(AgentErrorPayload { message, code, ..Default::default() }));
             }
             ("tool_use.start", _) => self.open_call(event.text("id"), event.text("name"), out),
-            ("tool_use.stop", Some(place)) => self.close_call(place, out),
+            ("tool_use.stop", Some(call_index)) => self.close_call(call_index, out),
             _ => {
                 if name == "message.stop" {
                     self.finish_reason = event.text("finish_reason");
@@ -133,8 +135,8 @@ impl Rskit {
                 }
                 out.text(text);
             }
-            Channel::Arguments(place) => {
-                if let Some(call) = &mut self.calls[place] {
+            Channel::Arguments(call_index) => {
+                if let Some(call) = &mut self.calls[call_index] {
                     call.add_arguments(text, &mut self.budget, out);
                     call.send_arguments(out);
                 }
@@ -145,7 +147,7 @@ impl Rskit {
 
     fn open_call(&mut self, id: Text, name: Text, out: &mut Out) {
         if self.budget.take_entry(id.len() + name.len(), "the turn's tool calls", out) {
-            let mut call = Call::new(id.clone(), name, self.calls.len() as u32, self.lost_frames);
+            let mut call = StreamedCall::new(id.clone(), name, self.calls.len() as u32, self.lost_frames);
             call.announce(out);
             self.open_calls.insert(id, self.calls.len());
             self.calls.push(Some(call));
@@ -153,8 +155,8 @@ impl Rskit {
     }
 
     /// rskit vouches for its calls, so any JSON passes.
-    fn close_call(&mut self, place: usize, out: &mut Out) {
-        let Some(call) = self.calls[place].take() else { return };
+    fn close_call(&mut self, call_index: usize, out: &mut Out) {
+        let Some(call) = self.calls[call_index].take() else { return };
         self.open_calls.remove(&call.id);
         if let Some(flaw) = call.damage(self.lost_frames) {
             return call.report(flaw, out);
@@ -208,12 +210,12 @@ impl Rskit {
         if call.id.is_empty() && self.delivered_without_id > 0 {
             self.delivered_without_id -= 1;
         } else if !self.delivered_ids.contains(&call.id) {
-            let place = self.open_calls.remove(&call.id).unwrap_or(self.calls.len());
-            match self.calls.get_mut(place) {
+            let call_index = self.open_calls.remove(&call.id).unwrap_or(self.calls.len());
+            match self.calls.get_mut(call_index) {
                 Some(begun) => *begun = None,
                 None => self.calls.push(None),
             }
-            let payload = ToolCallPayload { call: Box::new(call), index: place as u32, ..Default::default() };
+            let payload = ToolCallPayload { call: Box::new(call), index: call_index as u32, ..Default::default() };
             out.emit(AgentEvent::ToolCall(payload));
         }
     }

@@ -1,6 +1,5 @@
 //! The memory behind `Text`.
 
-mod clones;
 mod traits;
 
 use std::alloc::{self, Layout};
@@ -9,8 +8,7 @@ use std::ptr::NonNull;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering, fence};
 
-use crate::bytes::is_ascii;
-pub(crate) use clones::CloneBatch;
+use wide::u8x16;
 
 /// UTF-8 text that is cheap to clone, and that C reads as `const char *`.
 ///
@@ -53,6 +51,14 @@ pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
         return Some(unsafe { str::from_utf8_unchecked(bytes) });
     }
     simdutf8::basic::from_utf8(bytes).ok()
+}
+
+/// The standard library checks the last bytes one by one, which took a twentieth of the decoder's time.
+#[inline]
+fn is_ascii(bytes: &[u8]) -> bool {
+    let Some(&last) = bytes.last_chunk::<16>() else { return bytes.is_ascii() };
+    let all = bytes.as_chunks::<16>().0.iter().fold(u8x16::new(last), |all, &block| all | u8x16::new(block));
+    all.move_mask() == 0
 }
 
 /// The room that a text takes in a block, so that another header could follow it.
@@ -101,23 +107,6 @@ impl Text {
         let block = new_block(room(first.len()).saturating_add(room(second.len())), 2);
         // SAFETY: the block has room for both, one after the other, and counts both as owners.
         unsafe { (Self::write(block, 0, first), Self::write(block, room(first.len()), second)) }
-    }
-
-    /// Empties this text if it and `twin` are the only owners of their block. Dropping it would take
-    /// an atomic subtraction, which was a thirtieth of the decoder's time.
-    #[cfg(feature = "c-api")]
-    #[inline]
-    pub(crate) fn release_beside(&mut self, twin: &mut Self) {
-        if self.is_empty() || twin.is_empty() {
-            return;
-        }
-        // SAFETY: neither text is empty.
-        let (block, twins_block) = unsafe { (self.block(), twin.block()) };
-        // Both owners are borrowed exclusively, so no other thread can be changing the count.
-        if std::ptr::eq(block, twins_block) && block.owners.load(Ordering::Acquire) == 2 {
-            block.owners.store(1, Ordering::Relaxed);
-            std::mem::forget(std::mem::take(self));
-        }
     }
 
     /// This text, or `fallback` if it is empty.
@@ -179,16 +168,6 @@ impl Text {
         }
     }
 
-    #[inline]
-    fn add_owners(&self, count: usize) {
-        // SAFETY: the text is not empty.
-        let owners = (!self.is_empty()).then(|| unsafe { self.block() }.owners.fetch_add(count, Ordering::Relaxed));
-        // Only leaked clones can get the count that high; letting it wrap would free live text.
-        if owners.is_some_and(|owners| owners > isize::MAX as usize) {
-            std::process::abort();
-        }
-    }
-
     /// # Safety
     /// The text is not empty.
     #[inline]
@@ -220,7 +199,14 @@ impl Default for Text {
 impl Clone for Text {
     #[inline]
     fn clone(&self) -> Self {
-        self.add_owners(1);
+        if !self.is_empty() {
+            // SAFETY: the text is not empty.
+            let owners = unsafe { self.block() }.owners.fetch_add(1, Ordering::Relaxed);
+            // Only leaked clones can get the count that high; letting it wrap would free live text.
+            if owners > isize::MAX as usize {
+                std::process::abort();
+            }
+        }
         Self(self.0)
     }
 }
@@ -282,19 +268,6 @@ mod tests {
             (0..40).for_each(|_| survivor.append(&"x".into()));
             assert_eq!(as_c_sees_it(&survivor), "x".repeat(41));
         }
-    }
-
-    #[cfg(feature = "c-api")]
-    #[test]
-    fn only_a_pair_that_nobody_else_holds_is_released_together() {
-        let (mut first, mut second) = Text::pair("a", "b");
-        let clone = first.clone();
-        first.release_beside(&mut second);
-        drop(clone);
-        first.release_beside(&mut "b".into());
-        assert_eq!(first, "a");
-        first.release_beside(&mut second);
-        assert_eq!((&*first, &*second), ("", "b"));
     }
 
     #[test]

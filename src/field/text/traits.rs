@@ -81,6 +81,12 @@ impl borrow::Borrow<str> for Text {
     }
 }
 
+impl<'a> From<&'a Text> for borrow::Cow<'a, str> {
+    fn from(text: &'a Text) -> Self {
+        Self::Borrowed(text)
+    }
+}
+
 impl From<Text> for String {
     fn from(text: Text) -> Self {
         text.as_str().to_owned()

@@ -1,18 +1,18 @@
 //! Google Gemini. The URL names the model, and asks for a stream.
 
 use super::messages::Messages;
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, named};
+use super::outline::{AnsweredCall, AnsweredTurn, Message, Outline, named};
 use crate::error::Error;
-use crate::history::conversation::{Part, Tool};
-use crate::history::object::Object;
+use crate::history::conversation::{Tool, UserPart};
+use crate::json::write::ObjectWriter;
 
 /// Gemini 3 refuses a turn whose first call is unsigned. This is Google's stand-in for a call
 /// that another model made.
 const STAND_IN_SIGNATURE: &str = "skip_thought_signature_validator";
 
-pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>, _: &mut ObjectWriter<'a>) -> Result<ObjectWriter<'a>, Error> {
     let mut contents = Messages::default();
-    for (_, message) in &source.messages {
+    for (_, message) in &outline.messages {
         match message {
             // Apart, since the results' content must have just one part for each call.
             Message::User(parts) => contents.add_apart("user", parts.iter().map(user_part).collect()),
@@ -22,64 +22,64 @@ pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
             }
         }
     }
-    let mut request = Object::new();
-    if !source.instructions.is_empty() {
-        let instruction = Object::new().with_list("parts", &[text_part(source.instructions)]);
-        request = request.with_object("systemInstruction", instruction);
+    let mut request = ObjectWriter::new();
+    if !outline.instructions.is_empty() {
+        let instruction = ObjectWriter::new().list("parts", [text_part(outline.instructions)]);
+        request = request.object("systemInstruction", instruction);
     }
-    Ok(request.with_list_if_any("tools", &tools(source)).with_list("contents", &contents.into_objects("parts")))
+    Ok(request.list_if_any("tools", tools(outline)).list("contents", contents.into_objects("parts")))
 }
 
-fn tools(source: &Source) -> Vec<Object> {
+fn tools<'a>(outline: &'a Outline<'a>) -> Vec<ObjectWriter<'a>> {
     let mut tools = Vec::new();
-    if !source.tools.is_empty() {
+    if !outline.tools.is_empty() {
         // `parameters` would take only a subset of JSON Schema.
-        let declare = |tool: &Tool| named(Object::new(), tool).with_json("parametersJsonSchema", &tool.schema);
-        let functions: Vec<_> = source.tools.iter().map(declare).collect();
-        tools.push(Object::new().with_list("functionDeclarations", &functions));
+        let declare = |tool: &'a Tool| named(ObjectWriter::new(), tool).json("parametersJsonSchema", &tool.schema);
+        let functions: Vec<_> = outline.tools.iter().map(declare).collect();
+        tools.push(ObjectWriter::new().list("functionDeclarations", functions));
     }
-    tools.extend_from_slice(&source.provider_tools);
+    tools.extend_from_slice(&outline.provider_tools);
     tools
 }
 
-fn text_part(text: &str) -> Object {
-    Object::new().with_text("text", text)
+fn text_part<'a>(text: &'a str) -> ObjectWriter<'a> {
+    ObjectWriter::new().text("text", text)
 }
 
-fn user_part(part: &Part) -> Object {
+fn user_part<'a>(part: &'a UserPart) -> ObjectWriter<'a> {
     match part {
-        Part::Text(text) => text_part(text),
-        Part::Image { mime_type, base64 } => {
-            let image = Object::new().with_text("mimeType", mime_type).with_text("data", base64);
-            Object::new().with_object("inlineData", image)
+        UserPart::Text(text) => text_part(text),
+        UserPart::Image { mime_type, base64 } => {
+            let image = ObjectWriter::new().text("mimeType", mime_type).text("data", base64);
+            ObjectWriter::new().object("inlineData", image)
         }
     }
 }
 
-fn native_parts(turn: &AnsweredTurn) -> Option<Vec<Object>> {
-    let mut parts = turn.native_object()?.objects("parts")?;
-    turn.pair(&mut parts, &|part| part.get("functionCall").is_some())?;
+fn native_parts<'a>(turn: &'a AnsweredTurn<'a>) -> Option<Vec<ObjectWriter<'a>>> {
+    let mut parts = turn.native_object()?.objects_at("parts")?;
+    turn.pair(&mut parts, &|part| part.has("functionCall"))?;
     Some(parts)
 }
 
-fn neutral_parts(turn: &AnsweredTurn) -> Vec<Object> {
+fn neutral_parts<'a>(turn: &'a AnsweredTurn<'a>) -> Vec<ObjectWriter<'a>> {
     let mut parts = Vec::new();
     if !turn.text.is_empty() {
         parts.push(text_part(turn.text));
     }
     for (index, call) in turn.calls.iter().enumerate() {
-        let part = Object::new().with_object("functionCall", identify(call).with_json("args", &call.arguments()));
-        parts.push(if index == 0 { part.with_text("thoughtSignature", STAND_IN_SIGNATURE) } else { part });
+        let part = ObjectWriter::new().object("functionCall", identify(call).json("args", call.arguments()));
+        parts.push(if index == 0 { part.text("thoughtSignature", STAND_IN_SIGNATURE) } else { part });
     }
     parts
 }
 
-fn identify(call: &AnsweredCall) -> Object {
-    Object::new().with_text_if_any("id", &call.id).with_text("name", call.name)
+fn identify<'a>(call: &'a AnsweredCall<'a>) -> ObjectWriter<'a> {
+    ObjectWriter::new().text_if_any("id", &call.id).text("name", call.name)
 }
 
-fn result_part(call: &AnsweredCall) -> Object {
+fn result_part<'a>(call: &'a AnsweredCall<'a>) -> ObjectWriter<'a> {
     let key = if call.result.is_error { "error" } else { "output" };
-    let response = Object::new().with_text(key, &call.result.content);
-    Object::new().with_object("functionResponse", identify(call).with_object("response", response))
+    let response = ObjectWriter::new().text(key, &call.result.content);
+    ObjectWriter::new().object("functionResponse", identify(call).object("response", response))
 }

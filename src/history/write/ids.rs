@@ -2,11 +2,23 @@
 
 use std::collections::HashSet;
 
-use crate::dialect::Dialect;
 use crate::field::Text;
 
 /// OpenAI's Chat Completions has the lowest limit.
 const MAX_LEN: usize = 40;
+
+/// What a format wants of the ids of calls. "Own" are those that came from a provider of that format.
+#[derive(Clone, Copy)]
+pub(super) enum IdRule {
+    /// Each call has one, and no two are equal.
+    Unique,
+    /// A result is paired with its call by name and order, so its own ids may be missing or repeated.
+    OwnAsTheyCame,
+    /// Likewise, and other calls get none.
+    OnlyOwn,
+    /// The server knows its calls by their ids.
+    OwnEvenIfRepeated,
+}
 
 /// Gives ids in the order of the calls, so that a longer conversation changes no earlier one.
 #[derive(Default)]
@@ -16,14 +28,12 @@ pub(super) struct CallIds {
 }
 
 impl CallIds {
-    /// The id in `target` of a call that came with `id`; "" for none.
-    pub fn assign(&mut self, id: &Text, target: Dialect, is_native: bool) -> Text {
-        match target {
-            // Both pair a result with its call by name and order, and need no id.
-            Dialect::Gemini | Dialect::Ollama if is_native => id.clone(),
-            Dialect::Ollama => Text::default(),
-            // The server knows the call by this id, so it stays even if it is repeated.
-            Dialect::AgUi if is_native && !id.is_empty() => {
+    /// The id of a call that came with `id`; "" for none.
+    pub fn assign(&mut self, id: &Text, rule: IdRule, is_native: bool) -> Text {
+        match rule {
+            IdRule::OwnAsTheyCame | IdRule::OnlyOwn if is_native => id.clone(),
+            IdRule::OnlyOwn => Text::default(),
+            IdRule::OwnEvenIfRepeated if is_native && !id.is_empty() => {
                 self.used.insert(id.clone());
                 id.clone()
             }

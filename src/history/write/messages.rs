@@ -1,18 +1,18 @@
 //! Messages that are lists of blocks, for the dialects in which roles must take turns.
 
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source};
-use crate::history::conversation::Part;
-use crate::history::object::Object;
+use super::outline::{AnsweredCall, AnsweredTurn, Message, Outline};
+use crate::history::conversation::UserPart;
+use crate::json::write::ObjectWriter;
 
 /// The messages of Anthropic and of Bedrock, which differ only in how a block is spelt.
-pub(super) fn alternating(
-    source: &Source,
-    user_block: fn(&Part) -> Object,
-    model_blocks: fn(&AnsweredTurn) -> Vec<Object>,
-    result_block: fn(&AnsweredCall) -> Object,
-) -> Vec<Object> {
+pub(super) fn alternating<'a>(
+    outline: &'a Outline<'a>,
+    user_block: fn(&'a UserPart) -> ObjectWriter<'a>,
+    model_blocks: fn(&'a AnsweredTurn<'a>) -> Vec<ObjectWriter<'a>>,
+    result_block: fn(&'a AnsweredCall<'a>) -> ObjectWriter<'a>,
+) -> Vec<ObjectWriter<'a>> {
     let mut messages = Messages::default();
-    for (_, message) in &source.messages {
+    for (_, message) in &outline.messages {
         match message {
             Message::User(parts) => messages.add("user", parts.iter().map(user_block).collect()),
             Message::Model(turn) => {
@@ -26,18 +26,18 @@ pub(super) fn alternating(
 }
 
 #[derive(Default)]
-pub(super) struct Messages(Vec<(&'static str, Vec<Object>)>);
+pub(super) struct Messages<'a>(Vec<(&'static str, Vec<ObjectWriter<'a>>)>);
 
-impl Messages {
+impl<'a> Messages<'a> {
     /// Adds `blocks` to the last message if that has this role, and else as a new one.
-    pub fn add(&mut self, role: &'static str, mut blocks: Vec<Object>) {
+    pub fn add(&mut self, role: &'static str, mut blocks: Vec<ObjectWriter<'a>>) {
         match self.0.last_mut() {
             Some((last_role, last_blocks)) if *last_role == role => last_blocks.append(&mut blocks),
             _ => self.add_apart(role, blocks),
         }
     }
 
-    pub fn add_apart(&mut self, role: &'static str, blocks: Vec<Object>) {
+    pub fn add_apart(&mut self, role: &'static str, blocks: Vec<ObjectWriter<'a>>) {
         if !blocks.is_empty() {
             self.0.push((role, blocks));
         }
@@ -47,14 +47,14 @@ impl Messages {
     fn trim_final_answer(&mut self) {
         if let Some(("assistant", blocks)) = self.0.last_mut()
             && let Some(block) = blocks.last_mut()
-            && block.get("text").is_some()
+            && block.has("text")
         {
-            let text = block.text("text");
-            block.set_text("text", text.trim_end());
+            let text = block.text_at("text");
+            block.set_text("text", text.trim_end().to_owned());
         }
     }
 
-    pub fn into_objects(self, blocks_key: &str) -> Vec<Object> {
-        self.0.into_iter().map(|(role, blocks)| Object::of_role(role).with_list(blocks_key, &blocks)).collect()
+    pub fn into_objects(self, blocks_key: &'a str) -> Vec<ObjectWriter<'a>> {
+        self.0.into_iter().map(|(role, blocks)| ObjectWriter::of_role(role).list(blocks_key, blocks)).collect()
     }
 }

@@ -8,40 +8,49 @@ mod ids;
 mod messages;
 mod ollama;
 mod openai;
+mod outline;
 mod responses;
-mod source;
 
 use super::conversation::Conversation;
-use super::object::Object;
 use crate::dialect::Dialect;
 use crate::error::Error;
+use crate::json::write::{Draft, ObjectWriter};
+use ids::IdRule;
+use outline::Outline;
 pub(super) use responses::{approval_in, check_result};
-use source::Source;
 
-/// Gives the history's own members of the request.
-type Writer = fn(&mut Source) -> Result<Object, Error>;
+/// One format of request.
+struct Format {
+    dialect: Dialect,
+    /// Gives the history's own members of the request.
+    write: for<'a> fn(&'a Outline<'a>, &mut ObjectWriter<'a>) -> Result<ObjectWriter<'a>, Error>,
+    ids: IdRule,
+}
+
+const FORMATS: [Format; 7] = [
+    Format { dialect: Dialect::Anthropic, write: anthropic::request, ids: IdRule::Unique },
+    Format { dialect: Dialect::OpenaiChat, write: openai::request, ids: IdRule::Unique },
+    Format { dialect: Dialect::OpenaiResponses, write: responses::request, ids: IdRule::Unique },
+    Format { dialect: Dialect::Gemini, write: gemini::request, ids: IdRule::OwnAsTheyCame },
+    Format { dialect: Dialect::Ollama, write: ollama::request, ids: IdRule::OnlyOwn },
+    Format { dialect: Dialect::Bedrock, write: bedrock::request, ids: IdRule::Unique },
+    Format { dialect: Dialect::AgUi, write: ag_ui::request, ids: IdRule::OwnEvenIfRepeated },
+];
 
 /// Refuses a dialect that has no requests of this kind.
 pub(super) fn check_dialect(dialect: Dialect) -> Result<(), Error> {
-    writer_of(dialect).map(|_| ())
+    format_of(dialect).map(|_| ())
 }
 
-fn writer_of(dialect: Dialect) -> Result<Writer, Error> {
-    match dialect {
-        Dialect::Anthropic => Ok(anthropic::request),
-        Dialect::OpenaiChat => Ok(openai::request),
-        Dialect::OpenaiResponses => Ok(responses::request),
-        Dialect::Gemini => Ok(gemini::request),
-        Dialect::Ollama => Ok(ollama::request),
-        Dialect::Bedrock => Ok(bedrock::request),
-        Dialect::AgUi => Ok(ag_ui::request),
-        other => Err(Error::invalid_argument(format!("a history writes no request in the dialect `{}`", other.name()))),
-    }
+fn format_of(dialect: Dialect) -> Result<&'static Format, Error> {
+    let refusal = || Error::invalid_argument(format!("a history writes no request in the dialect `{dialect}`"));
+    FORMATS.iter().find(|format| format.dialect == dialect).ok_or_else(refusal)
 }
 
-pub(super) fn request(conversation: &Conversation, dialect: Dialect, settings: Object) -> Result<String, Error> {
-    let write = writer_of(dialect)?;
-    let mut source = Source::new(conversation, dialect, settings)?;
-    let own = write(&mut source)?;
-    Ok(source.settings.or_defaults(own).to_json().to_string())
+pub(super) fn request(conversation: &Conversation, dialect: Dialect, settings: ObjectWriter) -> Result<String, Error> {
+    let format = format_of(dialect)?;
+    let outline = Outline::new(conversation, dialect, format.ids)?;
+    let mut settings = settings;
+    let own = (format.write)(&outline, &mut settings)?;
+    Ok(Draft::Object(settings.or_defaults(own)).into_string())
 }

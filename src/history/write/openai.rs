@@ -1,32 +1,32 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
-use super::source::{AnsweredCall, AnsweredTurn, Message, Source, data_url, named, user_message};
+use super::outline::{AnsweredCall, AnsweredTurn, Message, Outline, data_url, named, user_message};
 use crate::error::Error;
-use crate::history::conversation::{Part, Tool};
-use crate::history::object::Object;
+use crate::history::conversation::{Tool, UserPart};
+use crate::json::write::ObjectWriter;
 
-pub(super) fn request(source: &mut Source) -> Result<Object, Error> {
-    let messages = chat_messages(source, message_of_user, model_message, result_message);
-    Ok(Object::new()
-        .with_text_if_any("model", source.model)
-        .with_json("stream", "true")
-        .with_json("stream_options", r#"{"include_usage":true}"#)
-        .with_list_if_any("tools", &source.all_tools(function_tool))
-        .with_list("messages", &messages))
+pub(super) fn request<'a>(outline: &'a Outline<'a>, _: &mut ObjectWriter<'a>) -> Result<ObjectWriter<'a>, Error> {
+    let messages = chat_messages(outline, message_of_user, model_message, result_message);
+    Ok(ObjectWriter::new()
+        .text_if_any("model", outline.model)
+        .json("stream", "true")
+        .json("stream_options", r#"{"include_usage":true}"#)
+        .list_if_any("tools", outline.all_tools(function_tool))
+        .list("messages", messages))
 }
 
 /// Ollama orders its messages in this way too.
-pub(super) fn chat_messages(
-    source: &Source,
-    of_user: fn(&[Part]) -> Object,
-    of_model: fn(&AnsweredTurn) -> Object,
-    of_result: fn(&AnsweredCall) -> Object,
-) -> Vec<Object> {
+pub(super) fn chat_messages<'a>(
+    outline: &'a Outline<'a>,
+    of_user: fn(&'a [UserPart]) -> ObjectWriter<'a>,
+    of_model: fn(&'a AnsweredTurn<'a>) -> ObjectWriter<'a>,
+    of_result: fn(&'a AnsweredCall<'a>) -> ObjectWriter<'a>,
+) -> Vec<ObjectWriter<'a>> {
     let mut messages = Vec::new();
-    if !source.instructions.is_empty() {
-        messages.push(Object::of_role("system").with_text("content", source.instructions));
+    if !outline.instructions.is_empty() {
+        messages.push(ObjectWriter::of_role("system").text("content", outline.instructions));
     }
-    for (_, message) in &source.messages {
+    for (_, message) in &outline.messages {
         match message {
             Message::User(parts) => messages.push(of_user(parts)),
             // The API refuses a message with neither text nor calls.
@@ -41,49 +41,49 @@ pub(super) fn chat_messages(
 }
 
 /// Ollama defines a tool in this way too.
-pub(super) fn function_tool(tool: &Tool) -> Object {
-    Object::of_type("function")
-        .with_object("function", named(Object::new(), tool).with_json("parameters", &tool.schema))
+pub(super) fn function_tool<'a>(tool: &'a Tool) -> ObjectWriter<'a> {
+    ObjectWriter::of_type("function")
+        .object("function", named(ObjectWriter::new(), tool).json("parameters", &tool.schema))
 }
 
 /// AG-UI writes a call in this way too.
-pub(super) fn function_call(call: &AnsweredCall) -> Object {
-    let function = Object::new().with_text("name", call.name).with_text("arguments", &call.arguments());
-    Object::new().with_text("id", &call.id).with_text("type", "function").with_object("function", function)
+pub(super) fn function_call<'a>(call: &'a AnsweredCall<'a>) -> ObjectWriter<'a> {
+    let function = ObjectWriter::new().text("name", call.name).text("arguments", call.arguments());
+    ObjectWriter::new().text("id", &call.id).text("type", "function").object("function", function)
 }
 
-fn message_of_user(parts: &[Part]) -> Object {
-    user_message(Object::of_role("user"), parts, user_part)
+fn message_of_user<'a>(parts: &'a [UserPart]) -> ObjectWriter<'a> {
+    user_message(ObjectWriter::of_role("user"), parts, user_part)
 }
 
-fn user_part(part: &Part) -> Object {
+fn user_part<'a>(part: &'a UserPart) -> ObjectWriter<'a> {
     match part {
-        Part::Text(text) => Object::of_type("text").with_text("text", text),
-        Part::Image { mime_type, base64 } => {
-            let image = Object::new().with_text("url", &data_url(mime_type, base64));
-            Object::of_type("image_url").with_object("image_url", image)
+        UserPart::Text(text) => ObjectWriter::of_type("text").text("text", text),
+        UserPart::Image { mime_type, base64 } => {
+            let image = ObjectWriter::new().text("url", data_url(mime_type, base64));
+            ObjectWriter::of_type("image_url").object("image_url", image)
         }
     }
 }
 
-fn model_message(turn: &AnsweredTurn) -> Object {
+fn model_message<'a>(turn: &'a AnsweredTurn<'a>) -> ObjectWriter<'a> {
     native_message(turn).unwrap_or_else(|| neutral_message(turn))
 }
 
-fn native_message(turn: &AnsweredTurn) -> Option<Object> {
+fn native_message<'a>(turn: &'a AnsweredTurn<'a>) -> Option<ObjectWriter<'a>> {
     let message = turn.native_object()?;
-    let mut calls = message.objects("tool_calls").unwrap_or_default();
+    let mut calls = message.objects_at("tool_calls").unwrap_or_default();
     for (native, call) in turn.pair(&mut calls, &|_| true)? {
         native.set_text("id", &call.id);
     }
-    Some(message.with_list_if_any("tool_calls", &calls))
+    Some(message.list_if_any("tool_calls", calls))
 }
 
-fn neutral_message(turn: &AnsweredTurn) -> Object {
+fn neutral_message<'a>(turn: &'a AnsweredTurn<'a>) -> ObjectWriter<'a> {
     let calls: Vec<_> = turn.calls.iter().map(function_call).collect();
-    Object::of_role("assistant").with_text_if_any("content", turn.text).with_list_if_any("tool_calls", &calls)
+    ObjectWriter::of_role("assistant").text_if_any("content", turn.text).list_if_any("tool_calls", calls)
 }
 
-fn result_message(call: &AnsweredCall) -> Object {
-    Object::of_role("tool").with_text("tool_call_id", &call.id).with_text("content", &call.marked_result())
+fn result_message<'a>(call: &'a AnsweredCall<'a>) -> ObjectWriter<'a> {
+    ObjectWriter::of_role("tool").text("tool_call_id", &call.id).text("content", call.marked_result())
 }

@@ -1,18 +1,18 @@
 //! When a turn's tool calls are offered.
 
 use super::{Out, Turn};
-use crate::dialect::provider::call::{Call, Flaw, Runner};
-use crate::dialect::provider::ending::Proof;
+use crate::dialect::provider::call::{Flaw, Runner, StreamedCall};
 use crate::dialect::provider::part::Body;
 use crate::error::{Error, ErrorKind};
+use crate::event::Proof;
 use crate::event::{AgentEvent, ToolExecutingPayload, ToolResult, ToolResultPayload};
 use crate::field::{Json, Text};
 
 impl Turn {
-    /// Begins a call without a word. Gives its place, or `None` past the gather limit.
+    /// Begins a call without a word. Gives its part index, or `None` past the gather limit.
     #[inline(never)]
     pub fn open_call(&mut self, id: Text, name: Text, runner: Runner, out: &mut Out) -> Option<usize> {
-        let mut call = Call::new(id, name, self.calls_begun, self.lost_frames);
+        let mut call = StreamedCall::new(id, name, self.calls_begun, self.lost_frames);
         call.runner = runner;
         if runner == Runner::Caller {
             self.calls_begun = self.calls_begun.saturating_add(1);
@@ -23,26 +23,26 @@ impl Turn {
 
     /// Begins a call whose arguments will stream.
     pub fn start_call(&mut self, id: Text, name: Text, runner: Runner, out: &mut Out) -> Option<usize> {
-        let place = self.open_call(id, name, runner, out)?;
-        self.unsettled_call(place)?.announce(out);
-        Some(place)
+        let part_index = self.open_call(id, name, runner, out)?;
+        self.unsettled_call(part_index)?.announce(out);
+        Some(part_index)
     }
 
     /// Takes a call that comes whole in one frame.
     pub fn whole_call(&mut self, id: Text, name: Text, arguments: Text, out: &mut Out) -> Option<usize> {
         self.begin_next_block(out);
-        let place = self.open_call(id, name, Runner::Caller, out)?;
-        self.set_arguments(place, if arguments.is_empty() { "{}".into() } else { arguments }, out);
-        self.stop_call(place, out);
-        if self.unsettled_call(place).is_some_and(|call| !call.has_no_arguments()) {
-            self.complete_call(place, out);
+        let part_index = self.open_call(id, name, Runner::Caller, out)?;
+        self.set_arguments(part_index, if arguments.is_empty() { "{}".into() } else { arguments }, out);
+        self.stop_call(part_index, out);
+        if self.unsettled_call(part_index).is_some_and(|call| !call.has_no_arguments()) {
+            self.complete_call(part_index, out);
         }
-        Some(place)
+        Some(part_index)
     }
 
-    /// The call at `place`, unless it is settled.
-    pub fn unsettled_call(&mut self, place: usize) -> Option<&mut Call> {
-        unsettled(&mut self.parts[place].body)
+    /// The call at `part_index`, unless it is settled.
+    pub fn unsettled_call(&mut self, part_index: usize) -> Option<&mut StreamedCall> {
+        unsettled(&mut self.parts[part_index].body)
     }
 
     /// For a protocol in which a call may turn out to be the server's.
@@ -50,78 +50,78 @@ impl Turn {
         self.has_callers_call = has_one;
     }
 
-    /// Arguments have come for `place`, which takes none now. If it was offered, that was wrong.
-    pub fn check_late_arguments(&self, place: usize, arguments: &str) -> Result<(), Error> {
-        if self.parts[place].accepted_call().is_none() || arguments.trim_ascii().is_empty() {
+    /// Arguments have come for `part_index`, which takes none now. If it was offered, that was wrong.
+    pub fn check_late_arguments(&self, part_index: usize, arguments: &str) -> Result<(), Error> {
+        if self.parts[part_index].accepted_call().is_none() || arguments.trim_ascii().is_empty() {
             return Ok(());
         }
         Err(Error::new(ErrorKind::BadValue, "more arguments came for a call that had been shown to be whole"))
     }
 
-    pub fn set_arguments(&mut self, place: usize, all: Text, out: &mut Out) {
-        if let Some(call) = unsettled(&mut self.parts[place].body) {
+    pub fn set_arguments(&mut self, part_index: usize, all: Text, out: &mut Out) {
+        if let Some(call) = unsettled(&mut self.parts[part_index].body) {
             call.set_arguments(all, &mut self.budget, out);
         }
     }
 
     /// The call came again whole, as a Responses item does.
-    pub fn restate_call(&mut self, place: usize, all: Text, out: &mut Out) {
+    pub fn restate_call(&mut self, part_index: usize, all: Text, out: &mut Out) {
         self.give_held_half(out);
-        if let Some(call) = unsettled(&mut self.parts[place].body) {
+        if let Some(call) = unsettled(&mut self.parts[part_index].body) {
             call.forgive_losses(self.lost_frames);
             call.set_arguments(all, &mut self.budget, out);
         }
     }
 
-    pub fn add_arguments(&mut self, place: usize, more: Text, out: &mut Out) {
-        if let Some(call) = unsettled(&mut self.parts[place].body) {
+    pub fn add_arguments(&mut self, part_index: usize, more: Text, out: &mut Out) {
+        if let Some(call) = unsettled(&mut self.parts[part_index].body) {
             call.add_arguments(more, &mut self.budget, out);
         }
     }
 
-    pub fn send_arguments(&mut self, place: usize, out: &mut Out) {
-        if let Some(call) = self.unsettled_call(place) {
+    pub fn send_arguments(&mut self, part_index: usize, out: &mut Out) {
+        if let Some(call) = self.unsettled_call(part_index) {
             call.send_arguments(out);
         }
     }
 
     /// The stream marks the call's end. Unless it is plainly whole, it waits for what comes next.
-    pub fn stop_call(&mut self, place: usize, out: &mut Out) {
-        self.close_part(place, out);
+    pub fn stop_call(&mut self, part_index: usize, out: &mut Out) {
+        self.close_part(part_index, out);
         let lost_frames = self.lost_frames;
-        let Some(call) = self.unsettled_call(place).filter(|call| !call.is_stopped) else { return };
+        let Some(call) = self.unsettled_call(part_index).filter(|call| !call.is_stopped) else { return };
         call.is_stopped = true;
         call.is_proven |= call.runner == Runner::Server;
         match call.judge(Proof::None, lost_frames) {
-            Ok(input) => self.accept_call(place, input, out),
-            Err(Flaw::CutOff) => self.waiting_calls.push(place),
-            Err(flaw) => self.refuse_call(place, flaw, out),
+            Ok(input) => self.accept_call(part_index, input, out),
+            Err(Flaw::CutOff) => self.waiting_calls.push(part_index),
+            Err(flaw) => self.refuse_call(part_index, flaw, out),
         }
     }
 
     /// The model has gone on, so the calls that were waiting are as whole as they will be.
     pub fn begin_next_block(&mut self, out: &mut Out) {
-        for place in std::mem::take(&mut self.waiting_calls) {
-            self.settle_call(place, Proof::WholeAnswer, out);
+        for part_index in std::mem::take(&mut self.waiting_calls) {
+            self.settle_call(part_index, Proof::WholeAnswer, out);
         }
     }
 
     /// For a call that the stream has shown to be whole, whatever its arguments.
-    pub fn complete_call(&mut self, place: usize, out: &mut Out) {
-        self.settle_call(place, Proof::WholeAnswer, out);
+    pub fn complete_call(&mut self, part_index: usize, out: &mut Out) {
+        self.settle_call(part_index, Proof::WholeAnswer, out);
     }
 
-    pub(super) fn settle_call(&mut self, place: usize, proof: Proof, out: &mut Out) {
+    pub(super) fn settle_call(&mut self, part_index: usize, proof: Proof, out: &mut Out) {
         let lost_frames = self.lost_frames;
-        match self.unsettled_call(place).map(|call| call.judge(proof, lost_frames)) {
-            Some(Ok(input)) => self.accept_call(place, input, out),
-            Some(Err(flaw)) => self.refuse_call(place, flaw, out),
+        match self.unsettled_call(part_index).map(|call| call.judge(proof, lost_frames)) {
+            Some(Ok(input)) => self.accept_call(part_index, input, out),
+            Some(Err(flaw)) => self.refuse_call(part_index, flaw, out),
             None => {}
         }
     }
 
-    fn accept_call(&mut self, place: usize, input: Json, out: &mut Out) {
-        let Some(call) = self.unsettled_call(place) else { return };
+    fn accept_call(&mut self, part_index: usize, input: Json, out: &mut Out) {
+        let Some(call) = self.unsettled_call(part_index) else { return };
         call.is_settled = true;
         call.input = input.clone();
         if call.runner == Runner::Caller {
@@ -131,8 +131,8 @@ impl Turn {
         self.server_runs(id, name, input, out);
     }
 
-    pub fn refuse_call(&mut self, place: usize, flaw: Flaw, out: &mut Out) {
-        if let Some(call) = self.unsettled_call(place) {
+    pub fn refuse_call(&mut self, part_index: usize, flaw: Flaw, out: &mut Out) {
+        if let Some(call) = self.unsettled_call(part_index) {
             call.is_settled = true;
             call.report(flaw, out);
         }
@@ -152,7 +152,7 @@ impl Turn {
     }
 }
 
-fn unsettled(body: &mut Body) -> Option<&mut Call> {
+fn unsettled(body: &mut Body) -> Option<&mut StreamedCall> {
     match body {
         Body::Call(call) if !call.is_settled => Some(call),
         _ => None,

@@ -7,14 +7,15 @@ use std::collections::HashMap;
 
 use super::answer::Answer;
 use super::call::{Flaw, Runner};
-use super::ending::{Proof, Stop};
 use super::part::{Body, Part};
+use super::stop::Stop;
 use crate::dialect::gather::{ENTRY_BYTES, GatherBudget};
 use crate::dialect::shape::Channel;
 use crate::dialect::sink::Out;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
-    AgentErrorPayload, AgentEvent, ReasoningCompletePayload, StopReason, TurnEndPayload, TurnStartPayload, Usage,
+    AgentErrorPayload, AgentEvent, Proof, ReasoningCompletePayload, StopReason, TurnEndPayload, TurnStartPayload,
+    Usage, Verdict,
 };
 use crate::field::{Json, List, Text};
 
@@ -132,11 +133,11 @@ impl Turn {
         &self.parts
     }
 
-    pub fn part(&mut self, place: usize) -> &mut Part {
-        &mut self.parts[place]
+    pub fn part(&mut self, part_index: usize) -> &mut Part {
+        &mut self.parts[part_index]
     }
 
-    /// Gives the new part's place, or `None` past the gather limit.
+    /// Gives the new part's part index, or `None` past the gather limit.
     #[inline(never)]
     pub fn open_part(&mut self, body: Body, out: &mut Out) -> Option<usize> {
         let bytes = match &body {
@@ -153,9 +154,9 @@ impl Turn {
 
     /// Opens a part that goes back to the provider as `json`.
     pub fn add_verbatim(&mut self, json: &str, out: &mut Out) -> Option<usize> {
-        let place = self.open_part(Body::Verbatim, out)?;
-        self.keep_sent(place, json, out);
-        Some(place)
+        let part_index = self.open_part(Body::Verbatim, out)?;
+        self.keep_sent(part_index, json, out);
+        Some(part_index)
     }
 
     /// Counts something that the protocol keeps for itself. False past the gather limit.
@@ -183,28 +184,28 @@ impl Turn {
     }
 
     #[inline(never)]
-    pub fn keep_sent(&mut self, place: usize, json: &str, out: &Out) {
+    pub fn keep_sent(&mut self, part_index: usize, json: &str, out: &Out) {
         if self.take_for_message(json.len(), out) {
-            self.parts[place].sent = Json::from_valid(json);
+            self.parts[part_index].sent = Json::from_valid(json);
         }
     }
 
-    pub fn keep_signature(&mut self, place: usize, signature: Text, out: &Out) {
+    pub fn keep_signature(&mut self, part_index: usize, signature: Text, out: &Out) {
         if !signature.is_empty() && self.take_for_message(signature.len(), out) {
-            self.parts[place].signature = signature;
+            self.parts[part_index].signature = signature;
         }
     }
 
     /// Nothing more will come for this part, though a call may yet get late arguments.
-    pub fn close_part(&mut self, place: usize, out: &mut Out) {
-        if self.parts[place].is_closed {
+    pub fn close_part(&mut self, part_index: usize, out: &mut Out) {
+        if self.parts[part_index].is_closed {
             return;
         }
         self.give_held_half(out);
-        let part = &mut self.parts[place];
+        let part = &mut self.parts[part_index];
         part.is_closed = true;
         match part.body {
-            Body::Text(_) => self.give_citations_of(place, out),
+            Body::Text(_) => self.give_citations_of(part_index, out),
             // A block with a hole would not match its signature, and the provider would refuse it.
             Body::Reasoning(_) => part.is_void |= part.lost_frames != self.lost_frames,
             Body::Call(_) | Body::Verbatim => {}
@@ -213,18 +214,18 @@ impl Turn {
 
     /// Gives the events that come before `turn_end`, and settles `stop`.
     pub fn wind_up(&mut self, out: &mut Out) {
-        for place in 0..self.parts.len() {
-            self.close_part(place, out);
+        for part_index in 0..self.parts.len() {
+            self.close_part(part_index, out);
         }
         self.give_held_half(out);
         let blocks: List<_> = self.parts.iter().filter_map(Part::whole_reasoning).cloned().collect();
         if !blocks.is_empty() {
             out.emit(AgentEvent::ReasoningComplete(ReasoningCompletePayload { blocks }));
         }
-        for place in 0..self.parts.len() {
-            self.settle_call(place, self.stop.proof(), out);
+        for part_index in 0..self.parts.len() {
+            self.settle_call(part_index, self.stop.proof(), out);
         }
-        let ends_well = matches!(self.stop.reason, StopReason::EndTurn | StopReason::ToolUse) || !self.stop.is_stated();
+        let ends_well = matches!(self.stop.verdict(), Verdict::Whole | Verdict::Unexplained);
         let asks_for_tools = self.has_callers_call || self.stop.reason == StopReason::ToolUse;
         if !asks_for_tools || !ends_well {
             return;
@@ -278,8 +279,8 @@ impl Turn {
     /// The turn will never end, so no call that is still open is offered.
     pub(super) fn abandon(&mut self, out: &mut Out) {
         self.give_held_half(out);
-        for place in 0..self.parts.len() {
-            self.refuse_call(place, Flaw::CutOff, out);
+        for part_index in 0..self.parts.len() {
+            self.refuse_call(part_index, Flaw::CutOff, out);
         }
         self.reset(Stage::Waiting);
     }

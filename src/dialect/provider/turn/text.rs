@@ -52,39 +52,39 @@ impl Turn {
             return;
         }
         match channel {
-            Channel::Answer(place) => {
-                self.keep_answer(place, &text, out);
+            Channel::Answer(part_index) => {
+                self.keep_answer(part_index, &text, out);
                 out.text(text);
             }
-            Channel::Thinking(place) => {
-                if let Some(place) = place
-                    && let Some(Body::Reasoning(block)) = self.reasoning_with_room(place, &text, out)
+            Channel::Thinking(part_index) => {
+                if let Some(part_index) = part_index
+                    && let Some(Body::Reasoning(block)) = self.reasoning_with_room(part_index, &text, out)
                 {
                     block.text.append(&text);
                 }
                 out.thinking(text);
             }
-            Channel::Signature(place) => {
-                if let Some(Body::Reasoning(block)) = self.reasoning_with_room(place, &text, out) {
+            Channel::Signature(part_index) => {
+                if let Some(Body::Reasoning(block)) = self.reasoning_with_room(part_index, &text, out) {
                     block.signature.get_or_insert_default().append(&text);
                 }
             }
-            Channel::Arguments(place) => {
-                self.add_arguments(place, text, out);
-                self.send_arguments(place, out);
+            Channel::Arguments(part_index) => {
+                self.add_arguments(part_index, text, out);
+                self.send_arguments(part_index, out);
             }
         }
     }
 
     #[inline]
-    fn keep_answer(&mut self, place: Option<usize>, text: &str, out: &Out) {
+    fn keep_answer(&mut self, part_index: Option<usize>, text: &str, out: &Out) {
         let start = self.answer.len();
         self.take_for_message(text.len(), out);
         // Citations need the text even if a bad frame has cost the message.
         let is_kept =
             self.answer.as_str().len() == start && self.message_bytes + self.budget.used() <= out.gather_limit;
         self.answer.push(text, is_kept);
-        let Some(Body::Text(part)) = place.map(|place| &mut self.parts[place].body) else { return };
+        let Some(Body::Text(part)) = part_index.map(|part_index| &mut self.parts[part_index].body) else { return };
         match part.stretches.last_mut() {
             Some(last) if last.end == start => last.end = self.answer.len(),
             _ if is_kept => {
@@ -95,9 +95,9 @@ impl Turn {
         }
     }
 
-    fn reasoning_with_room(&mut self, place: usize, more: &str, out: &mut Out) -> Option<&mut Body> {
+    fn reasoning_with_room(&mut self, part_index: usize, more: &str, out: &mut Out) -> Option<&mut Body> {
         let fits = self.budget.take(more.len(), "the turn's reasoning", out);
-        let part = &mut self.parts[place];
+        let part = &mut self.parts[part_index];
         part.is_void |= !fits;
         fits.then_some(&mut part.body)
     }
@@ -136,9 +136,9 @@ impl Turn {
     }
 
     /// Keeps a citation of all of a text part, to give once that is closed.
-    pub fn cite_part(&mut self, place: usize, citation: CitationPayload, out: &mut Out) {
+    pub fn cite_part(&mut self, part_index: usize, citation: CitationPayload, out: &mut Out) {
         if self.has_room_for(&citation, out)
-            && let Body::Text(part) = &mut self.parts[place].body
+            && let Body::Text(part) = &mut self.parts[part_index].body
         {
             part.citations.push(citation);
         }
@@ -149,8 +149,8 @@ impl Turn {
         self.budget.take_entry(bytes, "the turn's citations", out)
     }
 
-    pub(super) fn give_citations_of(&self, place: usize, out: &mut Out) {
-        let Body::Text(part) = &self.parts[place].body else { return };
+    pub(super) fn give_citations_of(&self, part_index: usize, out: &mut Out) {
+        let Body::Text(part) = &self.parts[part_index].body else { return };
         let span = match &part.stretches[..] {
             [only] => only.clone(),
             [] => self.answer.len()..self.answer.len(),

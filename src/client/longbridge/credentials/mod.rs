@@ -1,0 +1,92 @@
+//! Who is asking, and how a request says so.
+
+pub(super) mod oauth;
+mod signature;
+
+use std::fmt;
+
+use reqwest::Request;
+use reqwest::header::HeaderValue;
+
+use super::endpoint::Region;
+use crate::client::http::secrets::Secrets;
+use crate::error::Error;
+use oauth::{OAuth, unix_time};
+
+pub(super) const BEARER_PREFIX: &str = "Bearer ";
+
+#[derive(Clone)]
+pub(super) enum Credentials {
+    Fixed(Proof),
+    SignedIn(OAuth),
+}
+
+/// What one request carries.
+#[derive(Clone)]
+pub(super) struct Proof {
+    /// The app key, or the OAuth client's id.
+    pub key: String,
+    pub token: String,
+    /// An API key's secret. Without one, the token is sent as a bearer token.
+    pub secret: Option<String>,
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("(hidden)")
+    }
+}
+
+impl Credentials {
+    pub async fn proof(self) -> Result<Proof, Error> {
+        match self {
+            Self::Fixed(proof) => Ok(proof),
+            Self::SignedIn(oauth) => Ok(Proof::bearer(oauth.client_id(), &oauth.access_token().await?)),
+        }
+    }
+
+    /// Looks for a token in place of one that the service refused, and says whether there is one.
+    pub async fn replace_refused(self, refused: &Proof) -> Result<bool, Error> {
+        match self {
+            Self::Fixed(proof) => Ok(proof.token != refused.token),
+            Self::SignedIn(oauth) => oauth.replace_refused(&refused.token).await.map(|()| true),
+        }
+    }
+}
+
+impl Proof {
+    pub fn bearer(client_id: &str, token: &str) -> Self {
+        Self { key: client_id.into(), token: token.strip_prefix(BEARER_PREFIX).unwrap_or(token).into(), secret: None }
+    }
+
+    pub fn region(&self) -> Region {
+        Region::of(&[&self.key, &self.token, self.secret.as_deref().unwrap_or_default()])
+    }
+
+    pub fn secrets(&self) -> Secrets {
+        Secrets(vec![self.key.clone(), self.token.clone(), self.secret.clone().unwrap_or_default()])
+    }
+
+    pub fn add_to(&self, request: &mut Request) -> Result<(), Error> {
+        let time = unix_time().to_string();
+        if let Some(secret) = &self.secret {
+            let signature = signature::signature(request, &self.key, secret, &self.token, &time);
+            add_header(request, "x-api-signature", &signature)?;
+            add_header(request, "authorization", &self.token)?;
+        } else {
+            add_header(request, "authorization", &format!("{BEARER_PREFIX}{}", self.token))?;
+        }
+        add_header(request, "x-api-key", &self.key)?;
+        add_header(request, "x-timestamp", &time)?;
+        add_header(request, Region::HEADER, self.region().name())
+    }
+}
+
+fn add_header(request: &mut Request, name: &'static str, value: &str) -> Result<(), Error> {
+    let mut value = HeaderValue::from_str(value).map_err(|_| {
+        Error::invalid_argument(format!("the credential for `{name}` holds a line end or control character"))
+    })?;
+    value.set_sensitive(true);
+    request.headers_mut().insert(name, value);
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! Sends requests with their credentials, and tells which failures are worth another try.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use reqwest::Method;
+use reqwest::header::{ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE};
+use serde::de::DeserializeOwned;
+
+use crate::client::call::{CallActivity, CancelHandle};
+use crate::client::http::reply::{HttpReply, network_error};
+use crate::client::http::retry::{Attempt, with_retries};
+use crate::client::http::timeouts::Timeout;
+use crate::client::longbridge::config::Config;
+use crate::client::longbridge::credentials::{Credentials, Proof};
+use crate::client::longbridge::wrapper::{TRACE_ID_HEADER, is_rate_limit, is_refused_token, read_data};
+use crate::client::runtime::process;
+use crate::client::waiting::lock;
+use crate::error::{Error, ErrorKind};
+use crate::field::Json;
+use crate::json::lenient;
+
+const CONNECT_RETRIES: u32 = 2;
+
+#[derive(Default)]
+pub(crate) struct ApiRequest {
+    pub path: String,
+    pub query: Vec<(&'static str, String)>,
+    /// A request with a body is a POST.
+    pub body: Option<Json>,
+    /// Recovery has its own schedule, so its requests are repeated only with a new token.
+    pub single_try: bool,
+}
+
+/// What came in answer to a request for a stream.
+pub(crate) enum Opened {
+    Stream(HttpReply),
+    Whole(HttpReply, Json),
+}
+
+/// Why one try failed.
+enum Failure {
+    /// The service cannot have seen the request.
+    NotConnected(Error),
+    Other(Error),
+}
+
+#[derive(Debug)]
+pub(crate) struct Transport {
+    http: reqwest::Client,
+    pub config: Config,
+    /// Those of `config`, until a bearer token is replaced.
+    credentials: Mutex<Credentials>,
+}
+
+impl Transport {
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        config.check()?;
+        let http = config.endpoint.http_client(config.timeout(Timeout::Connect))?;
+        Ok(Self { http, config: config.clone(), credentials: Mutex::new(config.credentials.clone()) })
+    }
+
+    pub fn set_bearer_token(&self, token: &str) -> Result<(), Error> {
+        process::refuse_if_forked()?;
+        match &mut *lock(&self.credentials) {
+            Credentials::Fixed(proof) if proof.secret.is_none() => *proof = Proof::bearer(&proof.key, token),
+            _ => return Err(Error::invalid_argument("the client was not made with a bearer token")),
+        }
+        Ok(())
+    }
+
+    /// Sends a request, and reads the `data` of its reply.
+    pub async fn fetch<T: DeserializeOwned>(
+        &self,
+        request: &ApiRequest,
+        within: Timeout,
+        handle: &CancelHandle,
+    ) -> Result<T, Error> {
+        match self.send(request, false, within, handle).await? {
+            Opened::Whole(reply, data) => {
+                lenient::read_value(&data).map_err(|error| reply.describe(error.within("the reply")))
+            }
+            Opened::Stream(_) => unreachable!("no stream was asked for"),
+        }
+    }
+
+    pub async fn open_stream(&self, request: &ApiRequest, handle: &CancelHandle) -> Result<Opened, Error> {
+        self.send(request, true, Timeout::Silence, handle).await
+    }
+
+    async fn send(
+        &self,
+        request: &ApiRequest,
+        streamed: bool,
+        within: Timeout,
+        handle: &CancelHandle,
+    ) -> Result<Opened, Error> {
+        let limit = self.config.timeout(within);
+        let timed_out = |_| Error::new(ErrorKind::Timeout, format!("the server gave no reply in {limit:?}"));
+        let retries = if request.single_try { 0 } else { self.config.retries };
+        let has_replaced_token = AtomicBool::new(false);
+        let attempt = || async {
+            let proof = tokio::time::timeout(limit, self.credentials().proof()).await.map_err(timed_out)??;
+            let sent = self.try_once(self.build(request, streamed, &proof)?, streamed, &proof);
+            match tokio::time::timeout(limit, sent).await.map_err(timed_out)? {
+                Ok(opened) => Ok(Attempt::Done(opened)),
+                Err(Failure::NotConnected(error)) => {
+                    let most_retries = retries.min(CONNECT_RETRIES);
+                    Ok(Attempt::TryLater { error, activity: CallActivity::Reconnecting, most_retries })
+                }
+                Err(Failure::Other(error)) if is_rate_limit(&error) => {
+                    Ok(Attempt::TryLater { error, activity: CallActivity::RateLimited, most_retries: retries })
+                }
+                Err(Failure::Other(error)) => {
+                    if !is_refused_token(&error) || has_replaced_token.swap(true, Ordering::Relaxed) {
+                        return Err(error);
+                    }
+                    self.replace_token(&proof, error).await?;
+                    Ok(Attempt::TryNow)
+                }
+            }
+        };
+        with_retries(&self.config.timeouts, handle, attempt).await
+    }
+
+    fn credentials(&self) -> Credentials {
+        lock(&self.credentials).clone()
+    }
+
+    /// Gives back the service's `refusal` if there is no other token to try.
+    async fn replace_token(&self, refused: &Proof, mut refusal: Error) -> Result<(), Error> {
+        match self.credentials().replace_refused(refused).await {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(refusal),
+            Err(cause) => {
+                // The cause says whether to sign in again or only to try later.
+                refusal.0.kind = cause.kind();
+                Err(refusal.within(format_args!("the token cannot be renewed ({cause})")))
+            }
+        }
+    }
+
+    async fn try_once(&self, request: reqwest::Request, streamed: bool, proof: &Proof) -> Result<Opened, Failure> {
+        let secrets = proof.secrets();
+        let response = match self.http.execute(request).await {
+            Ok(response) => response,
+            Err(cause) if cause.is_connect() => {
+                return Err(Failure::NotConnected(secrets.hide_in(network_error(cause))));
+            }
+            Err(cause) => return Err(Failure::Other(secrets.hide_in(network_error(cause)))),
+        };
+        let mut reply = HttpReply { response, secrets, id_header: TRACE_ID_HEADER };
+        if streamed && reply.is_stream() {
+            return Ok(Opened::Stream(reply));
+        }
+        let data = read_data(&mut reply, self.config.reply_limit).await.map_err(Failure::Other)?;
+        Ok(Opened::Whole(reply, data))
+    }
+
+    fn build(&self, request: &ApiRequest, streamed: bool, proof: &Proof) -> Result<reqwest::Request, Error> {
+        let mut url = self.config.endpoint.url_of(proof.region(), &request.path)?;
+        if !request.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&request.query);
+        }
+        let builder = match &request.body {
+            Some(body) => self.http.request(Method::POST, url).body(body.to_string()),
+            None => self.http.request(Method::GET, url),
+        };
+        let mut built = builder
+            .header(CONTENT_TYPE, "application/json; charset=utf-8")
+            .header(ACCEPT, if streamed { "text/event-stream" } else { "application/json" })
+            .header(ACCEPT_LANGUAGE, self.config.language.tag())
+            .build()
+            .map_err(network_error)?;
+        proof.add_to(&mut built)?;
+        Ok(built)
+    }
+}

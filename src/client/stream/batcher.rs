@@ -1,0 +1,57 @@
+//! Hands events over in batches, since waking the caller costs as much as decoding dozens of them.
+
+use std::pin::Pin;
+use std::time::Duration;
+
+use tokio::time::{Instant, Sleep, sleep};
+
+use super::consumer::Consumer;
+use super::queue::StreamItem;
+use crate::client::call::CancelHandle;
+use crate::client::http::reply::{HttpReply, Piece};
+use crate::decoder::Model;
+use crate::error::Error;
+
+/// The most events that wait for the caller at once.
+const BATCH_EVENTS: usize = 512;
+/// Events that come this soon after a batch go together. Any other goes at once.
+const BATCH_INTERVAL: Duration = Duration::from_millis(1);
+
+pub(crate) struct Batcher<E> {
+    pub batch: Vec<StreamItem<E>>,
+    consumer: Consumer<E>,
+    handle: CancelHandle,
+    /// One timer for all of a batch's waits: a `timeout_at` for each costs far more CPU.
+    due: Pin<Box<Sleep>>,
+}
+
+impl<E: Model> Batcher<E> {
+    pub fn new(consumer: Consumer<E>, handle: CancelHandle) -> Self {
+        Self { batch: Vec::new(), consumer, handle, due: Box::pin(sleep(Duration::ZERO)) }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.batch.len() >= BATCH_EVENTS
+    }
+
+    /// More of the reply, if that comes while the batch can still wait for it.
+    pub async fn piece_before_due(&mut self, reply: &mut HttpReply) -> Option<Piece> {
+        if self.batch.is_empty() || Instant::now() >= self.due.deadline() {
+            return None;
+        }
+        tokio::select! {
+            biased;
+            piece = reply.next_piece() => Some(piece),
+            () = &mut self.due => None,
+        }
+    }
+
+    /// Returns when the caller is ready for more. An error means that it wants no more.
+    pub async fn flush(&mut self) -> Result<(), Error> {
+        if !self.batch.is_empty() {
+            self.consumer.deliver(std::mem::take(&mut self.batch), &self.handle).await?;
+            self.due.set(sleep(BATCH_INTERVAL));
+        }
+        Ok(())
+    }
+}

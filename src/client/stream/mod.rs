@@ -1,0 +1,12 @@
+//! Hands a run's events, of either model, to the program: through a callback, or to be pulled.
+
+mod batcher;
+mod consumer;
+mod event_stream;
+mod queue;
+mod ready_socket;
+
+pub(super) use batcher::Batcher;
+pub(super) use consumer::Consumer;
+pub use event_stream::EventStream;
+pub use queue::StreamItem;

@@ -1,0 +1,251 @@
+//! The two event models. Through its `other`, each can hold an event of the other, so they stand in one file.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::agent::*;
+use super::conversation::*;
+use crate::field::{Json, Text};
+
+/// One event of a run, in the provider-neutral model. Its JSON form is a superset of talos's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AgentEvent {
+    /// A call to the model began.
+    TurnStart(TurnStartPayload),
+    /// A fragment of the answer.
+    TextDelta(DeltaPayload),
+    /// A fragment of the reasoning, for a live preview.
+    ThinkingDelta(DeltaPayload),
+    /// The turn's reasoning blocks, to send back to the model.
+    ReasoningComplete(ReasoningCompletePayload),
+    /// The model began a tool call; its arguments are still streaming.
+    ToolCallStarted(ToolCallStartedPayload),
+    /// A fragment of a tool call's arguments.
+    ToolCallDelta(ToolCallDeltaPayload),
+    /// A complete tool call, which the program may run.
+    ToolCall(ToolCallPayload),
+    /// The framework or the provider is running a tool.
+    ToolExecuting(ToolExecutingPayload),
+    /// A tool ended.
+    ToolResult(ToolResultPayload),
+    /// The history was shortened.
+    ContextCompacted(ContextCompactedPayload),
+    /// A call to the model ended.
+    TurnEnd(TurnEndPayload),
+    /// The whole run ended.
+    Complete(CompletePayload),
+    /// The source reported an error.
+    Error(AgentErrorPayload),
+    /// An event with no counterpart here.
+    Other(OtherPayload),
+    /// A source that the answer rests on.
+    Citation(CitationPayload),
+    /// An image or another file that the model made.
+    Media(MediaPayload),
+    /// The run waits for a person.
+    InputRequired(InputRequiredPayload),
+}
+
+impl AgentEvent {
+    /// Which variant this is.
+    pub fn kind(&self) -> AgentEventKind {
+        use AgentEventKind as Kind;
+        match self {
+            Self::TurnStart(_) => Kind::TurnStart,
+            Self::TextDelta(_) => Kind::TextDelta,
+            Self::ThinkingDelta(_) => Kind::ThinkingDelta,
+            Self::ReasoningComplete(_) => Kind::ReasoningComplete,
+            Self::ToolCallStarted(_) => Kind::ToolCallStarted,
+            Self::ToolCallDelta(_) => Kind::ToolCallDelta,
+            Self::ToolCall(_) => Kind::ToolCall,
+            Self::ToolExecuting(_) => Kind::ToolExecuting,
+            Self::ToolResult(_) => Kind::ToolResult,
+            Self::ContextCompacted(_) => Kind::ContextCompacted,
+            Self::TurnEnd(_) => Kind::TurnEnd,
+            Self::Complete(_) => Kind::Complete,
+            Self::Error(_) => Kind::Error,
+            Self::Other(_) => Kind::Other,
+            Self::Citation(_) => Kind::Citation,
+            Self::Media(_) => Kind::Media,
+            Self::InputRequired(_) => Kind::InputRequired,
+        }
+    }
+
+    pub(crate) fn other(name: &str, data_json: Json) -> Self {
+        Self::Other(OtherPayload::opaque(name.into(), data_json))
+    }
+}
+
+/// One event of a run, in the Longbridge model. Its JSON form is the service's envelope.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ConversationStreamEvent {
+    /// A round of the chat opened.
+    ChatStarted(ChatStartedPayload),
+    /// The run began.
+    WorkflowStarted(WorkflowStartedPayload),
+    /// A fragment of the answer or of the reasoning.
+    Message(MessagePayload),
+    /// A heartbeat, with no payload.
+    Ping,
+    /// The reasoning phase began.
+    ThinkingStarted(ThinkingStartedPayload),
+    /// The reasoning phase is over.
+    ThinkingFinished(ThinkingFinishedPayload),
+    /// A tool call began.
+    NodeToolUseStarted(NodeToolUseStartedPayload),
+    /// A tool call ended.
+    NodeToolUseFinished(NodeToolUseFinishedPayload),
+    /// The agent gave a task to a subagent.
+    SubagentStarted(SubagentStartedPayload),
+    /// A subagent called one of its tools.
+    SubagentProgress(SubagentProgressPayload),
+    /// A subagent ended.
+    SubagentFinished(SubagentFinishedPayload),
+    /// The agent called another agent as a tool.
+    AgentToolStarted(AgentToolStartedPayload),
+    /// A delegated agent called one of its tools.
+    AgentToolProgress(AgentToolProgressPayload),
+    /// A delegated agent ended.
+    AgentToolFinished(AgentToolFinishedPayload),
+    /// The outcome of a run that paused for the user's answers.
+    HumanInteractionRequired(ConversationResponse),
+    /// The service hid sensitive parts of the question.
+    QueryMasked(QueryMaskedPayload),
+    /// The agent made or changed its plan.
+    PlanChanged(PlanChangedPayload),
+    /// The service began to compress the chat's history.
+    ContextCompressStarted(ContextCompressStartedPayload),
+    /// The chat's history was compressed.
+    ContextCompressFinished(ContextCompressFinishedPayload),
+    /// The round is over. The outcome may still follow.
+    ChatFinished(ChatFinishedPayload),
+    /// The outcome of a run that succeeded, failed or was stopped.
+    WorkflowFinished(ConversationResponse),
+    /// The chat got a title.
+    ChatTitleUpdated(ChatTitleUpdatedPayload),
+    /// An event of any other name.
+    Other(OtherPayload),
+}
+
+impl ConversationStreamEvent {
+    /// Which variant this is.
+    pub fn kind(&self) -> ConversationStreamEventKind {
+        use ConversationStreamEventKind as Kind;
+        match self {
+            Self::ChatStarted(_) => Kind::ChatStarted,
+            Self::WorkflowStarted(_) => Kind::WorkflowStarted,
+            Self::Message(_) => Kind::Message,
+            Self::Ping => Kind::Ping,
+            Self::ThinkingStarted(_) => Kind::ThinkingStarted,
+            Self::ThinkingFinished(_) => Kind::ThinkingFinished,
+            Self::NodeToolUseStarted(_) => Kind::NodeToolUseStarted,
+            Self::NodeToolUseFinished(_) => Kind::NodeToolUseFinished,
+            Self::SubagentStarted(_) => Kind::SubagentStarted,
+            Self::SubagentProgress(_) => Kind::SubagentProgress,
+            Self::SubagentFinished(_) => Kind::SubagentFinished,
+            Self::AgentToolStarted(_) => Kind::AgentToolStarted,
+            Self::AgentToolProgress(_) => Kind::AgentToolProgress,
+            Self::AgentToolFinished(_) => Kind::AgentToolFinished,
+            Self::HumanInteractionRequired(_) => Kind::HumanInteractionRequired,
+            Self::QueryMasked(_) => Kind::QueryMasked,
+            Self::PlanChanged(_) => Kind::PlanChanged,
+            Self::ContextCompressStarted(_) => Kind::ContextCompressStarted,
+            Self::ContextCompressFinished(_) => Kind::ContextCompressFinished,
+            Self::ChatFinished(_) => Kind::ChatFinished,
+            Self::WorkflowFinished(_) => Kind::WorkflowFinished,
+            Self::ChatTitleUpdated(_) => Kind::ChatTitleUpdated,
+            Self::Other(_) => Kind::Other,
+        }
+    }
+
+    /// The event's name on the wire, which for `Other` is not its kind's.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Other(other) => &other.name,
+            known => known.kind().name(),
+        }
+    }
+
+    /// The outcome, if this is one of the two events that carry it.
+    pub fn outcome(&self) -> Option<&ConversationResponse> {
+        match self {
+            Self::WorkflowFinished(outcome) | Self::HumanInteractionRequired(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    /// A message of the given type with nothing but its text.
+    pub(crate) fn plain_message(message_type: &Text, text: Text) -> Self {
+        Self::Message(MessagePayload { text, message_type: message_type.clone(), ..Default::default() })
+    }
+}
+
+/// The name of the `other` event after which a client delivers a run again from its start.
+pub const STREAM_RESTARTED: &str = "stream_restarted";
+
+/// An event that the model has no kind for.
+#[repr(C)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct OtherPayload {
+    /// The event's own name.
+    pub name: Text,
+    /// What it carries, as JSON.
+    #[serde(rename = "data")]
+    pub data_json: Json,
+    /// cbindgen:ignore
+    #[serde(skip)]
+    pub(crate) meaning: Meaning,
+}
+
+/// What an `other` means to the library. Its name alone means nothing, since a server chooses it.
+///
+/// cbindgen:ignore
+#[derive(Clone, Default)]
+pub(crate) enum Meaning {
+    /// A program made it, or it was stored.
+    #[default]
+    Unmarked,
+    /// A server sent it.
+    Opaque,
+    /// A bridge passed this event on, since it has no counterpart.
+    Agent(Arc<AgentEvent>),
+    /// Likewise.
+    Conversation(Arc<ConversationStreamEvent>),
+}
+
+impl OtherPayload {
+    pub(crate) fn opaque(name: Text, data_json: Json) -> Self {
+        Self { name, data_json, meaning: Meaning::Opaque }
+    }
+
+    pub(crate) fn for_agent_event(event: AgentEvent, data_json: Json) -> Self {
+        Self { name: event.kind().name().into(), data_json, meaning: Meaning::Agent(Arc::new(event)) }
+    }
+
+    pub(crate) fn for_conversation_event(event: ConversationStreamEvent, data_json: Json) -> Self {
+        Self { name: event.name().into(), data_json, meaning: Meaning::Conversation(Arc::new(event)) }
+    }
+
+    pub(crate) fn is_restart(&self) -> bool {
+        matches!(self.meaning, Meaning::Unmarked) && self.name == STREAM_RESTARTED
+    }
+}
+
+impl PartialEq for OtherPayload {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.data_json == other.data_json
+    }
+}
+
+impl fmt::Debug for OtherPayload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OtherPayload").field("name", &self.name).field("data_json", &self.data_json).finish()
+    }
+}

@@ -1,0 +1,44 @@
+//! Reads an agent event from its JSON form.
+
+use serde::Deserialize;
+
+use crate::error::Error;
+use crate::event::{AgentEvent, AgentEventKind as Kind, KindNames, untagged};
+use crate::field::Text;
+use crate::json::lenient;
+
+/// The `type` key of an object. `expected` says what the object should have been.
+pub(crate) fn type_of(json: &str, expected: &str) -> Result<Text, Error> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Tag {
+        r#type: Text,
+    }
+    let name = lenient::read::<Tag>(json)?.r#type;
+    if name.is_empty() { Err(untagged(json, &format!("{expected}, which has a `type` key"))) } else { Ok(name) }
+}
+
+/// Reads the object whose `type` is `name`. A derived tagged enum would lose the raw JSON fields.
+pub(crate) fn payload(name: &str, json: &str) -> Result<AgentEvent, Error> {
+    match Kind::named(name) {
+        Some(Kind::TurnStart) => lenient::read(json).map(AgentEvent::TurnStart),
+        Some(Kind::TextDelta) => lenient::read(json).map(AgentEvent::TextDelta),
+        Some(Kind::ThinkingDelta) => lenient::read(json).map(AgentEvent::ThinkingDelta),
+        Some(Kind::ReasoningComplete) => lenient::read(json).map(AgentEvent::ReasoningComplete),
+        Some(Kind::ToolCallStarted) => lenient::read(json).map(AgentEvent::ToolCallStarted),
+        Some(Kind::ToolCallDelta) => lenient::read(json).map(AgentEvent::ToolCallDelta),
+        Some(Kind::ToolCall) => lenient::read(json).map(AgentEvent::ToolCall),
+        Some(Kind::ToolExecuting) => lenient::read(json).map(AgentEvent::ToolExecuting),
+        Some(Kind::ToolResult) => lenient::read(json).map(AgentEvent::ToolResult),
+        Some(Kind::ContextCompacted) => lenient::read(json).map(AgentEvent::ContextCompacted),
+        Some(Kind::TurnEnd) => lenient::read(json).map(AgentEvent::TurnEnd),
+        Some(Kind::Complete) => lenient::read(json).map(AgentEvent::Complete),
+        Some(Kind::Error) => lenient::read(json).map(AgentEvent::Error),
+        Some(Kind::Other) => lenient::read(json).map(AgentEvent::Other),
+        Some(Kind::Citation) => lenient::read(json).map(AgentEvent::Citation),
+        Some(Kind::Media) => lenient::read(json).map(AgentEvent::Media),
+        Some(Kind::InputRequired) => lenient::read(json).map(AgentEvent::InputRequired),
+        None => lenient::read(json).map(|whole| AgentEvent::other(name, whole)),
+    }
+    .map_err(|error| error.within(format_args!("event `{name}`")))
+}

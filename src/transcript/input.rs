@@ -1,0 +1,75 @@
+//! What the fold takes. Both event models are lowered into this.
+
+use super::questions::OpenQuestion;
+use super::view::{Source, Step};
+use crate::event::{CitationPayload, ReasoningBlock, TranscriptStatus, Usage};
+use crate::field::{Json, List, Text};
+
+/// One thing that happened in a run.
+pub(super) enum Input<'a> {
+    /// A reply began. It opens a run, or goes on with this one.
+    ReplyStart {
+        chat_uid: &'a Text,
+        message_id: &'a Text,
+    },
+    /// A further call to the model began within the reply.
+    TurnStart,
+    /// The run is at work. A resumed Longbridge run need not say so in any other way.
+    SignOfLife,
+    /// The run comes again from its start.
+    Restart,
+
+    Query(&'a Text),
+    MaskedQuery(&'a Text),
+    Title(&'a Text),
+    Plan(&'a Json),
+
+    Answer(&'a Text),
+    Reasoning(&'a Text),
+    Thinking(bool),
+    Stage {
+        title: &'a Text,
+        finished_title: &'a Text,
+    },
+    ReasoningBlocks(&'a [ReasoningBlock]),
+    Source(Source),
+    Citation(&'a CitationPayload),
+
+    /// A step began or ended that somebody else runs.
+    Step(Step),
+    /// The model left a call to the program.
+    OfferedCall(Step),
+    /// `parent` stands in if its start never came.
+    ChildStep {
+        parent: Step,
+        child: Step,
+    },
+    /// The program has a result, or will have an answer, for the model. So another reply is due.
+    ReplyDue,
+
+    TurnUsage(&'a Usage),
+    /// The total of one reply.
+    ReplyUsage(&'a Usage),
+    /// The words of an error, which by themselves end nothing.
+    ErrorText {
+        code: i32,
+        message: &'a Text,
+    },
+    /// An error came that withdraws a provider's questions.
+    ProviderError,
+    /// The round failed, though its outcome may not say so.
+    RoundFailure,
+    Outcome(Outcome<'a>),
+}
+
+/// How a reply ended. What is empty or 0 leaves the view as it is.
+pub(super) struct Outcome<'a> {
+    pub status: TranscriptStatus,
+    pub chat_uid: &'a Text,
+    pub message_id: &'a Text,
+    /// The reply's text, said again.
+    pub answer: &'a Text,
+    pub elapsed_time: f64,
+    pub further_questions: &'a List<Text>,
+    pub open_questions: Option<List<Box<OpenQuestion>>>,
+}
