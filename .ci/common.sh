@@ -38,7 +38,11 @@ in_background() {
   "${@:2}" </dev/null >"build/$1.log" 2>&1 &
   background_jobs[$1]=$!
   set +m
-  trap 'for job in "${background_jobs[@]}"; do kill -- "-$job" 2>/dev/null || true; done' EXIT
+  trap end_background_jobs EXIT
+}
+
+end_background_jobs() {
+  for job in "${background_jobs[@]}"; do kill -- "-$job" 2>/dev/null || true; done
 }
 
 # Shows what the job printed, and fails if it did.
