@@ -20,6 +20,11 @@ use_quick_cargo_settings() {
   export CARGO_TARGET_DIR=$PWD/build/cargo CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 RUST_BACKTRACE=0
 }
 
+# The command that tests run under, as a CMake list.
+valgrind_wrapper() {
+  echo 'valgrind;--quiet;--error-exitcode=9;--leak-check=full;--show-leak-kinds=definite,indirect;--errors-for-leak-kinds=definite,indirect'
+}
+
 # usage: check_size BUILD KIB
 check_size() {
   strip -o build/stripped.so "$1/lib/liblbstream.so"

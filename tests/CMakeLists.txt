@@ -6,6 +6,7 @@ if(CMAKE_HOST_UNIX)
   find_package(Python3 3.10 REQUIRED)
 endif()
 
+file(TOUCH "${CMAKE_CURRENT_BINARY_DIR}/no_certificates.pem")
 include(Precompiled.cmake)
 
 function(lbstream_test_program name)
@@ -16,7 +17,9 @@ endfunction()
 
 function(lbstream_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES TIMEOUT 180 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+  # No test needs the system's certificates, and under Valgrind each client would take seconds to read them.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 180
+    ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;SSL_CERT_FILE=${CMAKE_CURRENT_BINARY_DIR}/no_certificates.pem;SSL_CERT_DIR=")
 endfunction()
 
 # Runs the command in ARGN on the file `input`, and compares what it prints with the file `expected`.

@@ -6,6 +6,11 @@
 # input. HTML comments on the line before the program change that:
 #   <!-- input: FILE -->   <!-- serve: ARGUMENTS OF THE SERVER -->   <!-- posix -->
 
+option(LBSTREAM_WRAP_DOC_PROGRAMS "Run the doc programs under LBSTREAM_TEST_WRAPPER too" ON)
+if(LBSTREAM_WRAP_DOC_PROGRAMS OR CMAKE_CROSSCOMPILING)
+  set(doc_wrapper ${LBSTREAM_TEST_WRAPPER})
+endif()
+
 # Moves the text of `rest` up to the next fence into `out`, and drops that fence.
 function(lbstream_take_to_fence out)
   string(FIND "${rest}" "```" end)
@@ -38,7 +43,7 @@ function(lbstream_test_doc_program name language code settings expected)
     if(language STREQUAL "cpp")
       lbstream_precompile_headers_for(${name})
     endif()
-    set(command ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:${name}>)
+    set(command ${doc_wrapper} $<TARGET_FILE:${name}>)
   endif()
 
   set(input samples/longbridge.sse)

@@ -80,8 +80,9 @@ class Release:
         tree = self.work / name
         shutil.rmtree(tree, ignore_errors=True)
         tree.mkdir(parents=True)
-        run("git", "archive", "--output", self.work / "source.tar", self.commit)
-        run("tar", "--extract", "--touch", "--file", self.work / "source.tar", cwd=tree)
+        archive = self.work / f"{name}.tar"
+        run("git", "archive", "--output", archive, self.commit)
+        run("tar", "--extract", "--touch", "--file", archive, cwd=tree)
         for exception in self.exceptions:
             file = tree / exception["file"]
             text = file.read_text(encoding="utf-8")
@@ -137,9 +138,8 @@ class Release:
         self.configure(tree, *options)
         run("cmake", "--build", "build", "--parallel", "2", cwd=tree)
         # That pair refuses additions too. The build has checked the record itself, in layout.c.
-        output = run(
-            "ctest", "--parallel", "4", "--output-on-failure", "--exclude-regex", "^abi_gate", cwd=tree / "build"
-        )
+        ctest = ["ctest", "--parallel", "4", "--output-on-failure", "--exclude-regex", "^abi_gate"]
+        output = run("env", f"SSL_CERT_FILE={os.devnull}", "SSL_CERT_DIR=", *ctest, cwd=tree / "build")
         return f"{output.count(' Passed ')} tests"
 
     def rust(self) -> str:
