@@ -35,13 +35,13 @@
 #endif
 
 // The version of this header. `lb_stream_version` gives the loaded library's.
-#define LB_STREAM_VERSION "0.2.0"
+#define LB_STREAM_VERSION "0.3.0"
 #define LB_STREAM_VERSION_MAJOR 0
-#define LB_STREAM_VERSION_MINOR 2
+#define LB_STREAM_VERSION_MINOR 3
 #define LB_STREAM_VERSION_PATCH 0
 
 // The C++ types grow with each version, so each version has its own namespace for them.
-#define LB_STREAM_VERSION_NAMESPACE lbstream_v0_2
+#define LB_STREAM_VERSION_NAMESPACE lbstream_v0_3
 
 // Which payload an agent event has. More kinds may be added.
 typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
@@ -1658,8 +1658,11 @@ extern "C" {
 // The version of the library that is loaded, as "MAJOR.MINOR.PATCH". The text is static.
 const char *lb_stream_version(void);
 
-// Does nothing. This header refers to it, so that a program is refused an older library.
+// Does nothing. The header of 0.2 refers to it.
 void lb_stream_version_0_2_or_newer(void);
+
+// Does nothing. This header refers to it, so that a program is refused an older library.
+void lb_stream_version_0_3_or_newer(void);
 
 // Frees any string that the library gave as `char *`. You may have changed or shortened it.
 void lb_string_free(char *string);
@@ -2414,7 +2417,7 @@ enum lb_stream_status_t lb_transcript_from_json(const char *json,
 // The symbol is reached through a pointer, since a plain call may be bound only when it is first made.
 #ifdef __cplusplus
 static inline void lb_stream_check_version(void) {
-    void (*volatile marker)(void) = lb_stream_version_0_2_or_newer;
+    void (*volatile marker)(void) = lb_stream_version_0_3_or_newer;
     marker();
 }
 static inline enum lb_stream_status_t lb_agent_event_from_json_checked(const char *json, size_t len, struct lb_agent_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_agent_event_from_json(json, len, out, error); }
@@ -2488,7 +2491,7 @@ static inline struct lb_transcript_t *lb_transcript_new_checked(void) { return l
 static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char *json, size_t len, struct lb_transcript_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_transcript_from_json(json, len, out, error); }
 #define lb_transcript_from_json lb_transcript_from_json_checked
 #else
-#define lb_stream_check_version() ((void (*volatile)(void)){lb_stream_version_0_2_or_newer})()
+#define lb_stream_check_version() ((void (*volatile)(void)){lb_stream_version_0_3_or_newer})()
 #define lb_agent_event_from_json(...) (lb_stream_check_version(), lb_agent_event_from_json(__VA_ARGS__))
 #define lb_answers_new(...) (lb_stream_check_version(), lb_answers_new(__VA_ARGS__))
 #define lb_client_chats(...) (lb_stream_check_version(), lb_client_chats(__VA_ARGS__))

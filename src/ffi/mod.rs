@@ -52,9 +52,13 @@ pub extern "C" fn lb_stream_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// Does nothing. This header refers to it, so that a program is refused an older library.
+/// Does nothing. The header of 0.2 refers to it.
 #[unsafe(no_mangle)]
 pub extern "C" fn lb_stream_version_0_2_or_newer() {}
+
+/// Does nothing. This header refers to it, so that a program is refused an older library.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_stream_version_0_3_or_newer() {}
 
 /// Frees any string that the library gave as `char *`. You may have changed or shortened it.
 #[unsafe(no_mangle)]
