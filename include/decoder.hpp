@@ -34,6 +34,17 @@ public:
     /// Sets how many bytes may be gathered across frames. False for 0.
     bool set_gather_limit(std::size_t bytes) { return lb_decoder_set_gather_limit(get(), bytes) == LB_STREAM_OK; }
 
+    /// Has a `<think>…</think>` at the start of a turn's text read as reasoning. False once the decoder was fed.
+    bool set_think_tags(bool on) { return lb_decoder_set_think_tags(get(), on) == LB_STREAM_OK; }
+
+    /// Tells the reply's HTTP status, before its body is fed. From 300 on, the body is read as one `error` event.
+    bool set_http_status(std::uint16_t status) { return lb_decoder_set_http_status(get(), status) == LB_STREAM_OK; }
+
+    /// Tells one of the reply's headers. An `error` event takes its request id and its wait from them.
+    void add_http_header(std::string_view name, std::string_view value) {
+        lb_decoder_add_http_header(get(), detail::without_nul(name).c_str(), detail::without_nul(value).c_str());
+    }
+
     /// Takes more bytes, cut anywhere, and gives the items that they complete.
     /// If the bytes are refused, as after `finish`, the first item says why.
     Items<BasicDecoder> feed(std::string_view bytes) & {

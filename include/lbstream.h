@@ -27,6 +27,9 @@
 // Forget the text and steps that you have of it; a transcript does so by itself.
 #define LB_STREAM_RESTARTED_EVENT "stream_restarted"
 
+// The name of the `other` event that takes back the last reply, which is then asked for again.
+#define LB_TURN_RESTARTED_EVENT "turn_restarted"
+
 // A newer library may give an enumerator that this header lacks. In C++ that needs a fixed underlying type.
 #ifdef __cplusplus
 #define LB_STREAM_ENUM_TYPE : uint32_t
@@ -124,6 +127,28 @@ typedef enum lb_stop_reason_t LB_STREAM_ENUM_TYPE {
     // Any other reason, or none.
     LB_STOP_REASON_OTHER = 7,
 } lb_stop_reason_t;
+
+// What kind of trouble an error is, for a program to act on. More may be added.
+typedef enum lb_error_cause_t LB_STREAM_ENUM_TYPE {
+    // Too many requests or tokens for now. Ask again after a wait.
+    LB_ERROR_CAUSE_RATE_LIMIT = 1,
+    // The service is overloaded, or has a fault of its own. Ask again after a wait.
+    LB_ERROR_CAUSE_UNAVAILABLE = 2,
+    // The credit or the allowance is spent, and waiting will not help.
+    LB_ERROR_CAUSE_QUOTA = 3,
+    // The request is too long for the model.
+    LB_ERROR_CAUSE_CONTEXT_OVERFLOW = 4,
+    // The key is missing or was refused, or does not allow this.
+    LB_ERROR_CAUSE_AUTH = 5,
+    // There is no such model or route.
+    LB_ERROR_CAUSE_NOT_FOUND = 6,
+    // The service will not take the request as it is.
+    LB_ERROR_CAUSE_INVALID_REQUEST = 7,
+    // There was no connection, or it timed out or was cut.
+    LB_ERROR_CAUSE_NETWORK = 8,
+    // Anything else, or the source does not say.
+    LB_ERROR_CAUSE_OTHER = 0,
+} lb_error_cause_t;
 
 // What a function came to.
 typedef enum lb_stream_status_t LB_STREAM_ENUM_TYPE {
@@ -574,6 +599,8 @@ typedef struct lb_tool_call_payload_t {
     // The call's place among those that began in its turn, from 0. It tells calls without ids apart.
     // It is not the `call_index` of a result, which counts only the calls that were offered.
     uint32_t index;
+    // The group that the tool belongs to: Anthropic's `toolset_name`, or the `namespace` of Responses. Else "".
+    const char *toolset;
 } lb_tool_call_payload_t;
 
 // The framework or the provider is running a tool. The program must not.
@@ -630,6 +657,8 @@ typedef struct lb_usage_t {
     uint64_t total_input_tokens;
     // All tokens written, reasoning too. It means the same in every dialect.
     uint64_t total_output_tokens;
+    // What the service charged, in US dollars; 0 where it does not say.
+    double cost;
 } lb_usage_t;
 
 // A call to the model ended.
@@ -674,12 +703,22 @@ typedef struct lb_complete_payload_t {
 
 // The source reported an error.
 typedef struct lb_agent_error_payload_t {
-    // The cause.
+    // What went wrong, in words.
     const char *message;
     // The source's code or class for it.
     const char *code;
     // The class of error, such as "overloaded_error", where the source names one.
     const char *error_type;
+    // What kind of trouble it is. This means the same for every source.
+    enum lb_error_cause_t cause;
+    // The reply's HTTP status; 0 where it is not known.
+    uint32_t http_status;
+    // How many milliseconds the service asks you to wait; 0 where it does not say.
+    uint64_t retry_after_ms;
+    // The id under which the service logged the request.
+    const char *request_id;
+    // What the run had used before it failed.
+    const struct lb_usage_t *usage;
 } lb_agent_error_payload_t;
 
 // An event that the model has no kind for.
@@ -1022,6 +1061,10 @@ typedef struct lb_answer_part_t {
     const char *chart_json;
     // A widget's address, which starts with "widget://".
     const char *url;
+    // Where it starts in `answer`, in UTF-8 bytes, with its markup.
+    uint64_t start;
+    // Where it ends there. The next part starts at this byte.
+    uint64_t end;
 } lb_answer_part_t;
 
 // A question, or the run that answers it.
@@ -1649,6 +1692,9 @@ typedef struct lb_transcript_view_t {
     size_t num_parts;
     // The parent of a follow-up question: this chat's last run that succeeded; "" if none did.
     const char *parent_message_id;
+    // The images and other files that the model made.
+    const struct lb_media_payload_t *const *files;
+    size_t num_files;
 } lb_transcript_view_t;
 
 #ifdef __cplusplus
@@ -2090,6 +2136,19 @@ enum lb_stream_status_t lb_decoder_set_frame_limit(struct lb_decoder_t *decoder,
 // 0 is refused.
 enum lb_stream_status_t lb_decoder_set_gather_limit(struct lb_decoder_t *decoder, size_t bytes);
 
+// Has a `<think>…</think>` at the start of a turn's text read as reasoning, as local models send it.
+// It is off by default, and is refused once the decoder has been fed.
+enum lb_stream_status_t lb_decoder_set_think_tags(struct lb_decoder_t *decoder, bool on);
+
+// Tells the reply's HTTP status, before its body is fed. From 300 on, the body is read as one `error`
+// event, whatever it holds. A further status forgets the headers so far, as after a redirect.
+enum lb_stream_status_t lb_decoder_set_http_status(struct lb_decoder_t *decoder, uint16_t status);
+
+// Tells one of the reply's headers. An `error` event takes its request id and its wait from them.
+enum lb_stream_status_t lb_decoder_add_http_header(struct lb_decoder_t *decoder,
+                                                   const char *name,
+                                                   const char *value);
+
 // Copies `len` more bytes of the stream, cut anywhere. The copy is held until `next` reads it.
 enum lb_stream_status_t lb_decoder_feed(struct lb_decoder_t *decoder, const void *bytes, size_t len);
 
@@ -2384,6 +2443,13 @@ enum lb_stream_status_t lb_transcript_add_tool_result(struct lb_transcript_t *tr
                                                       size_t call_index,
                                                       const char *content,
                                                       bool is_error);
+
+// Sets the question to show, which a provider's events do not carry. Set it before or while its run streams.
+enum lb_stream_status_t lb_transcript_set_query(struct lb_transcript_t *transcript, const char *text);
+
+// Takes back the last reply, as after a cut, so that the next one takes its place in this run.
+// Earlier replies, their steps, and all usage stay.
+enum lb_stream_status_t lb_transcript_restart_turn(struct lb_transcript_t *transcript);
 
 // Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.
 enum lb_stream_status_t lb_transcript_push_bad_frame(struct lb_transcript_t *transcript);

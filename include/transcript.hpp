@@ -41,6 +41,12 @@ public:
         return lb_transcript_add_tool_result(get(), call_index, text.c_str(), is_error) == LB_STREAM_OK;
     }
 
+    /// Sets the question to show, which a provider's events do not carry. Set it before or while its run streams.
+    void set_query(std::string_view text) { lb_transcript_set_query(get(), detail::without_nul(text).c_str()); }
+
+    /// Takes back the last reply, as after a cut, so that the next one takes its place in this run.
+    void restart_turn() { lb_transcript_restart_turn(get()); }
+
     /// Says that the stream ended. A run that is still going becomes incomplete.
     void finish() { lb_transcript_finish(get()); }
 

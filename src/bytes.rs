@@ -57,6 +57,12 @@ fn have_same_ends<const LEN: usize>(left: &[u8], right: &[u8]) -> bool {
     left.first_chunk::<LEN>() == right.first_chunk() && left.last_chunk::<LEN>() == right.last_chunk()
 }
 
+pub(crate) fn common_prefix_len(left: &[u8], right: &[u8]) -> usize {
+    let words = left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0);
+    let same = 8 * words.take_while(|(left, right)| left == right).count();
+    same + left[same..].iter().zip(&right[same..]).take_while(|(left, right)| left == right).count()
+}
+
 /// Their number is random, so counting them one by one would be a mispredicted branch in each frame.
 #[inline(always)]
 pub(crate) fn leading_spaces(bytes: &[u8]) -> usize {

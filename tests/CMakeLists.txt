@@ -36,7 +36,7 @@ function(lbstream_client_test name program)
     ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:${program}> ${arg_--})
 endfunction()
 
-foreach(name IN ITEMS conversation_fields agent_fields ownership arguments bad_frames transcript sdk_names)
+foreach(name IN ITEMS conversation_fields agent_fields ownership arguments bad_frames transcript sdk_names own_http)
   lbstream_test_program(c_${name} c/${name}.c)
   lbstream_test(c_${name} ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_${name}>)
 endforeach()

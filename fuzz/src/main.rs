@@ -4,11 +4,18 @@
 #![no_main]
 
 mod c_api;
+mod damage;
 mod documents;
 mod framing;
 mod options;
 mod seeds;
 mod stream;
+#[path = "../../tests/decoding/support.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod support;
+#[path = "../../tests/decoding/wire.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod wire;
 
 use std::sync::OnceLock;
 

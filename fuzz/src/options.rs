@@ -15,10 +15,19 @@ pub enum Check {
     Transcript,
     History,
     CApi,
+    /// The input is no stream, but chooses a good reply and one damage to it.
+    Damage,
 }
 
-const CHECKS: [Check; 6] =
-    [Check::Cutting, Check::GeneralPath, Check::EventJson, Check::Transcript, Check::History, Check::CApi];
+const CHECKS: [Check; 7] = [
+    Check::Cutting,
+    Check::GeneralPath,
+    Check::EventJson,
+    Check::Transcript,
+    Check::History,
+    Check::CApi,
+    Check::Damage,
+];
 
 #[derive(Clone, Copy)]
 pub struct Options {

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::framing::{self, Framing};
 use crate::options::{Check, Options, SMALL_FRAME_LIMIT, SMALL_GATHER_LIMIT};
-use crate::{c_api, documents};
+use crate::{c_api, damage, documents};
 
 /// Each line of the input is a frame.
 pub fn frames(dialect: Dialect, input: &[u8]) {
@@ -67,6 +67,7 @@ impl Trial<'_> {
             Check::EventJson => run.check_event_json(self.options.number),
             Check::Transcript => run.check_transcript(self.options.number),
             Check::History => run.check_history(),
+            Check::Damage => damage::check(self.dialect, self.lines),
             Check::CApi => assert_eq!(c_api::decode(self.dialect, self.options, &self.stream), run.outputs.len()),
         }
     }
@@ -77,6 +78,9 @@ impl Trial<'_> {
             decoder.set_frame_limit(SMALL_FRAME_LIMIT);
             decoder.set_gather_limit(SMALL_GATHER_LIMIT);
         }
+        decoder
+            .set_think_tags(self.options.number % 8 == 7 && !matches!(self.options.check, Check::CApi))
+            .expect("it was not fed");
         let mut outputs = Vec::new();
         for bytes in stream.chunks(piece) {
             decoder.feed(bytes).expect("the input is not finished");
@@ -152,6 +156,9 @@ impl<E: Event> Run<E> {
         let (early, late) = self.outputs.split_at(number % (self.outputs.len() + 1));
         let mut live = Transcript::new();
         push_all(&mut live, early);
+        if number % 5 == 4 {
+            live.restart_turn();
+        }
         let saved = live.to_json();
         let mut loaded = Transcript::from_json(&saved).unwrap_or_else(|error| panic!("{error}: {saved}"));
         for transcript in [&mut live, &mut loaded] {

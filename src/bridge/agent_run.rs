@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::findings::Findings;
-use crate::event::{AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload};
+use crate::event::{AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload, TURN_RESTARTED};
 use crate::field::Text;
 
 /// A saved transcript has these members under their names.
@@ -79,6 +79,13 @@ impl AgentRun {
         self.findings.lost_frames = self.findings.lost_frames.saturating_add(1);
     }
 
+    /// What the last turn showed no longer bears on the run.
+    pub fn restart_turn(&mut self) {
+        self.findings = Findings::default();
+        self.calls_in_turn = 0;
+        self.calls.announced.clear();
+    }
+
     pub fn stop_remembering(&mut self) {
         self.is_full = true;
     }
@@ -128,6 +135,7 @@ impl AgentRun {
                 return Role::NewCall { number: 0 };
             }
             AgentEvent::ToolResult(it) => _ = self.calls.open.remove(&it.result.tool_use_id),
+            AgentEvent::Other(other) if other.is_own(TURN_RESTARTED) => self.restart_turn(),
             AgentEvent::InputRequired(_) if self.is_full => {}
             _ => self.findings.note(event),
         }

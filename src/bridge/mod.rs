@@ -3,10 +3,12 @@
 mod agent_run;
 mod bridged;
 mod findings;
+mod think_tags;
 mod to_agent;
 mod to_conversation;
 
 pub(crate) use agent_run::{AgentRun, Role};
-pub(crate) use bridged::Bridged;
+pub(crate) use bridged::{Bridge, Bridged};
+pub(crate) use think_tags::ThinkTags;
 pub(crate) use to_agent::ToAgent;
 pub(crate) use to_conversation::ToConversation;

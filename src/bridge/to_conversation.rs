@@ -9,7 +9,7 @@ use crate::event::wire::stored;
 use crate::event::{
     AgentEvent, ChatFinishedPayload, ChatStartedPayload, ContextCompressFinishedPayload, ConversationResponse,
     ConversationStreamEvent, ConversationStreamEventKind, KindNames, NodeToolUseFinishedPayload, NodeToolUseOutputs,
-    NodeToolUseStartedPayload, OtherPayload, ToolCall, ToolCallDeltaPayload, ToolResultPayload,
+    NodeToolUseStartedPayload, OtherPayload, TURN_RESTARTED, ToolCall, ToolCallDeltaPayload, ToolResultPayload,
 };
 use crate::field::{Json, Text};
 
@@ -31,6 +31,8 @@ pub(crate) struct ToConversation {
 struct Gathered {
     budget: GatherBudget,
     answer: Text,
+    /// Where in the answer the last turn starts.
+    turn_start: usize,
     /// The name and arguments of each call that has no result yet.
     open_calls: HashMap<Text, (Text, Text)>,
     /// The lengths of the ids that the run remembers until its next turn.
@@ -199,7 +201,9 @@ impl Gathered {
     /// Counts what the run keeps of an event that has no counterpart.
     fn count(&mut self, event: &AgentEvent, out: &mut Out) {
         match event {
+            AgentEvent::Other(other) if other.is_own(TURN_RESTARTED) => self.answer.truncate(self.turn_start),
             AgentEvent::TurnStart(_) => {
+                self.turn_start = self.answer.len();
                 for len in std::mem::take(&mut self.turn_ids) {
                     self.budget.return_entry(len);
                 }

@@ -6,13 +6,14 @@ use std::collections::VecDeque;
 use crate::dialect::Dialect;
 use crate::dialect::detect::{self, Evidence};
 use crate::error::{Error, ErrorKind};
-use crate::field::as_text;
+use crate::field::{Text, as_text};
 use crate::frame::{Frame, Framer, Framing};
 
 /// No real stream takes more than a few frames to tell.
 const MOST_HELD_FRAMES: usize = 16;
 
 /// A frame, and all that the framer said of it.
+#[derive(Clone)]
 pub(super) struct HeldFrame {
     name: Vec<u8>,
     data: Vec<u8>,
@@ -43,6 +44,8 @@ pub(super) struct Detector {
     to_refuse: usize,
     /// A frame was bad, which the reader that takes over must be told.
     pub lost_frame: bool,
+    /// Likewise for the first error, which was read before the dialect was known.
+    pub early_error: Option<HeldFrame>,
 }
 
 /// The frame's bytes as text.
@@ -60,11 +63,14 @@ impl Detector {
         let (Frame { name, data, is_error }, framing) = (framer.frame(), framer.framing());
         let held =
             HeldFrame { name: name.to_vec(), data: data.to_vec(), is_error, framing, position: framer.position() };
-        match detect::examine(&Frame { name, data: &text_of(data), is_error }, framing) {
+        match detect::examine(&Frame { name, data: &Text::from(&*text_of(data)), is_error }, framing) {
             Evidence::Claimed(claimants) => self.narrow(claimants),
             Evidence::Error => match self.candidates.iter().find(|it| it.row().habits.has_error_frames) {
                 Some(&dialect) => self.candidates = vec![dialect],
-                None => self.to_read = self.held.len() + 1,
+                None => {
+                    self.early_error.get_or_insert_with(|| held.clone());
+                    self.to_read = self.held.len() + 1;
+                }
             },
             Evidence::Unreadable => {
                 self.held.push_front(held);

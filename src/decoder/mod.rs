@@ -1,18 +1,22 @@
 //! Feed, next, finish. It does no I/O and starts no thread.
 
 mod auto;
+mod http_head;
 mod model;
 mod reading;
 
 use std::fmt;
 
+#[cfg(feature = "client")]
+pub(crate) use http_head::retry_after;
 pub use model::Model;
 
 use crate::dialect::{Dialect, Ending, Output};
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::event::{ConversationStreamEvent, Decoded};
+use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
 use crate::frame::{Found, Framer, Framing};
 use auto::{Detector, Release};
+use http_head::HttpHead;
 use reading::{FrameReader, oversized};
 
 /// The frame limit and the gather limit of a new decoder, in bytes.
@@ -40,7 +44,17 @@ pub struct Decoder<E = ConversationStreamEvent> {
     reading: FrameReader<E>,
     /// Only while the dialect is being found, and the frames that this held back are read.
     detector: Option<Box<Detector>>,
+    /// Only if the program has told of it.
+    http: Option<Box<HttpSide>>,
+    was_fed: bool,
     is_read_to_end: bool,
+}
+
+#[derive(Default)]
+struct HttpSide {
+    head: HttpHead,
+    /// The body of a failure, as far as the frame limit allows.
+    error_body: Vec<u8>,
 }
 
 impl<E: Model> Decoder<E> {
@@ -50,6 +64,8 @@ impl<E: Model> Decoder<E> {
             framer: Framer::new(DEFAULT_LIMIT, dialect.row().framings == [Framing::Binary]),
             reading: FrameReader::new(dialect, DEFAULT_LIMIT),
             detector: if dialect == Dialect::Auto { Some(Box::default()) } else { None },
+            http: None,
+            was_fed: false,
             is_read_to_end: false,
         }
     }
@@ -70,13 +86,56 @@ impl<E: Model> Decoder<E> {
         self.reading.out.gather_limit = bytes;
     }
 
+    /// Reads a `<think>…</think>` at the start of a turn's text as reasoning, as local models send it.
+    /// It is refused once the decoder has been fed.
+    pub fn set_think_tags(&mut self, on: bool) -> Result<(), Error> {
+        self.refuse_if_fed("think tags")?;
+        self.reading.think_tags = on;
+        self.reading.switch_to(self.reading.dialect, false);
+        Ok(())
+    }
+
+    /// Tells the reply's HTTP status, before its body is fed. From 300 on, the body is read as one
+    /// `error` event, whatever it holds. A further status forgets the headers so far, as after a redirect.
+    pub fn set_http_status(&mut self, status: u16) -> Result<(), Error> {
+        self.refuse_if_fed("the HTTP status")?;
+        if !(100..600).contains(&status) {
+            return Err(Error::invalid_argument(format!("{status} is no HTTP status")));
+        }
+        let head = &mut self.http.get_or_insert_default().head;
+        if head.status != 0 && head.status != status {
+            *head = HttpHead::default();
+        }
+        head.status = status;
+        Ok(())
+    }
+
+    /// Tells one of the reply's headers. An `error` event takes its request id and its wait from them.
+    pub fn add_http_header(&mut self, name: &str, value: &str) {
+        self.http.get_or_insert_default().head.add_header(name, value);
+    }
+
+    fn refuse_if_fed(&self, setting: &str) -> Result<(), Error> {
+        if self.was_fed {
+            return Err(Error::invalid_argument(format!("{setting} must be set before the decoder is fed")));
+        }
+        Ok(())
+    }
+
     /// Stores `bytes` until [`next_event`](Self::next_event) reads them. It fails only after
     /// [`finish`](Self::finish).
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), Error> {
         if self.framer.is_finished() {
             return Err(Error::invalid_argument("the decoder was fed after its input was finished"));
         }
-        self.framer.feed(bytes);
+        self.was_fed |= !bytes.is_empty();
+        match &mut self.http {
+            Some(http) if http.head.is_failure() => {
+                let room = self.framer.limit().saturating_sub(http.error_body.len());
+                http.error_body.extend_from_slice(&bytes[..bytes.len().min(room)]);
+            }
+            _ => self.framer.feed(bytes),
+        }
         Ok(())
     }
 
@@ -90,7 +149,12 @@ impl<E: Model> Decoder<E> {
     pub fn next_event(&mut self) -> Next<E> {
         loop {
             match self.reading.out.queue.pop_front() {
-                Some(Output::Event { event, ends_run }) => {
+                Some(Output::Event { mut event, ends_run }) => {
+                    if let Some(http) = &self.http
+                        && let Some(error) = event.as_error()
+                    {
+                        http.head.add_to(error);
+                    }
                     return Next::Event(self.reading.with_source(event, ends_run));
                 }
                 Some(Output::Fault(error)) => return Next::BadFrame(error),
@@ -123,6 +187,12 @@ impl<E: Model> Decoder<E> {
     pub(crate) fn switch_model<F: Model>(&mut self) -> Decoder<F> {
         let mut other = Decoder::new(self.dialect());
         std::mem::swap(&mut other.framer, &mut self.framer);
+        other.http = self.http.take();
+        other.was_fed = self.was_fed;
+        if self.reading.think_tags {
+            other.reading.think_tags = true;
+            other.reading.switch_to(self.dialect(), false);
+        }
         other.set_gather_limit(self.reading.out.gather_limit);
         other
     }
@@ -165,6 +235,7 @@ impl<E: Model> Decoder<E> {
                 if !self.detector.as_mut().is_some_and(|detector| detector.give_up()) {
                     self.is_read_to_end = true;
                     self.reading.finish(self.framer.ending());
+                    self.read_error_body();
                 }
             }
             None => {
@@ -173,6 +244,24 @@ impl<E: Model> Decoder<E> {
             }
         }
         true
+    }
+
+    /// The body of a failure gives one error, in whichever dialect and framing it came.
+    #[cold]
+    fn read_error_body(&mut self) {
+        let Some(http) = self.http.as_mut().filter(|http| http.head.is_failure()) else { return };
+        let body = std::mem::take(&mut http.error_body);
+        let mut reader = Decoder::<AgentEvent>::new(Dialect::Auto);
+        reader.framer.feed(&body);
+        reader.finish();
+        let found = reader.events().flatten().find_map(|decoded| match decoded.event {
+            AgentEvent::Error(error) => Some((error, decoded.raw_json)),
+            _ => None,
+        });
+        let (mut error, raw_json) = found.unwrap_or_else(|| (http.head.plain_error(&body), Default::default()));
+        http.head.add_to(&mut error);
+        self.reading.out.raw_json = raw_json;
+        E::fail(error, &mut self.reading.out);
     }
 
     fn refuse(&mut self, error: Error) {
@@ -187,6 +276,9 @@ impl<E: Model> Decoder<E> {
             && let Some(dialect) = detector.examine(&self.framer)
         {
             self.reading.switch_to(dialect, detector.lost_frame);
+            if let Some(error) = detector.early_error.take() {
+                self.reading.read_again(&error.frame(), error.framing, self.framer.limit());
+            }
         }
     }
 

@@ -13,21 +13,29 @@ pub(super) struct FrameReader<E> {
     reader: Box<dyn Reader<E>>,
     pub out: Sink<E>,
     shapes: Shapes,
+    pub think_tags: bool,
     pub fast_frames: u64,
 }
 
 impl<E: Model> FrameReader<E> {
     pub fn new(dialect: Dialect, gather_limit: usize) -> Self {
-        let (reader, out) = (E::reader(dialect), Sink::new(gather_limit));
-        Self { dialect, reader, out, shapes: Shapes::default(), fast_frames: 0 }
+        let (reader, out) = (E::reader(dialect, false), Sink::new(gather_limit));
+        Self { dialect, reader, out, shapes: Shapes::default(), think_tags: false, fast_frames: 0 }
     }
 
     pub fn switch_to(&mut self, dialect: Dialect, has_lost_frame: bool) {
         self.dialect = dialect;
-        self.reader = E::reader(dialect);
+        self.reader = E::reader(dialect, self.think_tags);
         if has_lost_frame {
             self.reader.lose_frame();
         }
+    }
+
+    /// Lets a new reader know of a frame whose events have been given already.
+    pub fn read_again(&mut self, frame: &Frame, framing: Framing, limit: usize) {
+        let out = std::mem::replace(&mut self.out, Sink::new(limit));
+        self.read(frame, framing, limit);
+        self.out = out;
     }
 
     /// Reads the next frame straight from the input if it has a known shape, which also tells where it ends.

@@ -20,6 +20,10 @@ pub(super) struct Ollama {
 }
 
 impl Protocol for Ollama {
+    fn comes_once(&self, _: &Frame<'_, str>, line: &Object, stage: Stage) -> bool {
+        stage == Stage::Ended && line.get("done").is_true()
+    }
+
     fn read(&mut self, frame: &Frame<'_, str>, line: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         if !claims(line, "") {
             return Err(expected("an Ollama line, which has a `done` key"));
@@ -30,15 +34,19 @@ impl Protocol for Ollama {
         let message = line.object("message")?;
         let calls = message.get("tool_calls").objects()?;
         let is_last = line.get("done").is_true();
-        if !turn.is_open() {
-            turn.start(TurnStartPayload { model: line.text("model"), ..Default::default() }, out);
-        }
         // `/api/generate` has no message.
         let (thinking, text) = if line.has("message") {
             (message.get("thinking"), message.get("content"))
         } else {
             (line.get("thinking"), line.get("response"))
         };
+        // With nothing in it, a further last line can only be the same one again.
+        if turn.stage == Stage::Ended && is_last && calls.is_empty() && thinking.or(text).is_blank() {
+            return Ok(Read::Aside);
+        }
+        if !turn.is_open() {
+            turn.start(TurnStartPayload { model: line.text("model"), ..Default::default() }, out);
+        }
         if self.reasoning_part.is_none() && !thinking.is_empty_text() {
             self.reasoning_part = turn.open_part(Body::reasoning(ReasoningBlockKind::Plain), out);
         }

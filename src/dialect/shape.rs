@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::bytes::{after_prefix, find_special, is_same, leading_spaces};
+use crate::bytes::{after_prefix, common_prefix_len, find_special, is_same, leading_spaces};
 use crate::event::MessagePayload;
 use crate::field::{Text, as_text};
 use crate::frame::{Ahead, Frame};
@@ -223,9 +223,7 @@ impl Slot {
 
 #[cold]
 fn mismatch(start: usize, known: &[u8], found: &[u8]) -> Mismatch {
-    let words = known.as_chunks::<8>().0.iter().zip(found.as_chunks::<8>().0);
-    let mut same = 8 * words.take_while(|(known, found)| known == found).count();
-    same += known[same..].iter().zip(&found[same..]).take_while(|(known, found)| known == found).count();
+    let same = common_prefix_len(known, found);
     Mismatch::At { offset: start + same, left: found.len() - same }
 }
 

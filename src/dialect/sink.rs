@@ -20,7 +20,7 @@ pub struct Sink<E> {
     /// Set by a bridge, for the events that it passes on with their data as it was sent.
     pub(crate) needs_sent_data: fn(&E) -> bool,
     pub(crate) sent_data: Json,
-    /// The faults in the queue have yet to be told their frame's part index.
+    /// The faults in the queue have yet to be told their frame's place.
     pub(crate) has_new_faults: bool,
     pub(crate) run_ended: bool,
     /// A frame went bad after the run ended, and may have been the next one's start.

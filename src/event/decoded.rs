@@ -1,5 +1,6 @@
 //! An event of either model, with where it came from.
 
+use super::agent::AgentErrorPayload;
 use crate::error::Error;
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -16,6 +17,10 @@ pub trait EventModel: Clone + Send + 'static {
 
     /// An event that a server sent, and that the library does not know.
     fn opaque(name: Text, data_json: Json) -> Self;
+
+    fn as_error(&mut self) -> Option<&mut AgentErrorPayload> {
+        None
+    }
 
     /// Reads the JSON form. The caller adds `raw_json`.
     fn read(json: &str) -> Result<Decoded<Self>, Error>;

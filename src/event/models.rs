@@ -187,6 +187,10 @@ impl ConversationStreamEvent {
 
 /// The name of the `other` event after which a client delivers a run again from its start.
 pub const STREAM_RESTARTED: &str = "stream_restarted";
+/// The name of the `other` event that takes back the last reply, which is then asked for again.
+pub const TURN_RESTARTED: &str = "turn_restarted";
+/// The name of the `other` event that has the counts of a turn that was cut off.
+pub(crate) const USAGE_BEFORE_CUT: &str = "usage";
 
 /// An event that the model has no kind for.
 #[repr(C)]
@@ -218,6 +222,8 @@ pub(crate) enum Meaning {
     Agent(Arc<AgentEvent>),
     /// Likewise.
     Conversation(Arc<ConversationStreamEvent>),
+    /// A turn was cut off, and had used this much.
+    Usage(Box<Usage>),
 }
 
 impl OtherPayload {
@@ -233,8 +239,13 @@ impl OtherPayload {
         Self { name: event.name().into(), data_json, meaning: Meaning::Conversation(Arc::new(event)) }
     }
 
-    pub(crate) fn is_restart(&self) -> bool {
-        matches!(self.meaning, Meaning::Unmarked) && self.name == STREAM_RESTARTED
+    pub(crate) fn for_usage(usage: Usage) -> Self {
+        Self { name: USAGE_BEFORE_CUT.into(), data_json: Json::of(&usage), meaning: Meaning::Usage(Box::new(usage)) }
+    }
+
+    /// Whether a client or a program, and no server, gave it this name.
+    pub(crate) fn is_own(&self, name: &str) -> bool {
+        matches!(self.meaning, Meaning::Unmarked) && self.name == name
     }
 }
 

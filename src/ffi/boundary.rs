@@ -1,7 +1,7 @@
 //! Pointer handling and the panic guard, in one place.
 
 use std::borrow::Cow;
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
@@ -106,6 +106,20 @@ pub(super) unsafe fn items<'a, T>(start: *const T, len: usize, name: &str) -> Re
 pub(super) unsafe fn json_argument<'a>(json: *const c_char, len: usize) -> Result<Cow<'a, str>, Error> {
     // SAFETY: by this function's contract.
     unsafe { items(json.cast::<u8>(), len, "json") }.map(String::from_utf8_lossy)
+}
+
+/// # Safety
+/// `text` is NULL or a C string that outlives the result.
+pub(super) unsafe fn optional<'a>(text: *const c_char) -> Cow<'a, str> {
+    // SAFETY: by this function's contract.
+    if text.is_null() { Cow::Borrowed("") } else { unsafe { CStr::from_ptr(text) }.to_string_lossy() }
+}
+
+/// # Safety
+/// As for `optional`.
+pub(super) unsafe fn required<'a>(text: *const c_char, name: &str) -> Result<Cow<'a, str>, Error> {
+    // SAFETY: by this function's contract.
+    if text.is_null() { Err(null_argument(name)) } else { Ok(unsafe { optional(text) }) }
 }
 
 pub(super) fn new_handle<T>(value: T) -> *mut T {

@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::StreamStatus;
 use super::agent_event::AgentEventView;
-use super::boundary::{Guarded, free_handle, guard_new, items, new_handle, null_argument, put, status_of};
+use super::boundary::{Guarded, free_handle, guard_new, items, new_handle, null_argument, put, required, status_of};
 use super::conversation_event::ConversationStreamEventView;
 use super::event_box::{View, export};
 use crate::decoder::{Decoder, Next};
@@ -174,6 +174,41 @@ pub unsafe extern "C" fn lb_decoder_set_frame_limit(decoder: *mut DecoderHandle,
 pub unsafe extern "C" fn lb_decoder_set_gather_limit(decoder: *mut DecoderHandle, bytes: usize) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe { set_limit(decoder, bytes, |either| on_either!(either, it => it.set_gather_limit(bytes))) }
+}
+
+/// Has a `<think>…</think>` at the start of a turn's text read as reasoning, as local models send it.
+/// It is off by default, and is refused once the decoder has been fed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_decoder_set_think_tags(decoder: *mut DecoderHandle, on: bool) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { call(decoder, |either, _| on_either!(either, it => it.set_think_tags(on)).map(|()| StreamStatus::Ok)) }
+}
+
+/// Tells the reply's HTTP status, before its body is fed. From 300 on, the body is read as one `error`
+/// event, whatever it holds. A further status forgets the headers so far, as after a redirect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_decoder_set_http_status(decoder: *mut DecoderHandle, status: u16) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        call(decoder, |either, _| on_either!(either, it => it.set_http_status(status)).map(|()| StreamStatus::Ok))
+    }
+}
+
+/// Tells one of the reply's headers. An `error` event takes its request id and its wait from them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_decoder_add_http_header(
+    decoder: *mut DecoderHandle,
+    name: *const c_char,
+    value: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        call(decoder, |either, _| {
+            let (name, value) = (required(name, "name")?, required(value, "value")?);
+            on_either!(either, it => it.add_http_header(&name, &value));
+            Ok(StreamStatus::Ok)
+        })
+    }
 }
 
 /// Copies `len` more bytes of the stream, cut anywhere. The copy is held until `next` reads it.

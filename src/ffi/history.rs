@@ -1,14 +1,13 @@
 //! `lb_history_t` and its functions.
 
-use std::borrow::Cow;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use super::StreamStatus;
 use super::agent_event::AgentEventView;
 use super::boundary::{
-    Guarded, free_handle, guard_new, guard_out, items, json_argument, new_handle, new_string, null_argument, put,
-    status_of,
+    Guarded, free_handle, guard_new, guard_out, items, json_argument, new_handle, new_string, null_argument, optional,
+    put, required, status_of,
 };
 use super::event_box::decoded;
 use crate::dialect::Dialect;
@@ -44,20 +43,6 @@ unsafe fn change(handle: *mut HistoryHandle, body: &mut dyn FnMut(&mut History) 
 unsafe fn read<'a>(handle: *const HistoryHandle) -> Option<&'a History> {
     // SAFETY: by this function's contract.
     unsafe { handle.as_ref() }?.history.get()
-}
-
-/// # Safety
-/// `text` is NULL or a C string that outlives the result.
-unsafe fn optional<'a>(text: *const c_char) -> Cow<'a, str> {
-    // SAFETY: by this function's contract.
-    if text.is_null() { Cow::Borrowed("") } else { unsafe { CStr::from_ptr(text) }.to_string_lossy() }
-}
-
-/// # Safety
-/// As for `optional`.
-unsafe fn required<'a>(text: *const c_char, name: &str) -> Result<Cow<'a, str>, Error> {
-    // SAFETY: by this function's contract.
-    if text.is_null() { Err(null_argument(name)) } else { Ok(unsafe { optional(text) }) }
 }
 
 /// Gives the item that `next` finds from `*index` on, and sets `*index` to its index.

@@ -7,6 +7,7 @@ use super::StreamStatus;
 use super::agent_event::AgentEventView;
 use super::boundary::{
     Guarded, free_handle, guard_new, guard_out, guard_status, json_argument, new_handle, new_string, null_argument,
+    required,
 };
 use super::conversation_event::ConversationStreamEventView;
 use super::event_box::decoded;
@@ -83,6 +84,24 @@ pub unsafe extern "C" fn lb_transcript_add_tool_result(
         let handle = handle.ok_or_else(|| null_argument("transcript"))?;
         handle.0.with(|transcript| transcript.add_tool_result(call_index, &content.to_string_lossy(), is_error))
     })
+}
+
+/// Sets the question to show, which a provider's events do not carry. Set it before or while its run streams.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_transcript_set_query(
+    transcript: *mut TranscriptHandle,
+    text: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(transcript, required(text, "text").ok().as_deref(), Transcript::set_query) }
+}
+
+/// Takes back the last reply, as after a cut, so that the next one takes its place in this run.
+/// Earlier replies, their steps, and all usage stay.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_transcript_restart_turn(transcript: *mut TranscriptHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { change(transcript, Some(()), |transcript, ()| transcript.restart_turn()) }
 }
 
 /// Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.

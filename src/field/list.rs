@@ -45,6 +45,13 @@ impl<T> List<T> {
         self.len += 1;
     }
 
+    /// Keeps the first `len` items.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        if len < self.len {
+            *self = std::mem::take(self).into_iter().take(len).collect();
+        }
+    }
+
     /// # Safety
     /// The items were moved out or dropped, and `self.items` is not used again.
     unsafe fn free_slots(&mut self) {

@@ -105,6 +105,11 @@ impl<'a> Value<'a> {
         u64::try_from(number).map_err(|_| self.error(scalar::OUT_OF_RANGE))
     }
 
+    /// A number from 0 up; 0 for anything else.
+    pub fn amount(self) -> f64 {
+        if self.is_present() { scalar::float(self.json).unwrap_or_default().max(0.0) } else { 0.0 }
+    }
+
     pub fn small_count(self) -> Result<u32, Error> {
         u32::try_from(self.count()?).map_err(|_| self.error(scalar::OUT_OF_RANGE))
     }

@@ -2,7 +2,7 @@
 
 use super::questions::OpenQuestion;
 use super::view::{Source, Step};
-use crate::event::{CitationPayload, ReasoningBlock, TranscriptStatus, Usage};
+use crate::event::{CitationPayload, MediaPayload, ReasoningBlock, TranscriptStatus, Usage};
 use crate::field::{Json, List, Text};
 
 /// One thing that happened in a run.
@@ -18,6 +18,8 @@ pub(super) enum Input<'a> {
     SignOfLife,
     /// The run comes again from its start.
     Restart,
+    /// The last reply is taken back, and will come again.
+    TurnRestart,
 
     Query(&'a Text),
     MaskedQuery(&'a Text),
@@ -34,6 +36,7 @@ pub(super) enum Input<'a> {
     ReasoningBlocks(&'a [ReasoningBlock]),
     Source(Source),
     Citation(&'a CitationPayload),
+    File(&'a MediaPayload),
 
     /// A step began or ended that somebody else runs.
     Step(Step),
@@ -44,12 +47,16 @@ pub(super) enum Input<'a> {
         parent: Step,
         child: Step,
     },
-    /// The program has a result, or will have an answer, for the model. So another reply is due.
+    /// The program has a result for the model, so another reply is due.
     ReplyDue,
+    /// A provider has a question. If it pauses the run for that, the answer brings another reply.
+    Question,
 
     TurnUsage(&'a Usage),
     /// The total of one reply.
     ReplyUsage(&'a Usage),
+    /// What a reply had used when it failed, its earlier turns included.
+    UsageAtError(&'a Usage),
     /// The words of an error, which by themselves end nothing.
     ErrorText {
         code: i32,

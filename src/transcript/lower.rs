@@ -7,7 +7,7 @@ use super::view::{Step, StepKind, StepStatus};
 use crate::bridge::{AgentRun, Role};
 use crate::event::{
     AgentEvent, ConversationResponse, ConversationStreamEvent, Meaning, MessagePayload, MessageRole, OtherPayload,
-    SUBAGENT_NAME, ToolResultPayload, Verdict, step_failed,
+    STREAM_RESTARTED, SUBAGENT_NAME, TURN_RESTARTED, ToolResultPayload, Verdict, step_failed,
 };
 use crate::field::{Json, Text};
 
@@ -88,7 +88,9 @@ fn other_event(other: &OtherPayload, fold: &mut Fold) {
     match &other.meaning {
         Meaning::Conversation(event) => conversation_event(event, fold),
         Meaning::Agent(event) => agent_remark(event, fold),
-        Meaning::Unmarked if other.is_restart() => fold.take(Input::Restart),
+        Meaning::Usage(usage) => fold.take(Input::TurnUsage(usage)),
+        Meaning::Unmarked if other.name == STREAM_RESTARTED => fold.take(Input::Restart),
+        Meaning::Unmarked if other.name == TURN_RESTARTED => fold.take(Input::TurnRestart),
         Meaning::Unmarked | Meaning::Opaque => {}
     }
 }
@@ -136,13 +138,15 @@ fn agent_remark(event: &AgentEvent, fold: &mut Fold) {
         AgentEvent::TurnStart(_) => fold.take(Input::TurnStart),
         AgentEvent::Error(error) => {
             fold.take(Input::ErrorText { code: error.code.parse().unwrap_or(0), message: &error.message });
+            fold.take(Input::UsageAtError(&error.usage));
             fold.take(Input::ProviderError);
         }
         AgentEvent::TurnEnd(end) => fold.take(Input::TurnUsage(&end.usage)),
         AgentEvent::Complete(end) => fold.take(Input::ReplyUsage(&end.result.total_usage)),
         AgentEvent::ReasoningComplete(done) => fold.take(Input::ReasoningBlocks(&done.blocks)),
         AgentEvent::Citation(citation) => fold.take(Input::Citation(citation)),
-        AgentEvent::InputRequired(_) => fold.take(Input::ReplyDue),
+        AgentEvent::Media(file) => fold.take(Input::File(file)),
+        AgentEvent::InputRequired(_) => fold.take(Input::Question),
         AgentEvent::ToolResult(result) => {
             fold.take(Input::Step(finished(result)));
             fold.take(Input::ReplyDue);

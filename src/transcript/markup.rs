@@ -8,6 +8,7 @@ const LONGEST_BODY_CHARS: usize = 100;
 const LONGEST_SYMBOL: usize = 24;
 const LONGEST_WIDGET: usize = 2048;
 const LONGEST_FENCE_LINE: usize = 256;
+const LONGEST_INLINE_CODE: usize = 1024;
 const WIDGET_SCHEME: &str = "widget://";
 
 /// Why some text is no marker.
@@ -63,7 +64,43 @@ pub(super) fn fence(text: &str, is_whole: bool) -> Found<Fence> {
 }
 
 pub(super) fn may_start_marker(byte: u8) -> bool {
-    matches!(byte, b'[' | b'<' | b'w')
+    matches!(byte, b'[' | b'<' | b'w' | b'`')
+}
+
+/// How many backticks `text` starts with.
+pub(super) fn backticks(text: &str, is_whole: bool) -> Result<usize, Miss> {
+    let count = text.bytes().take(LONGEST_FENCE_LINE).take_while(|&byte| byte == b'`').count();
+    if count == text.len() && count < LONGEST_FENCE_LINE && !is_whole { Err(Miss::NotYet) } else { Ok(count) }
+}
+
+/// Whether `count` backticks follow in this paragraph, so that `text` starts inside inline code.
+pub(super) fn is_closed_by(count: usize, text: &str, is_whole: bool) -> Result<bool, Miss> {
+    let bytes = &text.as_bytes()[..text.len().min(LONGEST_INLINE_CODE)];
+    let mut at = 0;
+    while at < bytes.len() {
+        let len = match &bytes[at..] {
+            [b'\n', b'\n' | b'\r', ..] => return Ok(false),
+            [b'`', ..] => backticks(&text[at..], is_whole)?,
+            _ => 1,
+        };
+        if bytes[at] == b'`' && len == count {
+            return Ok(true);
+        }
+        at += len;
+    }
+    if is_whole || bytes.len() == LONGEST_INLINE_CODE { Ok(false) } else { Err(Miss::NotYet) }
+}
+
+/// Brackets that a web address follows are a Markdown link, whatever they hold.
+pub(super) fn is_link_target(after_brackets: &str, is_whole: bool) -> Result<bool, Miss> {
+    for opening in ["(http://", "(https://", "(www.", "(mailto:", "(<http"] {
+        match prefix(after_brackets, opening) {
+            Ok(_) => return Ok(true),
+            Err(Miss::NotYet) if !is_whole => return Err(Miss::NotYet),
+            Err(_) => {}
+        }
+    }
+    Ok(false)
 }
 
 /// The marker at the start of `text`.
@@ -119,7 +156,7 @@ fn citation(text: &str, start: usize) -> Found<AnswerPart> {
 
 fn security(text: &str, start: usize, is_whole: bool) -> Found<AnswerPart> {
     let (name, len) = body(text, start)?;
-    if name.is_empty() {
+    if name.is_empty() || is_link_target(&text[len..], is_whole)? {
         return Err(Miss::Never);
     }
     let (symbol, symbol_len) = match symbol(&text[len..]) {

@@ -24,6 +24,7 @@ use crate::error::Error;
 use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
 use crate::field::Json;
 use fold::Fold;
+use input::Input;
 
 /// Takes the events of a run, in either model, and answers "what do I draw now?".
 ///
@@ -70,6 +71,18 @@ impl Transcript {
     /// The call's step is finished, and the next reply continues this run.
     pub fn add_tool_result(&mut self, call_index: usize, content: &str, is_error: bool) -> Result<(), Error> {
         self.fold.add_tool_result(call_index, &content.into(), is_error)
+    }
+
+    /// Sets the question to show, which a provider's events do not carry. Set it before or while its run streams.
+    pub fn set_query(&mut self, text: &str) {
+        self.fold.set_query(text.into());
+    }
+
+    /// Takes back the last reply, as after a cut, so that the next one takes its place in this run.
+    /// Earlier replies, their steps, and all usage stay.
+    pub fn restart_turn(&mut self) {
+        self.agent_run.restart_turn();
+        self.fold.take(Input::TurnRestart);
     }
 
     /// Counts a skipped frame. It fails a run of agent events, whose text may then have a hole.

@@ -24,6 +24,8 @@ pub(super) struct PartsBuilder {
     shown: usize,
     scanned: usize,
     block: Block,
+    /// How many backticks opened inline code in this paragraph that has not been closed; 0 for none.
+    open_backticks: usize,
     /// `finish` showed text that was being held back.
     broke_marker: bool,
     sources: HashMap<i32, Source>,
@@ -108,8 +110,12 @@ impl PartsBuilder {
     fn take_markup(&mut self, answer: &str, is_whole: bool, parts: &mut Parts) -> Result<(), Miss> {
         let (before, rest) = answer.split_at(self.scanned);
         if before.is_empty() || before.ends_with('\n') {
+            if rest.starts_with(['\n', '\r']) {
+                self.open_backticks = 0;
+            }
             match markup::fence(rest, is_whole) {
                 Ok((fence, len)) => {
+                    self.open_backticks = 0;
                     self.take_fence(answer, fence, len, parts);
                     return Ok(());
                 }
@@ -117,20 +123,51 @@ impl PartsBuilder {
                 Err(Miss::Never) => {}
             }
         }
+        let is_citation_just_before =
+            parts.last().is_some_and(|last| last.kind == AnswerPartKind::Citation && last.end == self.scanned as u64);
+        if is_citation_just_before && markup::is_link_target(rest, is_whole)? {
+            self.take_citation_back(parts);
+        }
         let is_inside_word = rest.starts_with('w') && before.ends_with(|c: char| c.is_ascii_alphanumeric());
         let has_room = parts.len() < items_allowed_in(self.scanned);
         if is_inside_word || !has_room || !matches!(self.block, Block::Prose) {
             return Err(Miss::Never);
         }
+        if rest.starts_with('`') {
+            return self.take_backticks(before, rest, is_whole);
+        }
         let (mut part, len) = markup::marker(rest, is_whole)?;
+        if self.open_backticks > 0 && markup::is_closed_by(self.open_backticks, rest, is_whole)? {
+            return Err(Miss::Never);
+        }
         self.show_text(answer, self.scanned, parts);
         if part.kind == AnswerPartKind::Citation {
             part.source = self.sources.get(&part.index).cloned().map(Box::new);
             self.citing.entry(part.index).or_default().push(parts.len());
         }
-        parts.push(Box::new(part));
         self.scanned += len;
-        self.shown = self.scanned;
+        self.show(part, self.scanned, parts);
+        Ok(())
+    }
+
+    /// A citation is shown as soon as its bracket closes, and only what follows can show it to be a link's words.
+    fn take_citation_back(&mut self, parts: &mut Parts) {
+        let Some(part) = parts.last_mut() else { return };
+        self.citing.entry(part.index).or_default().pop();
+        **part = AnswerPart { text: part.text.clone(), start: part.start, end: part.end, ..Default::default() };
+    }
+
+    fn take_backticks(&mut self, before: &str, rest: &str, is_whole: bool) -> Result<(), Miss> {
+        if self.open_backticks == 0 && before.ends_with('\\') {
+            return Err(Miss::Never);
+        }
+        let count = markup::backticks(rest, is_whole)?;
+        if self.open_backticks == 0 {
+            self.open_backticks = count;
+        } else if self.open_backticks == count {
+            self.open_backticks = 0;
+        }
+        self.scanned += count;
         Ok(())
     }
 
@@ -155,17 +192,24 @@ impl PartsBuilder {
     /// A chart that is not valid JSON is left to be shown as text.
     fn show_chart(&mut self, json: &str, end: usize, parts: &mut Parts) {
         if let Some(chart_json) = Json::new(json).filter(|json| !json.is_empty()) {
-            parts.push(Box::new(AnswerPart { kind: AnswerPartKind::Chart, chart_json, ..Default::default() }));
-            self.shown = end;
+            self.show(AnswerPart { kind: AnswerPartKind::Chart, chart_json, ..Default::default() }, end, parts);
         }
     }
 
     fn show_text(&mut self, answer: &str, end: usize, parts: &mut Parts) {
         let Some(text) = answer.get(self.shown..end).filter(|text| !text.is_empty()) else { return };
-        self.shown = end;
         match parts.last_mut() {
-            Some(last) if last.kind == AnswerPartKind::Text => last.text.push_nul_free(text),
-            _ => parts.push(Box::new(AnswerPart { text: text.into(), ..Default::default() })),
+            Some(last) if last.kind == AnswerPartKind::Text => {
+                last.text.push_nul_free(text);
+                last.end = end as u64;
+                self.shown = end;
+            }
+            _ => self.show(AnswerPart { text: text.into(), ..Default::default() }, end, parts),
         }
+    }
+
+    fn show(&mut self, part: AnswerPart, end: usize, parts: &mut Parts) {
+        parts.push(Box::new(AnswerPart { start: self.shown as u64, end: end as u64, ..part }));
+        self.shown = end;
     }
 }

@@ -21,7 +21,11 @@ pub(super) enum NextReply {
     NewRun,
     /// It goes on with this run, if the present reply ends well.
     MayContinue,
+    /// It goes on with this run, if the present reply pauses for its questions.
+    AnswersQuestions,
     Continues,
+    /// It stands in for a reply that was taken back, unless that one goes on in its own stream.
+    Replaces,
 }
 
 /// What can change the state. All but the last are explained in `Input`.
@@ -31,6 +35,8 @@ pub(super) enum Cause {
     TurnStart,
     SignOfLife,
     ReplyDue,
+    Question,
+    TurnRestart,
     ProviderError,
     RoundFailure,
     Outcome(TranscriptStatus),
@@ -56,7 +62,19 @@ impl RunState {
         match cause {
             Cause::ReplyStart => self.resume(),
             Cause::SignOfLife if self.stream_ended && is_paused && !continues => self.resume(),
+            Cause::SignOfLife if self.next_reply == NextReply::Replaces => self.resume(),
             Cause::SignOfLife => Effect::None,
+            Cause::TurnRestart => {
+                self.status = Running;
+                self.next_reply = if continues { NextReply::Continues } else { NextReply::Replaces };
+                Effect::Resumes
+            }
+            Cause::Question => {
+                if self.status == Running && self.next_reply == NextReply::NewRun {
+                    self.next_reply = NextReply::AnswersQuestions;
+                }
+                Effect::None
+            }
             Cause::TurnStart => {
                 self.next_reply = NextReply::NewRun;
                 Effect::None
@@ -96,7 +114,7 @@ impl RunState {
 
     fn expect_reply(&mut self) {
         match (self.status, self.next_reply) {
-            (Running, NextReply::NewRun) => self.next_reply = NextReply::MayContinue,
+            (Running, NextReply::NewRun | NextReply::AnswersQuestions) => self.next_reply = NextReply::MayContinue,
             (Succeeded | Stopped, _) => {
                 self.status = Running;
                 self.next_reply = NextReply::Continues;
@@ -110,10 +128,10 @@ impl RunState {
         match (status, self.next_reply) {
             (_, NextReply::NewRun) => {}
             // The next reply never began, so asking again still continues the run.
-            (Failed | Incomplete, NextReply::Continues) => {}
-            (Failed | Incomplete, NextReply::MayContinue) => self.next_reply = NextReply::NewRun,
+            (Failed | Incomplete, NextReply::Continues | NextReply::Replaces) => {}
             (Interrupted, _) => self.next_reply = NextReply::Continues,
-            _ => self.expect_reply(),
+            (Succeeded | Stopped, NextReply::MayContinue | NextReply::Continues) => self.expect_reply(),
+            _ => self.next_reply = NextReply::NewRun,
         }
         Effect::Settles
     }

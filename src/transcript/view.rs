@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::questions::OpenQuestion;
-use crate::event::{AgentError, ReasoningBlock, Reference, TranscriptStatus, Usage};
+use crate::event::{AgentError, MediaPayload, ReasoningBlock, Reference, TranscriptStatus, Usage};
 use crate::field::{Json, List, Text};
 use crate::json::lenient;
 
@@ -181,6 +181,10 @@ pub struct AnswerPart {
     pub chart_json: Json,
     /// A widget's address, which starts with "widget://".
     pub url: Text,
+    /// Where it starts in `answer`, in UTF-8 bytes, with its markup.
+    pub start: u64,
+    /// Where it ends there. The next part starts at this byte.
+    pub end: u64,
 }
 
 /// All that there is to draw of a run.
@@ -243,4 +247,7 @@ pub struct TranscriptView {
     /// The parent of a follow-up question: this chat's last run that succeeded; "" if none did.
     #[serde(skip)]
     pub parent_message_id: Text,
+    /// The images and other files that the model made.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub files: List<Box<MediaPayload>>,
 }

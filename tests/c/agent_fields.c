@@ -45,6 +45,7 @@ static void check_tool_call(const lb_tool_call_payload_t *it) {
     CHECK(it->num_summary_fields == 2);
     CHECK_TEXT(it->summary_fields[1], "t191");
     CHECK(it->index == 230);
+    CHECK_TEXT(it->toolset, "t252");
 }
 
 static void check_tool_executing(const lb_tool_executing_payload_t *it) {
@@ -78,6 +79,7 @@ static void check_turn_end(const lb_turn_end_payload_t *it) {
     CHECK_TEXT(it->message_json, "[212]");
     CHECK(it->usage->total_input_tokens == 9007199254741461);
     CHECK(it->usage->total_output_tokens == 9007199254741463);
+    CHECK(it->usage->cost == 253.5);
     CHECK_TEXT(it->dialect, "t233");
 }
 
@@ -99,6 +101,11 @@ static void check_error(const lb_agent_error_payload_t *it) {
     CHECK_TEXT(it->message, "t224");
     CHECK_TEXT(it->code, "t225");
     CHECK_TEXT(it->error_type, "t234");
+    CHECK(it->cause == LB_ERROR_CAUSE_QUOTA);
+    CHECK(it->http_status == 254);
+    CHECK(it->retry_after_ms == 9007199254741479);
+    CHECK_TEXT(it->request_id, "t256");
+    CHECK(it->usage->input_tokens == 257);
 }
 
 static void check_other(const lb_other_payload_t *it) {

@@ -47,6 +47,7 @@ static void check_tool_call(const ToolCallPayload &it) {
     CHECK(it.summary_fields.size() == 2);
     CHECK(it.summary_fields[1] == "t191");
     CHECK(it.index == 230);
+    CHECK(it.toolset == "t252");
 }
 
 static void check_tool_executing(const ToolExecutingPayload &it) {
@@ -80,6 +81,7 @@ static void check_turn_end(const TurnEndPayload &it) {
     CHECK(it.message_json == "[212]");
     CHECK(it.usage.total_input_tokens == 9007199254741461);
     CHECK(it.usage.total_output_tokens == 9007199254741463);
+    CHECK(it.usage.cost == 253.5);
     CHECK(it.dialect == "t233");
 }
 
@@ -101,6 +103,11 @@ static void check_error(const AgentErrorPayload &it) {
     CHECK(it.message == "t224");
     CHECK(it.code == "t225");
     CHECK(it.error_type == "t234");
+    CHECK(it.cause == ErrorCause::Quota);
+    CHECK(it.http_status == 254);
+    CHECK(it.retry_after_ms == 9007199254741479);
+    CHECK(it.request_id == "t256");
+    CHECK(it.usage.input_tokens == 257);
 }
 
 static void check_other(const OtherPayload &it) {

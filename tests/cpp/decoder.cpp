@@ -101,7 +101,24 @@ static void the_answer_comes_in_parts() {
     CHECK(parts[1].kind == AnswerPartKind::Citation && parts[1].index == 3 && parts[1].source.value().title == "News");
 }
 
+static void a_failed_reply_is_taken_back() {
+    Transcript transcript;
+    transcript.set_query("Tide?");
+    AgentDecoder decoder(Dialect::Ollama);
+    CHECK(decoder.set_think_tags(true) && decoder.set_http_status(503));
+    decoder.add_http_header("retry-after", "1");
+    for (const auto &item : decoder.feed(R"({"error":"busy"})")) transcript.push(item);
+    for (const auto &item : decoder.finish()) {
+        CHECK(item->error.value().cause == ErrorCause::Unavailable && item->error.value().retry_after_ms == 1000);
+        transcript.push(item);
+    }
+    CHECK(transcript.view().status == TranscriptStatus::Failed);
+    transcript.restart_turn();
+    CHECK(transcript.view().status == TranscriptStatus::Running && transcript.view().query == "Tide?");
+}
+
 int main() {
+    a_failed_reply_is_taken_back();
     dialects_have_names_and_are_found();
     a_tool_result_finishes_its_step();
     the_answer_comes_in_parts();

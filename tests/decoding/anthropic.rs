@@ -62,9 +62,11 @@ fn an_error_ends_the_run_with_no_turn_end() {
         CLOSE,
     ]);
     assert_eq!((run.outline().as_str(), run.whole), ("turn_start error (message_stop)", true));
+    let usage = json!({"input_tokens": 5, "output_tokens": 9, "cache_read_tokens": 2, "cache_write_tokens": 0,
+        "reasoning_tokens": 0, "total_input_tokens": 7, "total_output_tokens": 9});
     assert_eq!(
         run.one("error"),
-        json!({"type": "error", "message": "Busy", "code": "overloaded_error", "error_type": "overloaded_error"})
+        json!({"type": "error", "message": "Busy", "code": "overloaded_error", "error_type": "overloaded_error", "cause": "unavailable", "usage": usage})
     );
 }
 
@@ -83,9 +85,9 @@ fn only_a_whole_call_is_offered() {
     );
     assert_eq!(
         read(&[OPEN, &start, &first, BROKEN, &second, STOP]).outline(),
-        format!("{begun} ! tool_call_delta (invalid_tool_call)")
+        format!("{begun} ! tool_call_delta (invalid_tool_call) (usage)")
     );
-    assert_eq!(read(&[OPEN, &start, &first, STOP]).outline(), format!("{begun} (invalid_tool_call)"));
+    assert_eq!(read(&[OPEN, &start, &first, STOP]).outline(), format!("{begun} (invalid_tool_call) (usage)"));
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn a_tool_that_the_provider_runs_is_never_a_call() {
     ] {
         let result = block(json!({"type": "mcp_tool_result", "tool_use_id": "t", "content": content}));
         let run = read(&[OPEN, &tool("mcp_tool_use"), &arguments("{}"), STOP, &result, STOP]);
-        assert_eq!(run.outline(), "turn_start tool_executing tool_result");
+        assert_eq!(run.outline(), "turn_start tool_executing tool_result (usage)");
         let result = run.one("tool_result");
         assert_eq!(result["result"], json!({"tool_use_id": "t", "content": text, "is_error": is_error}));
         assert_eq!((&result["name"], &result["output"]), (&json!("find"), &content));
@@ -144,12 +146,12 @@ fn what_has_no_counterpart_is_other() {
         &delta("citations_delta", "citation", "c"),
         STOP,
     ]);
-    assert_eq!(run.outline(), "turn_start (ping) (compaction) (citations_delta)");
+    assert_eq!(run.outline(), "turn_start (ping) (compaction) (citations_delta) (usage)");
 }
 
 #[test]
 fn a_lost_start_or_end_is_reported_and_the_rest_is_read() {
     let text = delta("text_delta", "text", "a");
     assert_eq!(read(&[BROKEN, &text, CLOSE]).outline(), "! turn_start text_delta turn_end");
-    assert_eq!(read(&[OPEN, &text, OPEN, CLOSE]).outline(), "turn_start text_delta ! turn_start turn_end");
+    assert_eq!(read(&[OPEN, &text, OPEN, CLOSE]).outline(), "turn_start text_delta (usage) ! turn_start turn_end");
 }

@@ -65,7 +65,7 @@ fn an_element_may_be_an_error() {
     let run = read(format!(r#"[{},{{"error":{{"code":503,"message":"busy","status":"UNAVAILABLE"}}}}]"#, say("a")));
     assert_eq!(
         run.one("error"),
-        json!({"type": "error", "message": "busy", "code": "503", "error_type": "UNAVAILABLE"})
+        json!({"type": "error", "message": "busy", "code": "503", "error_type": "UNAVAILABLE", "cause": "unavailable"})
     );
     assert!(run.whole);
 }

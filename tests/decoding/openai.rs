@@ -67,7 +67,10 @@ fn nothing_undoes_an_error() {
         (run.outline().as_str(), run.whole),
         ("turn_start tool_call_started tool_call_delta text_delta (invalid_tool_call) error (chunk)", true)
     );
-    assert_eq!(run.one("error"), json!({"type": "error", "message": "Too long", "code": "400"}));
+    assert_eq!(
+        run.one("error"),
+        json!({"type": "error", "message": "Too long", "code": "400", "cause": "invalid_request"})
+    );
     assert_eq!(read(&[r#"{"error":"plain"}"#]).one("error")["message"], "plain");
     assert_eq!(read(&[r#"{"choices":[{"error":{"message":"inner"}}]}"#]).one("error")["message"], "inner");
 }

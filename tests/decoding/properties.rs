@@ -186,7 +186,9 @@ fn prefixes<E: Foldable>(sample: Sample) {
         assert!(run.errors().len() <= 1, "{file} cut at {len}");
         let events = run.events();
         let same = events.iter().zip(&all).take_while(|(cut, whole)| cut == whole).count();
-        let is_report = |event: &E| Decoded::from(event.clone()).to_json().contains("invalid_tool_call");
+        let is_report = |event: &E| {
+            ["invalid_tool_call", ":\"usage\""].iter().any(|name| Decoded::from(event.clone()).to_json().contains(name))
+        };
         assert!(events[same..].iter().all(is_report) || (ends_with_input && len >= end), "{file} cut at {len}");
     }
 }

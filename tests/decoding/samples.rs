@@ -55,12 +55,29 @@ impl Sample {
         if self.dialect != Bedrock {
             return self.bytes.split_inclusive(|&byte| byte == b'\n').collect();
         }
-        let (mut frames, mut rest) = (Vec::new(), self.bytes);
-        while let Some(&len) = rest.first_chunk() {
-            frames.push(rest.split_off(..u32::from_be_bytes(len) as usize).unwrap());
-        }
-        frames
+        binary_frames(self.bytes)
     }
+}
+
+fn binary_frames(mut rest: &[u8]) -> Vec<&[u8]> {
+    let mut frames = Vec::new();
+    while let Some(&len) = rest.first_chunk() {
+        frames.push(rest.split_off(..rest.len().min(u32::from_be_bytes(len) as usize)).unwrap());
+    }
+    frames
+}
+
+/// Each frame of a stream, as bytes that can stand anywhere in one.
+pub fn frames_of(dialect: Dialect, bytes: &[u8]) -> Vec<Vec<u8>> {
+    if dialect == Bedrock {
+        return binary_frames(bytes).into_iter().map(Into::into).collect();
+    }
+    if let Ok(elements) = serde_json::from_slice::<Vec<serde_json::Value>>(bytes) {
+        return elements.iter().map(|element| format!("{element}\n").into()).collect();
+    }
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    let end = if text.starts_with('{') { "\n" } else { "\n\n" };
+    text.split(end).filter(|frame| !frame.trim().is_empty()).map(|frame| [frame, end].concat().into()).collect()
 }
 
 #[test]

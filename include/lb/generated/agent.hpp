@@ -79,6 +79,118 @@ struct InputRequiredPayload {
     }
 };
 
+/// What kind of trouble an error is, for a program to act on. More may be added.
+enum class ErrorCause {
+    /// Too many requests or tokens for now. Ask again after a wait.
+    RateLimit = LB_ERROR_CAUSE_RATE_LIMIT,
+    /// The service is overloaded, or has a fault of its own. Ask again after a wait.
+    Unavailable = LB_ERROR_CAUSE_UNAVAILABLE,
+    /// The credit or the allowance is spent, and waiting will not help.
+    Quota = LB_ERROR_CAUSE_QUOTA,
+    /// The request is too long for the model.
+    ContextOverflow = LB_ERROR_CAUSE_CONTEXT_OVERFLOW,
+    /// The key is missing or was refused, or does not allow this.
+    Auth = LB_ERROR_CAUSE_AUTH,
+    /// There is no such model or route.
+    NotFound = LB_ERROR_CAUSE_NOT_FOUND,
+    /// The service will not take the request as it is.
+    InvalidRequest = LB_ERROR_CAUSE_INVALID_REQUEST,
+    /// There was no connection, or it timed out or was cut.
+    Network = LB_ERROR_CAUSE_NETWORK,
+    /// Anything else, or the source does not say.
+    Other = LB_ERROR_CAUSE_OTHER,
+};
+
+namespace detail {
+inline ErrorCause known_or_other(lb_error_cause_t c) {
+    switch (c) {
+    case LB_ERROR_CAUSE_RATE_LIMIT:
+    case LB_ERROR_CAUSE_UNAVAILABLE:
+    case LB_ERROR_CAUSE_QUOTA:
+    case LB_ERROR_CAUSE_CONTEXT_OVERFLOW:
+    case LB_ERROR_CAUSE_AUTH:
+    case LB_ERROR_CAUSE_NOT_FOUND:
+    case LB_ERROR_CAUSE_INVALID_REQUEST:
+    case LB_ERROR_CAUSE_NETWORK:
+    case LB_ERROR_CAUSE_OTHER:
+        return static_cast<ErrorCause>(c);
+    }
+    return ErrorCause::Other;
+}
+}
+
+/// Token counts as the source gives them; 0 where it gives none.
+struct Usage {
+    /// Tokens read. Anthropic leaves cached ones out; OpenAI includes them.
+    std::uint64_t input_tokens{};
+    /// Tokens written.
+    std::uint64_t output_tokens{};
+    /// Tokens read from the cache.
+    std::uint64_t cache_read_tokens{};
+    /// Tokens written to the cache.
+    std::uint64_t cache_write_tokens{};
+    /// Tokens spent on reasoning.
+    std::uint64_t reasoning_tokens{};
+    /// All tokens read, cached ones too. It means the same in every dialect.
+    std::uint64_t total_input_tokens{};
+    /// All tokens written, reasoning too. It means the same in every dialect.
+    std::uint64_t total_output_tokens{};
+    /// What the service charged, in US dollars; 0 where it does not say.
+    double cost{};
+
+    /// Copies the C struct.
+    static Usage from_c(const lb_usage_t &c) {
+        return {
+            c.input_tokens,
+            c.output_tokens,
+            c.cache_read_tokens,
+            c.cache_write_tokens,
+            c.reasoning_tokens,
+            c.total_input_tokens,
+            c.total_output_tokens,
+            c.cost,
+        };
+    }
+
+    LB_STREAM_BINDS(input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, total_input_tokens, total_output_tokens)
+};
+
+/// The source reported an error.
+struct AgentErrorPayload {
+    /// What went wrong, in words.
+    std::string message{};
+    /// The source's code or class for it.
+    std::string code{};
+    /// The class of error, such as "overloaded_error", where the source names one.
+    std::string error_type{};
+    /// What kind of trouble it is. This means the same for every source.
+    ErrorCause cause{ErrorCause::Other};
+    /// The reply's HTTP status; 0 where it is not known.
+    std::uint32_t http_status{};
+    /// How many milliseconds the service asks you to wait; 0 where it does not say.
+    std::uint64_t retry_after_ms{};
+    /// The id under which the service logged the request.
+    std::string request_id{};
+    /// What the run had used before it failed.
+    Usage usage{};
+
+    /// Copies the C struct.
+    static AgentErrorPayload from_c(const lb_agent_error_payload_t &c) {
+        return {
+            c.message,
+            c.code,
+            c.error_type,
+            detail::known_or_other(c.cause),
+            c.http_status,
+            c.retry_after_ms,
+            c.request_id,
+            Usage::from_c(*c.usage),
+        };
+    }
+
+    LB_STREAM_BINDS(message, code, error_type)
+};
+
 /// Which payload an agent event has. More kinds may be added.
 enum class AgentEventKind {
     /// A call to the model began.
@@ -308,6 +420,8 @@ struct ToolCallPayload {
     /// The call's place among those that began in its turn, from 0. It tells calls without ids apart.
     /// It is not the `call_index` of a result, which counts only the calls that were offered.
     std::uint32_t index{};
+    /// The group that the tool belongs to: Anthropic's `toolset_name`, or the `namespace` of Responses. Else "".
+    std::string toolset{};
 
     /// Copies the C struct.
     static ToolCallPayload from_c(const lb_tool_call_payload_t &c) {
@@ -316,8 +430,11 @@ struct ToolCallPayload {
             Provenance::from_c(*c.provenance),
             detail::texts(c.summary_fields, c.num_summary_fields),
             c.index,
+            c.toolset,
         };
     }
+
+    LB_STREAM_BINDS(call, provenance, summary_fields, index)
 };
 
 /// The framework or the provider is running a tool. The program must not.
@@ -468,37 +585,6 @@ inline StopReason known_or_other(lb_stop_reason_t c) {
 }
 }
 
-/// Token counts as the source gives them; 0 where it gives none.
-struct Usage {
-    /// Tokens read. Anthropic leaves cached ones out; OpenAI includes them.
-    std::uint64_t input_tokens{};
-    /// Tokens written.
-    std::uint64_t output_tokens{};
-    /// Tokens read from the cache.
-    std::uint64_t cache_read_tokens{};
-    /// Tokens written to the cache.
-    std::uint64_t cache_write_tokens{};
-    /// Tokens spent on reasoning.
-    std::uint64_t reasoning_tokens{};
-    /// All tokens read, cached ones too. It means the same in every dialect.
-    std::uint64_t total_input_tokens{};
-    /// All tokens written, reasoning too. It means the same in every dialect.
-    std::uint64_t total_output_tokens{};
-
-    /// Copies the C struct.
-    static Usage from_c(const lb_usage_t &c) {
-        return {
-            c.input_tokens,
-            c.output_tokens,
-            c.cache_read_tokens,
-            c.cache_write_tokens,
-            c.reasoning_tokens,
-            c.total_input_tokens,
-            c.total_output_tokens,
-        };
-    }
-};
-
 /// A call to the model ended.
 struct TurnEndPayload {
     /// The turn's number within the run, from 0.
@@ -567,25 +653,6 @@ struct CompletePayload {
     static CompletePayload from_c(const lb_complete_payload_t &c) {
         return {
             RunResult::from_c(*c.result),
-        };
-    }
-};
-
-/// The source reported an error.
-struct AgentErrorPayload {
-    /// The cause.
-    std::string message{};
-    /// The source's code or class for it.
-    std::string code{};
-    /// The class of error, such as "overloaded_error", where the source names one.
-    std::string error_type{};
-
-    /// Copies the C struct.
-    static AgentErrorPayload from_c(const lb_agent_error_payload_t &c) {
-        return {
-            c.message,
-            c.code,
-            c.error_type,
         };
     }
 };
@@ -659,5 +726,11 @@ struct AgentEvent {
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
+
+LB_STREAM_BINDING_SIZE(Usage, 7)
+
+LB_STREAM_BINDING_SIZE(AgentErrorPayload, 3)
+
+LB_STREAM_BINDING_SIZE(ToolCallPayload, 4)
 
 #endif

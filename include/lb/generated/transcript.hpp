@@ -89,6 +89,10 @@ struct AnswerPart {
     std::string chart_json{};
     /// A widget's address, which starts with "widget://".
     std::string url{};
+    /// Where it starts in `answer`, in UTF-8 bytes, with its markup.
+    std::uint64_t start{};
+    /// Where it ends there. The next part starts at this byte.
+    std::uint64_t end{};
 
     /// Copies the C struct.
     static AnswerPart from_c(const lb_answer_part_t &c) {
@@ -100,8 +104,12 @@ struct AnswerPart {
             c.symbol,
             c.chart_json,
             c.url,
+            c.start,
+            c.end,
         };
     }
+
+    LB_STREAM_BINDS(kind, text, index, source, symbol, chart_json, url)
 };
 
 /// How an open question is answered. More kinds may be added.
@@ -256,6 +264,8 @@ struct TranscriptView {
     std::vector<AnswerPart> parts{};
     /// The parent of a follow-up question: this chat's last run that succeeded; "" if none did.
     std::string parent_message_id{};
+    /// The images and other files that the model made.
+    std::vector<MediaPayload> files{};
 
     /// Copies the C struct.
     static TranscriptView from_c(const lb_transcript_view_t &c) {
@@ -282,10 +292,17 @@ struct TranscriptView {
             detail::optional<AgentError>(c.error),
             detail::list<AnswerPart>(c.parts, c.num_parts),
             c.parent_message_id,
+            detail::list<MediaPayload>(c.files, c.num_files),
         };
     }
+
+    LB_STREAM_BINDS(status, chat_uid, message_id, title, query, masked_query, answer, reasoning, is_thinking, stage_title, steps, plan_json, sources, further_questions, open_questions, usage, reasoning_blocks, elapsed_time, bad_frames, error, parts, parent_message_id)
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
+
+LB_STREAM_BINDING_SIZE(AnswerPart, 7)
+
+LB_STREAM_BINDING_SIZE(TranscriptView, 22)
 
 #endif

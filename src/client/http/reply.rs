@@ -1,12 +1,13 @@
 //! One HTTP reply: its bounded body, and its errors.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use hyper::body::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 
 use super::secrets::Secrets;
+use crate::decoder::retry_after;
 use crate::error::{Error, ErrorKind};
 
 pub(crate) struct HttpReply {
@@ -34,15 +35,6 @@ impl HttpReply {
         self.response.status().is_success() && !media_type.starts_with("application/json") && !self.is_page()
     }
 
-    fn retry_after(&self) -> Option<Duration> {
-        let value = self.header(RETRY_AFTER).trim();
-        if let Ok(seconds) = value.parse() {
-            return Some(Duration::from_secs(seconds));
-        }
-        let date = httpdate::parse_http_date(value).ok()?;
-        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
-    }
-
     pub fn is_page(&self) -> bool {
         self.header(CONTENT_TYPE).to_ascii_lowercase().contains("html")
     }
@@ -51,7 +43,7 @@ impl HttpReply {
     pub fn describe(&self, mut error: Error) -> Error {
         error.0.http_status = self.response.status().as_u16();
         error.0.trace_id = self.header(self.id_header).into();
-        error.0.retry_after = self.retry_after();
+        error.0.retry_after = retry_after(self.header(RETRY_AFTER));
         self.secrets.hide_in(error)
     }
 

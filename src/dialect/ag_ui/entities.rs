@@ -24,17 +24,31 @@ pub(super) struct Entities {
     calls: HashMap<Text, usize>,
     /// By part index: each message's id, and the part indexes of the calls that it made.
     details: BTreeMap<usize, (Text, Vec<usize>)>,
-    /// What a chunk without an id continues.
-    open_chunk: Option<(EntityKind, usize)>,
+    /// What a chunk without an id continues, for the run's own agent under "" and for each subagent.
+    open_chunks: HashMap<Text, (EntityKind, usize)>,
+    /// How often that has changed, which the fast path must know.
+    chunk_changes: u64,
 }
 
 impl Entities {
-    pub fn open_chunk(&self) -> Option<(EntityKind, usize)> {
-        self.open_chunk
+    pub fn chunk_changes(&self) -> u64 {
+        self.chunk_changes
     }
 
-    pub fn close_chunk(&mut self) {
-        self.open_chunk = None;
+    pub fn close_chunk(&mut self, agent: &Text) {
+        if !self.open_chunks.is_empty() && self.open_chunks.remove(agent).is_some() {
+            self.chunk_changes += 1;
+        }
+    }
+
+    pub fn close_all_chunks(&mut self) {
+        self.open_chunks = HashMap::new();
+    }
+
+    /// Whether an event that gave no channel is about a call that never began, or whose keys cannot be read.
+    pub fn is_for_no_call(&self, event: &Object) -> bool {
+        let continues_call = matches!(self.open_chunks.get(&*event.str("subagentRunId")), Some((EntityKind::Call, _)));
+        !continues_call && self.call_with_id(&event.str("toolCallId")).is_none()
     }
 
     pub fn call_with_id(&self, id: &str) -> Option<usize> {
@@ -59,7 +73,9 @@ impl Entities {
         out: &mut Out,
     ) -> Option<Channel> {
         let id = event.text(id_key(kind));
-        let continued = self.open_chunk.filter(|&(open, _)| step == "CHUNK" && id.is_empty() && open == kind);
+        let agent = event.text("subagentRunId");
+        let open_chunk = self.open_chunks.get(&agent).copied();
+        let continued = open_chunk.filter(|&(open, _)| step == "CHUNK" && id.is_empty() && open == kind);
         let mut part_index = continued.map(|(_, part_index)| part_index).or(self.by_id(kind).get(&id).copied());
         // Some servers number the calls of each model turn anew.
         if kind == EntityKind::Call
@@ -78,8 +94,14 @@ impl Entities {
         if part_index.is_none() {
             part_index = self.open(kind, id, event, turn, out);
         }
-        if step == "CHUNK" {
-            self.open_chunk = part_index.map(|part_index| (kind, part_index));
+        if step == "CHUNK" && open_chunk != part_index.map(|part_index| (kind, part_index)) {
+            self.close_chunk(&agent);
+            if let Some(part_index) = part_index
+                && (agent.is_empty() || turn.take_entry(agent.len(), out))
+            {
+                self.open_chunks.insert(agent, (kind, part_index));
+                self.chunk_changes += 1;
+            }
         }
         match kind {
             _ if part_index.is_some_and(|part_index| is_aside(part_index, turn)) => None,
@@ -136,6 +158,8 @@ impl Entities {
     pub fn end(&mut self, kind: EntityKind, event: &Object, turn: &mut Turn, out: &mut Out) {
         if let Some(&part_index) = self.by_id(kind).get(&*event.str(id_key(kind))) {
             turn.close_part(part_index, out);
+        } else if kind == EntityKind::Call && !turn.has_lost_frames() && !turn.is_past_limit() {
+            turn.report_damage("a tool call ended that had not begun", out);
         }
     }
 

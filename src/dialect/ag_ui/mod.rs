@@ -3,7 +3,7 @@
 mod entities;
 mod outcome;
 
-use super::provider::{Out, Protocol, Turn, error_in};
+use super::provider::{Out, Protocol, Stage, Turn, error_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
@@ -29,6 +29,11 @@ pub(super) struct AgUi {
 }
 
 impl Protocol for AgUi {
+    fn comes_once(&self, _: &Frame<'_, str>, object: &Object, stage: Stage) -> bool {
+        let name = object.str("type");
+        stage == Stage::Open && (name == "RUN_STARTED" || name == "TOOL_CALL_RESULT")
+    }
+
     fn read(&mut self, frame: &Frame<'_, str>, event: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let name = event.str("type");
         let is_known = claims(event, &name) || matches!(&*name, "RAW" | "CUSTOM");
@@ -40,13 +45,24 @@ impl Protocol for AgUi {
                 turn.start(TurnStartPayload { id, chat_uid, ..Default::default() }, out);
             }
             "RUN_ERROR" => {
-                let mut error = error_in(event.value());
-                error.code = event.text("code");
-                error.error_type = error.code.clone();
+                let mut failure = error_in(event.value());
+                failure.error.code = event.text("code");
+                failure.error.error_type = failure.error.code.clone();
                 if !event.get("usage").is_blank() {
                     out.other("usage", event.get("usage").json());
+                    turn.usage = outcome::usage(event.get("usage")).unwrap_or_default();
                 }
-                turn.fail(error, out);
+                turn.fail(failure, out);
+            }
+            "TEXT_MESSAGE_CONTENT"
+            | "TEXT_MESSAGE_CHUNK"
+            | "TOOL_CALL_ARGS"
+            | "TOOL_CALL_CHUNK"
+            | "TOOL_CALL_RESULT"
+                if turn.is_over() =>
+            {
+                out.pass_frame_on(&name);
+                turn.fail_late("a part of the run", out);
             }
             _ if !is_known || turn.is_over() => return Ok(Read::Unknown(Text::from(&*name))),
             _ => {
@@ -59,7 +75,7 @@ impl Protocol for AgUi {
     }
 
     fn lose_frame(&mut self, _: &mut Turn) {
-        self.entities.close_chunk();
+        self.entities.close_all_chunks();
     }
 }
 
@@ -81,9 +97,9 @@ impl AgUi {
         };
         // What a subagent says is no part of the answer.
         let is_from_subagent = kind != Some(EntityKind::Call) && !event.get("subagentRunId").is_blank();
-        let chunk_before = self.entities.open_chunk();
+        let chunks_before = self.entities.chunk_changes();
         if step != "CHUNK" && !leaves_chunk_open(name) {
-            self.entities.close_chunk();
+            self.entities.close_chunk(&event.text("subagentRunId"));
         }
         match (kind, step) {
             (Some(kind), "START" | "CONTENT" | "ARGS" | "CHUNK") => {
@@ -92,13 +108,16 @@ impl AgUi {
                     if !turn.is_past_limit() {
                         out.pass_frame_on(name);
                     }
+                    if kind == EntityKind::Call && self.entities.is_for_no_call(event) {
+                        turn.report_stray_arguments(out);
+                    }
                     return Ok(Read::Other);
                 };
                 let text = event.get("delta");
                 turn.stream(channel, text, out);
                 let shape =
                     Shape::learn(frame, Target::Delta(channel), Some(text), &[event]).filter(|_| step != "START");
-                let changed_chunk = self.entities.open_chunk() != chunk_before;
+                let changed_chunk = self.entities.chunk_changes() != chunks_before;
                 return Ok(Read::delta(shape.map(|shape| shape.replacing_others_if(changed_chunk))));
             }
             (Some(kind), "END") if !is_from_subagent => self.entities.end(kind, event, turn, out),

@@ -45,7 +45,7 @@ pub(super) fn finish_run(
     let mut has_pending_call = pending_ids.iter().any(|id| entities.call_with_id(id).is_none());
     for part_index in 0..turn.parts().len() {
         let Some(call) = turn.unsettled_call(part_index) else { continue };
-        if pending.is_present() && !pending_ids.contains(&call.id) {
+        if !pending_ids.is_empty() && !pending_ids.contains(&call.id) {
             turn.refuse_call(part_index, Flaw::NotLeftToCaller, out);
         } else {
             has_pending_call = true;
@@ -89,7 +89,7 @@ fn ask(interrupt: &Object, entities: &Entities, turn: &mut Turn, out: &mut Out) 
 }
 
 /// There is an entry for each model that the run used.
-fn usage(entries: Value) -> Result<Usage, Error> {
+pub(super) fn usage(entries: Value) -> Result<Usage, Error> {
     let mut total = Usage::default();
     for counts in if entries.is_object() { vec![entries.object()?] } else { entries.objects()? } {
         total.add(&Usage {

@@ -15,12 +15,23 @@ pub(super) struct Blocks {
     part_indexes: BTreeMap<u64, usize>,
     /// The text that compaction blocks have got, by the block's part index.
     pub summaries: BTreeMap<usize, String>,
+    /// The text blocks that stopped as incomplete, unless a fallback model has taken over since.
+    incomplete_texts: Vec<usize>,
+    /// A block stopped of which nothing else came.
+    pub has_stray_stop: bool,
 }
 
 impl Blocks {
     pub fn start(&mut self, index: u64, block: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
-        turn.begin_next_block(out);
         let kind = block.str("type");
+        let known = self.part_indexes.get(&index).copied();
+        if kind.ends_with("tool_use") && turn.is_repeated_start(known, &block.text("id"), &block.text("name")) {
+            return Ok(());
+        }
+        turn.begin_next_block(out);
+        if kind == "fallback" {
+            self.drop_incomplete_texts(turn);
+        }
         let part_index = match &*kind {
             "text" => start_text(block, turn, out)?,
             "thinking" => {
@@ -50,6 +61,14 @@ impl Blocks {
             None => self.part_indexes.remove(&index),
         };
         Ok(())
+    }
+
+    /// Another model answers in place of the one that broke off.
+    fn drop_incomplete_texts(&mut self, turn: &mut Turn) {
+        for part_index in self.incomplete_texts.drain(..) {
+            turn.part(part_index).is_void = true;
+            turn.stop = Stop::default();
+        }
     }
 
     /// Where a delta's text goes; `None` for a delta that has no counterpart.
@@ -92,6 +111,10 @@ impl Blocks {
             None => {}
         }
         out.pass_frame_on(if kind.is_empty() { "content_block_delta" } else { &kind });
+        let is_text = |index: usize| matches!(turn.parts()[index].body, Body::Text(_) | Body::Reasoning(_));
+        if kind == "input_json_delta" && part_index.is_none_or(is_text) {
+            turn.report_stray_arguments(out);
+        }
         let Some(part_index) = part_index else { return Ok(()) };
         if kind == "citations_delta" {
             cite(part_index, delta.get("citation"), turn, out);
@@ -105,9 +128,15 @@ impl Blocks {
     }
 
     pub fn stop(&mut self, index: u64, is_incomplete: bool, turn: &mut Turn, out: &mut Out) {
-        let Some(&part_index) = self.part_indexes.get(&index) else { return };
+        let Some(&part_index) = self.part_indexes.get(&index) else {
+            self.has_stray_stop = true;
+            return;
+        };
         if is_incomplete && matches!(turn.parts()[part_index].body, Body::Text(_)) {
             turn.set_stop(Stop::named("incomplete".into()));
+            if !turn.parts()[part_index].is_closed {
+                self.incomplete_texts.push(part_index);
+            }
         } else if is_incomplete {
             turn.part(part_index).is_void = true;
             turn.refuse_call(part_index, Flaw::CutOff, out);
@@ -150,6 +179,7 @@ fn cite(part_index: usize, sent: Value, turn: &mut Turn, out: &mut Out) {
 fn start_call(block: &Object, runner: Runner, turn: &mut Turn, out: &mut Out) -> Option<usize> {
     let part_index = turn.start_call(block.text("id"), block.text("name"), runner, out)?;
     turn.keep_sent(part_index, block.value().raw(), out);
+    turn.unsettled_call(part_index)?.toolset = block.text("toolset_name");
     // Every start has `{}`, which says nothing.
     if !block.get("input").is_blank() {
         turn.set_arguments(part_index, block.get("input").raw().into(), out);

@@ -3,11 +3,11 @@
 mod blocks;
 mod message;
 
-use super::provider::{Out, Protocol, Stop, Turn};
+use super::provider::{Out, Protocol, Stage, Stop, Turn, cost_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
-use crate::event::{TurnStartPayload, Usage};
+use crate::event::{StopReason, TurnStartPayload, Usage};
 use crate::field::Text;
 use crate::frame::{Ending, Frame};
 use crate::json::value::Object;
@@ -26,6 +26,14 @@ pub(super) struct Anthropic {
 }
 
 impl Protocol for Anthropic {
+    fn comes_once(&self, _: &Frame<'_, str>, object: &Object, stage: Stage) -> bool {
+        stage == Stage::Open
+            && match &*object.str("type") {
+                "content_block_delta" => object.get("delta").object_or_empty().has("signature"),
+                name => name.starts_with("content_block_") || name.starts_with("message_"),
+            }
+    }
+
     fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let name = object.str("type");
         let read = match &*name {
@@ -46,6 +54,11 @@ impl Protocol for Anthropic {
                 self.just_started = None;
                 turn.start_if_waiting(out);
                 self.update(&name, frame, object, turn, out)
+            }
+            "message_delta" => {
+                out.pass_frame_on(&name);
+                turn.take_late_stop(object.get("delta").object_or_empty().text("stop_reason"), out);
+                Ok(Read::Other)
             }
             _ => return Ok(Read::Unknown(Text::from(&*name))),
         };
@@ -109,6 +122,10 @@ impl Anthropic {
     }
 
     fn end(&mut self, turn: &mut Turn, out: &mut Out) {
+        let may_lack_call = self.blocks.has_stray_stop && turn.stop.reason == StopReason::ToolUse;
+        if may_lack_call && !turn.has_lost_frames() && !turn.is_past_limit() {
+            turn.report_damage("a block stopped that had not begun, so a tool call may be missing", out);
+        }
         turn.end(&|turn| message::write(turn, &self.blocks), out);
     }
 }
@@ -120,7 +137,9 @@ fn update_message(frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), 
         turn.set_stop(Stop::named(delta.text("stop_reason")));
     }
     let details = [delta.get("container"), delta.get("stop_details"), delta.get("stop_sequence")];
-    if details.iter().any(|detail| !detail.is_blank()) || !counts.get("server_tool_use").is_blank() {
+    if details.iter().any(|detail| !detail.is_blank())
+        || !counts.get("server_tool_use").or(counts.get("iterations")).is_blank()
+    {
         out.pass_frame_on("message_delta");
     }
     Ok(())
@@ -133,6 +152,7 @@ fn with_counts(known: &Usage, counts: &Object) -> Result<Usage, Error> {
         cache_read_tokens: counts.count("cache_read_input_tokens")?,
         cache_write_tokens: counts.count("cache_creation_input_tokens")?,
         reasoning_tokens: counts.object("output_tokens_details")?.count("thinking_tokens")?,
+        cost: cost_in(counts),
         ..Default::default()
     };
     Ok(news.or(known).cache_apart())

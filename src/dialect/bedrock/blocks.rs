@@ -30,6 +30,10 @@ enum Pending {
 impl Blocks {
     pub fn start(&mut self, index: u64, start: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let (call, result, image) = (start.object("toolUse")?, start.object("toolResult")?, start.object("image")?);
+        let known = self.part_indexes.get(&index).copied();
+        if turn.is_repeated_start(known, &call.text("toolUseId"), &call.text("name")) {
+            return Ok(());
+        }
         turn.begin_next_block(out);
         self.pending.remove(&index);
         self.part_indexes.remove(&index);
@@ -104,7 +108,13 @@ impl Blocks {
                 }
             }
             None if turn.is_past_limit() => {}
-            None => out.pass_frame_on("contentBlockDelta"),
+            None => {
+                out.pass_frame_on("contentBlockDelta");
+                let is_call = |index: usize| matches!(turn.parts()[index].body, Body::Call(_));
+                if delta.has("toolUse") && !part_index.is_some_and(is_call) {
+                    turn.report_stray_arguments(out);
+                }
+            }
         }
         Ok(None)
     }
@@ -200,7 +210,7 @@ impl Pending {
             Self::Image { bytes, .. } => {
                 let image = delta.object("image")?;
                 if image.has("error") {
-                    let cause = error_in(image.get("error")).message;
+                    let cause = error_in(image.get("error")).error.message;
                     return Err(Error::new(ErrorKind::Service, format!("the image could not be made: {cause}")));
                 }
                 let piece = image.object("source")?.str("bytes");

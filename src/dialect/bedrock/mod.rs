@@ -3,7 +3,7 @@
 mod blocks;
 mod message;
 
-use super::provider::{Out, Protocol, Stop, Turn};
+use super::provider::{Out, Protocol, Stage, Stop, Turn};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
@@ -21,6 +21,11 @@ pub(super) struct Bedrock {
 }
 
 impl Protocol for Bedrock {
+    fn comes_once(&self, frame: &Frame<'_, str>, object: &Object, stage: Stage) -> bool {
+        let reasoning = object.get("delta").object_or_empty().get("reasoningContent").object_or_empty();
+        stage == Stage::Open && (frame.name != b"contentBlockDelta" || reasoning.has("signature"))
+    }
+
     fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let name = String::from_utf8_lossy(frame.name);
         match &*name {

@@ -4,7 +4,7 @@ mod citations;
 mod partial_arguments;
 mod parts;
 
-use super::provider::{Out, Protocol, Stage, Stop, Turn};
+use super::provider::{Out, Protocol, Stage, Stop, Turn, cost_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
@@ -27,6 +27,11 @@ pub(super) struct Gemini {
 }
 
 impl Protocol for Gemini {
+    fn comes_once(&self, _: &Frame<'_, str>, object: &Object, stage: Stage) -> bool {
+        let candidates = object.get("candidates").objects().unwrap_or_default();
+        stage == Stage::Open && candidates.iter().any(|candidate| is_reason(&candidate.str("finishReason")))
+    }
+
     fn read(
         &mut self,
         frame: &Frame<'_, str>,
@@ -50,8 +55,11 @@ impl Protocol for Gemini {
             turn.usage = usage;
         }
         if !block_reason.is_empty() {
-            turn.stop = Stop { reason: StopReason::Refusal, word: block_reason };
             out.other("promptFeedback", response.get("promptFeedback").json());
+        }
+        let has_feedback = !block_reason.is_empty();
+        if is_reason(&block_reason) {
+            turn.stop = Stop { reason: StopReason::Refusal, word: block_reason };
         }
         let mut read = Read::Other;
         for candidate in &candidates {
@@ -64,7 +72,7 @@ impl Protocol for Gemini {
             for part in &parts {
                 delta = self.parts.read(part, turn, out)?;
             }
-            let has_more = self.read_beside_parts(candidate, turn, out)? || turn.stop.is_stated();
+            let has_more = self.read_beside_parts(candidate, turn, out)? || has_feedback || turn.stop.is_stated();
             if let (Some((channel, text)), [part], 1, false) = (delta, &parts[..], candidates.len(), has_more) {
                 let shape = Shape::learn(frame, Target::Delta(channel), Some(text), &[response, candidate, part]);
                 read = Read::delta(shape.map(|shape| shape.replacing_others_if(has_usage)));
@@ -103,18 +111,23 @@ impl Gemini {
     /// Gives whether the candidate had anything but its parts.
     fn read_beside_parts(&mut self, candidate: &Object, turn: &mut Turn, out: &mut Out) -> Result<bool, Error> {
         let mut has_any = self.citations.read(candidate, turn, out)?;
-        for key in ["urlContextMetadata", "safetyRatings", "logprobsResult", "finishMessage"] {
+        for key in ["urlContextMetadata", "safetyRatings", "logprobsResult", "finishMessage", "continuationToken"] {
             if !candidate.get(key).is_blank() {
                 has_any = true;
                 out.other(key, candidate.get(key).json());
             }
         }
         let reason = candidate.text("finishReason");
-        if !reason.is_empty() && reason != "FINISH_REASON_UNSPECIFIED" {
+        if is_reason(&reason) {
             turn.stop = Stop::named(reason);
         }
         Ok(has_any)
     }
+}
+
+/// Google's enums have a value that means none.
+fn is_reason(word: &str) -> bool {
+    !word.is_empty() && !word.ends_with("_REASON_UNSPECIFIED")
 }
 
 fn usage(counts: &Object) -> Result<Usage, Error> {
@@ -128,5 +141,6 @@ fn usage(counts: &Object) -> Result<Usage, Error> {
         reasoning_tokens,
         total_input_tokens: input_tokens.saturating_add(counts.count("toolUsePromptTokenCount")?),
         total_output_tokens: output_tokens.saturating_add(reasoning_tokens),
+        cost: cost_in(counts),
     })
 }

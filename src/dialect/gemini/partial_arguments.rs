@@ -63,13 +63,15 @@ impl PartialArguments {
         }
         let node_index = self.find(&path, turn, out)?;
         let escaped = text.raw().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
+        let was_unfinished = self.unfinished.remove(&node_index);
         if piece.get("willContinue").is_true() {
             self.unfinished.insert(node_index);
-        } else {
-            self.unfinished.remove(&node_index);
         }
         match &mut self.nodes[node_index] {
-            Node::Text(known) if !scalar.is_present() => known.push_str(escaped),
+            // A string that was finished takes no more.
+            Node::Text(known) if !scalar.is_present() && (was_unfinished || escaped.is_empty()) => {
+                known.push_str(escaped)
+            }
             node @ Node::Unset if text.is_string() => *node = Node::Text(escaped.to_owned()),
             node @ Node::Unset if scalar.is_present() => *node = Node::Scalar(scalar.json()),
             // `nullValue`, which is what an unset value is written as.

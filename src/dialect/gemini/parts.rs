@@ -51,6 +51,9 @@ impl Parts {
     fn read_call(&mut self, call: &Object, signature: Text, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let (id, name, pieces) = (call.text("id"), call.text("name"), call.get("partialArgs").objects()?);
         let goes_on = call.get("willContinue").is_true();
+        if name.is_empty() && self.open_call.is_none() && !pieces.is_empty() {
+            turn.report_stray_arguments(out);
+        }
         if !name.is_empty() || self.open_call.is_none() {
             self.end(turn, out);
             if !goes_on && pieces.is_empty() {
@@ -82,7 +85,7 @@ impl Parts {
                 }
                 turn.set_arguments(part_index, json.into_text(), out);
             }
-            turn.stop_call(part_index, out);
+            turn.hold_call(part_index);
             self.open_call = None;
         }
         Ok(())
@@ -125,7 +128,8 @@ impl Parts {
                     ToolResult { tool_use_id: inner.text("id"), content: inner.text("response"), is_error: false };
                 turn.server_result(result, inner.get("response").json(), out);
             }
-            "inlineData" | "fileData" => {
+            // A draft, which the model makes while it thinks, is no part of the answer.
+            "inlineData" | "fileData" if !part.get("thought").is_true() => {
                 let (mime_type, base64, url) = (inner.text("mimeType"), inner.text("data"), inner.text("fileUri"));
                 out.emit(AgentEvent::Media(MediaPayload { mime_type, base64, url }));
             }

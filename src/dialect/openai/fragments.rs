@@ -76,6 +76,7 @@ impl Fragments {
                 turn.unsettled_call(part_index)?.flaw = Some(Flaw::MayGoOn);
                 self.open(fragment, turn, out)?
             }
+            Some((_, Relation::Repeat)) => return None,
             Some((_, Relation::Another)) | None => self.open(fragment, turn, out)?,
         };
         if !fragment.extra_content.is_empty() {
@@ -172,23 +173,31 @@ impl<'a> Fragment<'a> {
             return Relation::Same;
         }
         let is_same_name = self.name == call.name;
+        let is_closed = call.arguments_are_closed();
         if call.id.is_empty() {
-            return match (call.arguments_are_closed(), is_same_name) {
-                (false, true) => Relation::Same,
-                // The rest of its name, or the arguments that its `{}` stood in for.
-                (false, false) => Relation::InDoubt,
-                (true, true) if call.has_no_arguments() && self.arguments.str() != "{}" => Relation::InDoubt,
-                (true, _) => Relation::Another,
+            // These may be the arguments that its `{}` stood in for.
+            let may_replace_placeholder = is_same_name && call.has_no_arguments() && self.arguments.str() != "{}";
+            return match is_closed {
+                false if is_same_name => Relation::Same,
+                // This may be the rest of its name.
+                false => Relation::InDoubt,
+                true if may_replace_placeholder => Relation::InDoubt,
+                true => Relation::Another,
             };
+        }
+        if is_closed && is_same_name && self.id == call.id && self.arguments.str() == call.arguments() {
+            return Relation::Repeat;
         }
         let has_new_id = !self.id.is_empty() && self.id != call.id;
         let is_restatement = is_same_name && (self.arguments.is_empty_text() || call.arguments() == "{}");
-        if has_new_id || (!is_restatement && call.arguments_are_closed()) { Relation::Another } else { Relation::Same }
+        if has_new_id || (!is_restatement && is_closed) { Relation::Another } else { Relation::Same }
     }
 }
 
 enum Relation {
     Same,
+    /// The whole call again, with its id.
+    Repeat,
     Another,
     /// It is taken for another, but the earlier call is not offered.
     InDoubt,

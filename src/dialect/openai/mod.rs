@@ -5,7 +5,7 @@ mod reasoning;
 
 use std::collections::HashSet;
 
-use super::provider::{Body, Out, Protocol, Stage, Stop, Turn, error_in, is_error_body};
+use super::provider::{Body, Out, Protocol, Stage, Stop, Turn, cost_in, error_in, is_error_body};
 use super::reader::{Read, expected};
 use super::shape::{Channel, Shape, Target};
 use crate::error::Error;
@@ -57,6 +57,11 @@ impl<'a> Contents<'a> {
 }
 
 impl Protocol for OpenaiChat {
+    fn comes_once(&self, _: &Frame<'_, str>, object: &Object, stage: Stage) -> bool {
+        let choices = object.get("choices").objects().unwrap_or_default();
+        stage == Stage::Open && choices.iter().any(|choice| !choice.get("finish_reason").is_blank())
+    }
+
     fn read(&mut self, frame: &Frame<'_, str>, chunk: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         if !chunk.has("choices") {
             if !chunk.get("type").is_blank() {
@@ -70,6 +75,9 @@ impl Protocol for OpenaiChat {
         // Some gateways send a bill after `[DONE]`, which is no new reply.
         if turn.stage == Stage::Failed || (out.run_ended && choices.iter().all(says_nothing)) {
             out.pass_frame_on("chunk");
+            if let Some(choice) = choices.first() {
+                turn.take_late_stop(choice.text("finish_reason"), out);
+            }
             return Ok(Read::Other);
         }
         if !self.has_text && choices.iter().any(is_whole_reply) {
@@ -279,11 +287,14 @@ impl OpenaiChat {
 
     /// Gives whether the delta had any.
     fn read_extras(&mut self, delta: &Object, turn: &mut Turn, out: &mut Out) -> Result<bool, Error> {
-        let extras = ["annotations", "audio", "images", "extra_content"].map(|key| delta.get(key));
+        let extras = ["annotations", "audio", "images", "extra_content", "executed_tools"].map(|key| delta.get(key));
         if extras.iter().all(|extra| extra.is_blank()) {
             return Ok(false);
         }
-        let [annotations, audio, images, extra_content] = extras;
+        let [annotations, audio, images, extra_content, executed_tools] = extras;
+        if !executed_tools.is_blank() {
+            out.other("executed_tools", executed_tools.json());
+        }
         if !annotations.is_blank() {
             out.other("annotations", annotations.json());
         }
@@ -359,6 +370,7 @@ fn read_usage(counts: Value, turn: &mut Turn) -> Result<bool, Error> {
         cache_read_tokens: cached.into_iter().fold(input.get("cached_tokens"), Value::or).count()?,
         cache_write_tokens: input.count("cache_write_tokens")?,
         reasoning_tokens: output.count("reasoning_tokens")?,
+        cost: cost_in(&counts),
         ..Default::default()
     }
     .all_included();

@@ -52,6 +52,7 @@ pub(crate) enum Runner {
 pub(crate) struct StreamedCall {
     pub id: Text,
     pub name: Text,
+    pub toolset: Text,
     index: u32,
     pub runner: Runner,
     /// Its input is free text, which is offered as `{"input": TEXT}`.
@@ -70,7 +71,7 @@ pub(crate) struct StreamedCall {
     is_announced: bool,
     arguments: Text,
     /// The arguments came with the call's start, and stand only if no fragment follows.
-    is_partholder: bool,
+    is_placeholder: bool,
     /// What no `tool_call_delta` has given yet.
     unsent: Text,
     nesting: Nesting,
@@ -103,7 +104,7 @@ impl StreamedCall {
     }
 
     fn is_oversized(&self) -> bool {
-        self.id.len().max(self.name.len()) > LONGEST_ID_OR_NAME
+        self.id.len().max(self.name.len()).max(self.toolset.len()) > LONGEST_ID_OR_NAME
     }
 
     /// Gives `tool_call_started`, once the call has a name.
@@ -122,7 +123,7 @@ impl StreamedCall {
         self.forget_arguments();
         if budget.take(more, "a tool call's arguments", out) {
             self.arguments = all;
-            self.is_partholder = true;
+            self.is_placeholder = true;
         } else {
             self.flaw = Some(Flaw::TooLarge);
         }
@@ -132,7 +133,7 @@ impl StreamedCall {
         if more.is_empty() {
             return;
         }
-        let is_replaced = self.is_partholder || (self.arguments == "{}" && !self.takes_free_text);
+        let is_replaced = self.is_placeholder || (self.arguments == "{}" && !self.takes_free_text);
         if is_replaced && !more.trim_ascii().is_empty() {
             self.forget_arguments();
         }
@@ -150,7 +151,7 @@ impl StreamedCall {
 
     fn forget_arguments(&mut self) {
         self.arguments = Text::default();
-        self.is_partholder = false;
+        self.is_placeholder = false;
         self.nesting = Nesting::default();
         self.followed = 0;
     }
@@ -223,7 +224,8 @@ impl StreamedCall {
 
     pub fn offer(&self, input_json: Json, out: &mut Out) {
         let call = Box::new(ToolCall { id: self.id.clone(), name: self.name.clone(), input_json });
-        out.emit(AgentEvent::ToolCall(ToolCallPayload { call, index: self.index, ..Default::default() }));
+        let (index, toolset) = (self.index, self.toolset.clone());
+        out.emit(AgentEvent::ToolCall(ToolCallPayload { call, index, toolset, ..Default::default() }));
     }
 
     pub fn report(&self, flaw: Flaw, out: &mut Out) {

@@ -3,6 +3,8 @@
 
 mod answer;
 mod call;
+mod cause;
+mod cost;
 mod error;
 mod part;
 mod stop;
@@ -10,7 +12,9 @@ mod turn;
 
 pub(super) use super::sink::Out;
 pub(super) use call::{Flaw, Runner, StreamedCall, are_no_arguments};
-pub(super) use error::{error_in, is_error_body};
+pub(crate) use cause::cause_of;
+pub(super) use cost::cost_in;
+pub(super) use error::{Failure, error_in, is_error_body};
 pub(super) use part::{Body, Part};
 pub(super) use stop::Stop;
 pub(super) use turn::{Stage, Turn};
@@ -18,10 +22,11 @@ pub(super) use turn::{Stage, Turn};
 use super::reader::{Read, Reader, expected};
 use super::shape::{Repeat, Target};
 use crate::error::{Error, ErrorKind};
-use crate::event::{AgentErrorPayload, AgentEvent, EventModel};
-use crate::field::Json;
+use crate::event::{AgentEvent, EventModel};
+use crate::field::{Json, Text};
 use crate::frame::{Ending, Frame};
 use crate::json::items::ItemBudget;
+use crate::json::nesting::is_same_json;
 use crate::json::value::Object;
 
 /// One provider's frames. It is made anew for each turn.
@@ -29,6 +34,9 @@ pub(super) trait Protocol: Send {
     /// A frame that is not the protocol's gets an error from `expected`, or `Read::Unknown`.
     /// If it is an error body, that is then seen to.
     fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error>;
+
+    /// Whether a server never sends this frame twice in a row, as it may a delta. A repeat is then skipped.
+    fn comes_once(&self, frame: &Frame<'_, str>, object: &Object, stage: Stage) -> bool;
 
     fn lose_frame(&mut self, _turn: &mut Turn) {}
 
@@ -42,11 +50,20 @@ pub(super) struct ProviderReader {
     protocol: Box<dyn Protocol>,
     new_protocol: fn() -> Box<dyn Protocol>,
     turn: Turn,
+    /// The frame just before this one, unless that took the fast path.
+    last_frame: Text,
+    last_name: Vec<u8>,
 }
 
 impl ProviderReader {
     pub fn new(dialect: &'static str, new_protocol: fn() -> Box<dyn Protocol>) -> Self {
-        Self { protocol: new_protocol(), new_protocol, turn: Turn::new(dialect) }
+        Self {
+            protocol: new_protocol(),
+            new_protocol,
+            turn: Turn::new(dialect),
+            last_frame: Text::default(),
+            last_name: Vec::new(),
+        }
     }
 
     fn read_frame(&mut self, frame: &Frame<'_, str>, out: &mut Out) -> Result<Read, Error> {
@@ -55,6 +72,10 @@ impl ProviderReader {
         }
         let budget = ItemBudget::for_document(frame.data);
         let object = Object::parse(frame.data, &budget)?;
+        let is_repeat = self.last_name == frame.name && is_same_json(&self.last_frame, frame.data);
+        if is_repeat && self.protocol.comes_once(frame, &object, self.turn.stage) {
+            return Ok(Read::Aside);
+        }
         // Chat Completions may send its last text and an error in one chunk.
         let has_error_too = error::has_error_member(&object) && !object.has("type");
         let read = self.protocol.read(frame, &object, &mut self.turn, out);
@@ -65,10 +86,14 @@ impl ProviderReader {
         if has_error_too || (is_strange && is_error_body(&object)) {
             return self.fail(error::in_body(&object), out);
         }
-        read
+        match read {
+            // The fast path would not notice its repeat.
+            Ok(Read::Delta(_)) if self.protocol.comes_once(frame, &object, self.turn.stage) => Ok(Read::Other),
+            read => read,
+        }
     }
 
-    fn fail(&mut self, error: AgentErrorPayload, out: &mut Out) -> Result<Read, Error> {
+    fn fail(&mut self, error: Failure, out: &mut Out) -> Result<Read, Error> {
         self.turn.fail(error, out);
         Ok(Read::Other)
     }
@@ -85,16 +110,23 @@ impl ProviderReader {
 
 impl Reader<AgentEvent> for ProviderReader {
     fn read(&mut self, frame: &Frame<'_, str>, out: &mut Out) -> Result<Read, Error> {
-        let parts_before = self.turn.parts().len();
-        match self.step(|provider| provider.read_frame(frame, out))? {
+        let shape_of = |turn: &Turn| (turn.starts(), turn.parts().len());
+        let before = shape_of(&self.turn);
+        let read = self.step(|provider| provider.read_frame(frame, out));
+        self.last_frame = out.raw_json.clone();
+        frame.name.clone_into(&mut self.last_name);
+        match read? {
             // The next delta may start with the other half.
             Read::Delta(_) if self.turn.holds_half_a_character() => Ok(Read::Other),
-            Read::Delta(shape) => Ok(Read::Delta(shape.replacing_others_if(self.turn.parts().len() != parts_before))),
+            Read::Delta(shape) => Ok(Read::Delta(shape.replacing_others_if(shape_of(&self.turn) != before))),
             read => Ok(read),
         }
     }
 
     fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Out) {
+        if !self.last_frame.is_empty() {
+            self.last_frame = Text::default();
+        }
         match repeat.target {
             Target::Delta(channel) => self.turn.append(*channel, repeat.text, out),
             Target::Other(name) => out.emit(AgentEvent::opaque(name.clone(), Json::sharing(&out.raw_json))),
@@ -103,11 +135,13 @@ impl Reader<AgentEvent> for ProviderReader {
     }
 
     fn lose_frame(&mut self) {
+        self.last_frame = Text::default();
         self.turn.lose_frame();
         self.protocol.lose_frame(&mut self.turn);
     }
 
     fn read_done_marker(&mut self, out: &mut Out) {
+        self.last_frame = Text::default();
         self.step(|provider| provider.protocol.read_done_marker(&mut provider.turn, out));
     }
 
@@ -117,9 +151,10 @@ impl Reader<AgentEvent> for ProviderReader {
                 provider.protocol.finish(ending, &mut provider.turn, out);
             }
             if provider.turn.is_open() {
-                provider.turn.abandon(out);
+                provider.turn.cut_off(out);
             }
         });
+        self.last_frame = Text::default();
     }
 }
 
@@ -128,6 +163,10 @@ impl Reader<AgentEvent> for ProviderReader {
 pub(super) struct Undecided;
 
 impl Protocol for Undecided {
+    fn comes_once(&self, _: &Frame<'_, str>, _: &Object, _: Stage) -> bool {
+        false
+    }
+
     fn read(&mut self, _: &Frame<'_, str>, object: &Object, _: &mut Turn, _: &mut Out) -> Result<Read, Error> {
         if object.has("type") {
             return Ok(Read::Unknown(object.text("type")));

@@ -6,8 +6,9 @@ use crate::field::{Json, Text};
 use crate::json::value::Object;
 use crate::json::write::ObjectWriter;
 
-/// xAI reports its own search of X as custom tool calls with these names.
-const XAI_SEARCHES: [&str; 4] = ["x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"];
+/// xAI reports what it looks up on X by itself as custom tool calls with these names.
+const XAI_TOOLS: [&str; 5] =
+    ["x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch", "view_x_video"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ItemKind {
@@ -31,10 +32,10 @@ impl ItemKind {
             "message" => Self::Message,
             "reasoning" => Self::Reasoning,
             "function_call" => Self::Function,
-            "custom_tool_call" if XAI_SEARCHES.contains(&&*item.str("name")) => Self::ServerTool,
+            "custom_tool_call" if XAI_TOOLS.contains(&&*item.str("name")) => Self::ServerTool,
             "custom_tool_call" => Self::Custom,
             "computer_call" | "local_shell_call" | "shell_call" | "apply_patch_call" => Self::Action,
-            "tool_search_call" if item.str("execution") == "client" => Self::Action,
+            name if item.str("execution") == "client" && !name.ends_with("_output") => Self::Action,
             "shell_call_output" => Self::ShellOutput,
             "web_search_call" | "file_search_call" | "code_interpreter_call" | "image_generation_call" => {
                 Self::ServerTool
@@ -73,7 +74,7 @@ pub(super) fn call(
     part_index: usize,
     item: &Object,
     may_be_whole: bool,
-    is_shell: bool,
+    has_stray_arguments: bool,
     turn: &mut Turn,
     out: &mut Out,
 ) {
@@ -89,7 +90,7 @@ pub(super) fn call(
     // Arguments that were streamed are never replaced by none.
     let are_none = are_no_arguments(&arguments);
     if !are_none || turn.unsettled_call(part_index).is_some_and(|call| call.arguments().is_empty()) {
-        let may_lack_arguments = are_none && turn.has_lost_frames();
+        let may_lack_arguments = are_none && (has_stray_arguments || turn.has_lost_frames());
         turn.restate_call(part_index, arguments, out);
         if may_lack_arguments {
             return turn.refuse_call(part_index, Flaw::LostFrame, out);
@@ -98,6 +99,7 @@ pub(super) fn call(
     let Some(call) = turn.unsettled_call(part_index) else { return };
     call.id = id.or(&call.id).clone();
     call.name = if kind == ItemKind::Action { name } else { item.text("name") };
+    call.toolset = item.text("namespace").or(&call.toolset).clone();
     call.takes_free_text = kind == ItemKind::Custom;
     // Free text cannot show by itself that it is whole.
     call.is_proven = call.takes_free_text && item.str("status") == "completed";
@@ -108,7 +110,7 @@ pub(super) fn call(
     };
     if !is_whole {
         turn.refuse_call(part_index, Flaw::CutOff, out);
-    } else if is_shell {
+    } else if item.str("type") == "shell_call" {
         // Whether it is the caller's shows only at the end, when no output has come for it.
         call.is_stopped = true;
     } else {
@@ -146,7 +148,11 @@ pub(super) fn server_tool(item: &Object, turn: &mut Turn, out: &mut Out) {
     turn.server_result(ToolResult { tool_use_id: id, content, is_error }, item.value().json(), out);
     if kind == "image_generation_call" && !item.get("result").is_blank() {
         let format = item.str("output_format");
-        let mime_type = format!("image/{}", if format.is_empty() { "png" } else { &format }).into();
+        let mime_type = match &*format {
+            "" => "image/png".into(),
+            "svg" => "image/svg+xml".into(),
+            other => format!("image/{other}").into(),
+        };
         out.emit(AgentEvent::Media(MediaPayload { mime_type, base64: item.text("result"), ..Default::default() }));
     }
 }

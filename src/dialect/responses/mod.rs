@@ -1,9 +1,11 @@
 //! OpenAI Responses. A turn is a list of output items, each added, streamed and then done.
 
 mod done;
+mod finder;
 mod items;
+mod message_text;
 
-use super::provider::{Out, Protocol, Stop, Turn, error_in};
+use super::provider::{Out, Protocol, Stage, Stop, Turn, cost_in, error_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
@@ -23,6 +25,11 @@ pub(super) struct Responses {
 }
 
 impl Protocol for Responses {
+    fn comes_once(&self, _: &Frame<'_, str>, object: &Object, stage: Stage) -> bool {
+        let name = object.str("type");
+        stage == Stage::Open && (name == "response.created" || name.ends_with(".done") || name.ends_with(".added"))
+    }
+
     fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let name = object.str("type");
         let read = match name.strip_prefix("response.") {
@@ -69,6 +76,9 @@ impl Responses {
         match (subject, step, TextKind::named(subject)) {
             (_, "delta", Some(kind)) => {
                 let text = object.get("delta");
+                if self.items.take_overtaken(kind, object, text)? {
+                    return Ok(Read::Other);
+                }
                 let Some(channel) = self.items.channel_of(kind, object, text, turn, out)? else {
                     return Ok(if turn.is_past_limit() { Read::Aside } else { Read::Unknown(object.text("type")) });
                 };
@@ -80,6 +90,7 @@ impl Responses {
             ("output_item", "done", _) => self.items.finish(object, turn, out)?,
             ("output_text.annotation", "added", _) => self.items.annotate(object, turn, out)?,
             ("", "completed" | "incomplete" | "failed", _) => self.end(step, &object.object("response")?, turn, out)?,
+            ("", "done", _) => self.end("completed", &object.object("response")?, turn, out)?,
             ("", "queued" | "in_progress", _) | ("content_part" | "reasoning_summary_part" | "reasoning_part", ..) => {}
             // A server tool's progress, such as the code that it writes.
             _ => {
@@ -98,9 +109,10 @@ impl Responses {
     fn end(&mut self, step: &str, response: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let status = response.get("status");
         if step == "failed" || status.str() == "failed" || !response.get("error").is_blank() {
-            let mut error = error_in(response.get("error"));
-            error.message = error.message.or(&"the response failed".into()).clone();
-            turn.fail(error, out);
+            let mut failure = error_in(response.get("error"));
+            failure.error.message = failure.error.message.or(&"the response failed".into()).clone();
+            turn.usage = response.object("usage").and_then(|counts| usage(&counts)).unwrap_or_default();
+            turn.fail(failure, out);
             return Ok(());
         }
         turn.usage = usage(&response.object("usage")?)?;
@@ -133,6 +145,7 @@ fn usage(counts: &Object) -> Result<Usage, Error> {
         cache_read_tokens: input.count("cached_tokens")?,
         cache_write_tokens: input.count("cache_write_tokens")?,
         reasoning_tokens: counts.object("output_tokens_details")?.count("reasoning_tokens")?,
+        cost: cost_in(counts),
         ..Default::default()
     };
     Ok(usage.all_included())

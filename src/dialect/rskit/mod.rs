@@ -5,7 +5,7 @@ mod wire;
 use std::collections::{HashMap, HashSet};
 
 use super::gather::GatherBudget;
-use super::provider::{Flaw, StreamedCall};
+use super::provider::{Flaw, StreamedCall, cause_of};
 use super::reader::{Read, Reader, expected};
 use super::shape::{Channel, Repeat, Shape, Target};
 use super::sink::Out;
@@ -113,7 +113,8 @@ impl Rskit {
             ("", _) => return Err(expected("an `event` object with a `type` key")),
             ("error", _) => {
                 let (message, code) = (event.text("message"), event.text("code"));
-                out.emit(AgentEvent::Error(AgentErrorPayload { message, code, ..Default::default() }));
+                let error = AgentErrorPayload { message, code, ..Default::default() };
+                out.emit(AgentEvent::Error(AgentErrorPayload { cause: cause_of(&error, ""), ..error }));
             }
             ("tool_use.start", _) => self.open_call(event.text("id"), event.text("name"), out),
             ("tool_use.stop", Some(call_index)) => self.close_call(call_index, out),

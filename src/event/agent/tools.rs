@@ -138,6 +138,9 @@ pub struct ToolCallPayload {
     /// It is not the `call_index` of a result, which counts only the calls that were offered.
     #[serde(skip_serializing_if = "is_default")]
     pub index: u32,
+    /// The group that the tool belongs to: Anthropic's `toolset_name`, or the `namespace` of Responses. Else "".
+    #[serde(skip_serializing_if = "is_default")]
+    pub toolset: Text,
 }
 
 /// The framework or the provider is running a tool. The program must not.

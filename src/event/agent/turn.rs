@@ -94,31 +94,38 @@ pub struct Usage {
     /// All tokens written, reasoning too. It means the same in every dialect.
     #[serde(skip_serializing_if = "is_default")]
     pub total_output_tokens: u64,
+    /// What the service charged, in US dollars; 0 where it does not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost: f64,
 }
 
 impl Usage {
+    fn combined(&self, other: &Self, count: fn(u64, u64) -> u64, cost: f64) -> Self {
+        Self {
+            input_tokens: count(self.input_tokens, other.input_tokens),
+            output_tokens: count(self.output_tokens, other.output_tokens),
+            cache_read_tokens: count(self.cache_read_tokens, other.cache_read_tokens),
+            cache_write_tokens: count(self.cache_write_tokens, other.cache_write_tokens),
+            reasoning_tokens: count(self.reasoning_tokens, other.reasoning_tokens),
+            total_input_tokens: count(self.total_input_tokens, other.total_input_tokens),
+            total_output_tokens: count(self.total_output_tokens, other.total_output_tokens),
+            // JSON has no infinity.
+            cost: cost.clamp(f64::MIN, f64::MAX),
+        }
+    }
+
     pub(crate) fn add(&mut self, more: &Self) {
-        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
-        self.cache_read_tokens = self.cache_read_tokens.saturating_add(more.cache_read_tokens);
-        self.cache_write_tokens = self.cache_write_tokens.saturating_add(more.cache_write_tokens);
-        self.reasoning_tokens = self.reasoning_tokens.saturating_add(more.reasoning_tokens);
-        self.total_input_tokens = self.total_input_tokens.saturating_add(more.total_input_tokens);
-        self.total_output_tokens = self.total_output_tokens.saturating_add(more.total_output_tokens);
+        *self = self.combined(more, u64::saturating_add, self.cost + more.cost);
+    }
+
+    pub(crate) fn at_least(&self, other: &Self) -> Self {
+        self.combined(other, u64::max, self.cost.max(other.cost))
     }
 
     /// Counts are running totals, so a 0 does not replace an `earlier` one.
     pub(crate) fn or(self, earlier: &Self) -> Self {
         let latest = |count, earlier| if count == 0 { earlier } else { count };
-        Self {
-            input_tokens: latest(self.input_tokens, earlier.input_tokens),
-            output_tokens: latest(self.output_tokens, earlier.output_tokens),
-            cache_read_tokens: latest(self.cache_read_tokens, earlier.cache_read_tokens),
-            cache_write_tokens: latest(self.cache_write_tokens, earlier.cache_write_tokens),
-            reasoning_tokens: latest(self.reasoning_tokens, earlier.reasoning_tokens),
-            total_input_tokens: latest(self.total_input_tokens, earlier.total_input_tokens),
-            total_output_tokens: latest(self.total_output_tokens, earlier.total_output_tokens),
-        }
+        self.combined(earlier, latest, if self.cost == 0.0 { earlier.cost } else { self.cost })
     }
 
     /// Fills the totals in, for a source whose counts include cached and reasoning tokens.
@@ -189,19 +196,4 @@ pub struct RunResult {
 pub struct CompletePayload {
     /// What it came to.
     pub result: Box<RunResult>,
-}
-
-/// The source reported an error.
-#[repr(C)]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct AgentErrorPayload {
-    /// The cause.
-    pub message: Text,
-    /// The source's code or class for it.
-    pub code: Text,
-    /// The class of error, such as "overloaded_error", where the source names one.
-    #[serde(skip_serializing_if = "is_default")]
-    pub error_type: Text,
 }

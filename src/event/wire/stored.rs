@@ -8,8 +8,9 @@ use serde::{Deserialize, Deserializer, de};
 use super::{agent, envelope, write_envelope};
 use crate::error::Error;
 use crate::event::{
-    AgentEvent, AgentEventKind, ChatStartedPayload, ConversationStreamEvent, ConversationStreamEventKind, Decoded,
-    EventModel, KindNames, Meaning, OtherPayload, STREAM_RESTARTED, StopReason, TurnStartPayload,
+    AgentErrorPayload, AgentEvent, AgentEventKind, ChatStartedPayload, ConversationStreamEvent,
+    ConversationStreamEventKind, Decoded, EventModel, KindNames, Meaning, OtherPayload, STREAM_RESTARTED, StopReason,
+    TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT, Usage,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -35,6 +36,7 @@ pub(crate) fn apply_marks(event: &mut AgentEvent, json: &str) -> Result<bool, Er
             restore_agent_event(other);
         } else {
             restore_conversation_event(other);
+            restore_usage(other);
         }
     }
     Ok(marks.ends_run.unwrap_or_else(|| event.ends_run()))
@@ -45,6 +47,7 @@ pub(crate) fn read_envelope(json: &str) -> Result<(ConversationStreamEvent, Text
     let (mut event, run_id) = envelope::read(json)?;
     if let ConversationStreamEvent::Other(other) = &mut event {
         restore_agent_event(other);
+        restore_usage(other);
     }
     Ok((event, run_id))
 }
@@ -75,6 +78,23 @@ fn restore_agent_event(other: &mut OtherPayload) {
     }
 }
 
+fn restore_usage(other: &mut OtherPayload) {
+    if matches!(other.meaning, Meaning::Unmarked)
+        && let Some(usage) = usage_in(other)
+    {
+        other.meaning = Meaning::Usage(Box::new(usage));
+    }
+}
+
+/// The counts, if `other` has both the name and the form that the library gives them.
+fn usage_in(other: &OtherPayload) -> Option<Usage> {
+    let has_own_keys = || ["cache_write_tokens", "reasoning_tokens"].iter().all(|key| other.data_json.contains(key));
+    if other.name != USAGE_BEFORE_CUT || !has_own_keys() || names_itself(other) {
+        return None;
+    }
+    lenient::read(&other.data_json).ok()
+}
+
 fn is_wrapped_twice(other: &OtherPayload) -> bool {
     other.name == "other" && lenient::read::<OtherPayload>(&other.data_json).is_ok_and(|inner| inner.name == "other")
 }
@@ -89,7 +109,8 @@ fn is_conversation_name(name: &str) -> bool {
 
 /// Adds the mark, if `other` would else gain a meaning when it is read.
 fn with_opaque_mark(json: Json, other: &OtherPayload, has_known_name: bool) -> Json {
-    if matches!(other.meaning, Meaning::Opaque) && (has_known_name || other.name == STREAM_RESTARTED) {
+    let looks_like_own = other.name == STREAM_RESTARTED || other.name == TURN_RESTARTED || usage_in(other).is_some();
+    if matches!(other.meaning, Meaning::Opaque) && (has_known_name || looks_like_own) {
         return with_flag(&json, "opaque", true);
     }
     json
@@ -132,6 +153,10 @@ impl EventModel for AgentEvent {
 
     fn opaque(name: Text, data_json: Json) -> Self {
         Self::Other(OtherPayload::opaque(name, data_json))
+    }
+
+    fn as_error(&mut self) -> Option<&mut AgentErrorPayload> {
+        if let Self::Error(error) = self { Some(error) } else { None }
     }
 
     fn read(json: &str) -> Result<Decoded<Self>, Error> {

@@ -142,6 +142,13 @@ impl Text {
         }
     }
 
+    /// Keeps the first `len` bytes, if that is a shorter text. Clones keep the old one.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        if let Some(start) = self.get(..len).filter(|start| start.len() < self.len()) {
+            *self = Self::from_nul_free(start);
+        }
+    }
+
     /// A copy of `text` that can grow in place to `capacity` bytes.
     #[inline]
     fn with_room(text: &str, capacity: usize) -> Self {

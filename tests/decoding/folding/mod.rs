@@ -1,5 +1,6 @@
 //! The transcript, by topic.
 
+mod exchange;
 mod meaning;
 mod parts;
 mod sources;

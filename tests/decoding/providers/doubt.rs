@@ -173,7 +173,7 @@ fn only_the_assistants_own_messages_are_the_answer() {
         .say(&["Six."])
         .then(json!({"type": "TEXT_MESSAGE_CHUNK", "messageId": "s", "subagentRunId": "1", "delta": "x"}))
         .then(json!({"type": "TEXT_MESSAGE_CHUNK", "delta": "y"}));
-    assert_eq!(reply.end().shown().answer, "Six.");
+    assert_eq!(reply.end().shown().answer, "Six.y");
 }
 
 #[test]

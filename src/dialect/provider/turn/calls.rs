@@ -12,13 +12,43 @@ impl Turn {
     /// Begins a call without a word. Gives its part index, or `None` past the gather limit.
     #[inline(never)]
     pub fn open_call(&mut self, id: Text, name: Text, runner: Runner, out: &mut Out) -> Option<usize> {
-        let mut call = StreamedCall::new(id, name, self.calls_begun, self.lost_frames);
+        let mut call = StreamedCall::new(id.clone(), name, self.calls_begun, self.lost_frames);
         call.runner = runner;
         if runner == Runner::Caller {
             self.calls_begun = self.calls_begun.saturating_add(1);
             self.has_callers_call = true;
         }
-        self.open_part(Body::Call(Box::new(call)), out)
+        if !call.name.is_empty() && std::mem::take(&mut self.has_stray_arguments) {
+            call.flaw = Some(Flaw::LostFrame);
+        }
+        let part_index = self.open_part(Body::Call(Box::new(call)), out)?;
+        if !id.is_empty() {
+            self.calls_by_id.insert(id, part_index);
+        }
+        Some(part_index)
+    }
+
+    /// The latest call with this id and name. Calls without an id are never known again.
+    pub fn known_call(&self, id: &Text, name: &Text) -> Option<usize> {
+        let is_named = |&index: &usize| matches!(&self.parts[index].body, Body::Call(call) if call.name == *name);
+        self.calls_by_id.get(id).copied().filter(is_named)
+    }
+
+    /// Whether a start for the block at `part_index` only says again that this call has begun.
+    pub fn is_repeated_start(&self, part_index: Option<usize>, id: &Text, name: &Text) -> bool {
+        part_index.is_some() && self.known_call(id, name) == part_index
+    }
+
+    /// Arguments have come for no call. They may be those of the calls that wait, or of the next.
+    pub fn report_stray_arguments(&mut self, out: &mut Out) {
+        if self.is_past_limit() {
+            return;
+        }
+        // After a bad frame that is no news: it was the call's start.
+        if !self.has_lost_frames() {
+            self.has_stray_arguments = true;
+            self.report_damage("arguments came for a tool call that had not begun", out);
+        }
     }
 
     /// Begins a call whose arguments will stream.
@@ -28,11 +58,16 @@ impl Turn {
         Some(part_index)
     }
 
-    /// Takes a call that comes whole in one frame.
+    /// Takes a call that comes whole in one frame. One that has come before, with its id, is skipped.
     pub fn whole_call(&mut self, id: Text, name: Text, arguments: Text, out: &mut Out) -> Option<usize> {
+        let arguments = if arguments.is_empty() { "{}".into() } else { arguments };
+        let known = self.known_call(&id, &name).map(|index| &self.parts[index].body);
+        if matches!(known, Some(Body::Call(call)) if arguments == call.arguments()) {
+            return None;
+        }
         self.begin_next_block(out);
         let part_index = self.open_call(id, name, Runner::Caller, out)?;
-        self.set_arguments(part_index, if arguments.is_empty() { "{}".into() } else { arguments }, out);
+        self.set_arguments(part_index, arguments, out);
         self.stop_call(part_index, out);
         if self.unsettled_call(part_index).is_some_and(|call| !call.has_no_arguments()) {
             self.complete_call(part_index, out);
@@ -96,6 +131,14 @@ impl Turn {
             Ok(input) => self.accept_call(part_index, input, out),
             Err(Flaw::CutOff) => self.waiting_calls.push(part_index),
             Err(flaw) => self.refuse_call(part_index, flaw, out),
+        }
+    }
+
+    /// As `stop_call`, but even a call that looks whole waits, since a piece of it may yet turn up.
+    pub fn hold_call(&mut self, part_index: usize) {
+        if let Some(call) = self.unsettled_call(part_index) {
+            call.is_stopped = true;
+            self.waiting_calls.push(part_index);
         }
     }
 

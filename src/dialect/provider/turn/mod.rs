@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::answer::Answer;
 use super::call::{Flaw, Runner};
+use super::error::Failure;
 use super::part::{Body, Part};
 use super::stop::Stop;
 use crate::dialect::gather::{ENTRY_BYTES, GatherBudget};
@@ -14,13 +15,10 @@ use crate::dialect::shape::Channel;
 use crate::dialect::sink::Out;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
-    AgentErrorPayload, AgentEvent, Proof, ReasoningCompletePayload, StopReason, TurnEndPayload, TurnStartPayload,
-    Usage, Verdict,
+    AgentEvent, OtherPayload, Proof, ReasoningCompletePayload, StopReason, TurnEndPayload, TurnStartPayload, Usage,
+    Verdict,
 };
 use crate::field::{Json, List, Text};
-
-/// In characters. One member may serve as message, code and type, and would be held three times.
-const LONGEST_ERROR_CODE: usize = 1000;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Stage {
@@ -43,6 +41,9 @@ pub(crate) struct Turn {
     dialect: &'static str,
     pub stage: Stage,
     was_closed: bool,
+    ended_without_reason: bool,
+    /// How many turns have begun in the stream.
+    starts: u64,
     pub stop: Stop,
     pub usage: Usage,
     pub answer: Answer,
@@ -55,6 +56,10 @@ pub(crate) struct Turn {
     lost_frames: u64,
     calls_begun: u32,
     has_callers_call: bool,
+    /// The latest call with each id, by which a repeated one is known.
+    calls_by_id: HashMap<Text, usize>,
+    /// Arguments came for a call that had not begun, so the next one may lack them.
+    has_stray_arguments: bool,
     /// Calls that have stopped, but may yet get their arguments.
     waiting_calls: Vec<usize>,
     /// The names of the tools that the server is running, by id, since a result has none.
@@ -78,12 +83,13 @@ impl Turn {
     /// Begins a turn. One that is still open never ended, which is a fault.
     pub fn start(&mut self, start: TurnStartPayload, out: &mut Out) {
         if self.is_open() {
-            self.abandon(out);
+            self.cut_off(out);
             out.fault(Error::new(ErrorKind::Truncated, "a new message starts, but the one before it never ended"));
             self.is_message_lost = true;
         }
         self.was_closed = false;
         self.stage = Stage::Open;
+        self.starts += 1;
         out.emit(AgentEvent::TurnStart(start));
     }
 
@@ -100,6 +106,30 @@ impl Turn {
         if self.stage == Stage::Ended {
             self.stage = Stage::Waiting;
         }
+    }
+
+    /// The frames contradict each other, so the turn is as if it had a bad frame.
+    pub fn report_damage(&mut self, cause: &str, out: &mut Out) {
+        self.lose_frame();
+        out.fault(Error::new(ErrorKind::BadValue, cause));
+    }
+
+    /// A stop reason came after the turn's end, where it should have come before.
+    pub fn take_late_stop(&mut self, word: Text, out: &mut Out) {
+        if self.ended_without_reason && Stop::named(word).proof() == Proof::None {
+            self.fail_late("a stop reason that means no whole answer", out);
+        }
+    }
+
+    /// A frame came after the turn's end that shows it not to have been whole.
+    pub fn fail_late(&mut self, what: &str, out: &mut Out) {
+        if self.stage == Stage::Ended {
+            self.fail(Failure::saying(format!("{what} came after the end of the reply")), out);
+        }
+    }
+
+    pub(super) fn starts(&self) -> u64 {
+        self.starts
     }
 
     /// Past the gather limit, further calls and blocks give no events.
@@ -137,7 +167,7 @@ impl Turn {
         &mut self.parts[part_index]
     }
 
-    /// Gives the new part's part index, or `None` past the gather limit.
+    /// Gives the new part's index, or `None` past the gather limit.
     #[inline(never)]
     pub fn open_part(&mut self, body: Body, out: &mut Out) -> Option<usize> {
         let bytes = match &body {
@@ -253,6 +283,7 @@ impl Turn {
             dialect: self.dialect.into(),
         };
         self.reset(Stage::Ended);
+        self.ended_without_reason = end.raw_stop_reason.is_empty();
         end
     }
 
@@ -264,28 +295,36 @@ impl Turn {
     }
 
     /// Ends the run as failed. Servers repeat an error, and the caller gets it once.
-    pub fn fail(&mut self, mut error: AgentErrorPayload, out: &mut Out) {
-        for label in [&mut error.code, &mut error.error_type] {
-            *label = label.chars().take(LONGEST_ERROR_CODE).collect::<String>().into();
-        }
+    pub fn fail(&mut self, failure: Failure, out: &mut Out) {
+        let mut error = failure.into_payload();
         if self.stage == Stage::Failed {
             return out.other("error", Json::of(&error));
         }
-        self.abandon(out);
+        *error.usage = self.abandon(out);
         self.stage = Stage::Failed;
         out.end_run(AgentEvent::Error(error));
     }
 
-    /// The turn will never end, so no call that is still open is offered.
-    pub(super) fn abandon(&mut self, out: &mut Out) {
+    /// The turn stops with neither an end nor an error, so nothing else would tell what it cost.
+    pub(super) fn cut_off(&mut self, out: &mut Out) {
+        let usage = self.abandon(out);
+        if usage != Usage::default() {
+            out.emit(AgentEvent::Other(OtherPayload::for_usage(usage)));
+        }
+    }
+
+    /// The turn will never end, so no call that is still open is offered. Gives its counts so far.
+    fn abandon(&mut self, out: &mut Out) -> Usage {
         self.give_held_half(out);
         for part_index in 0..self.parts.len() {
             self.refuse_call(part_index, Flaw::CutOff, out);
         }
+        let usage = std::mem::take(&mut self.usage);
         self.reset(Stage::Waiting);
+        usage
     }
 
     fn reset(&mut self, stage: Stage) {
-        *self = Self { stage, was_closed: true, ..Self::new(self.dialect) };
+        *self = Self { stage, was_closed: true, starts: self.starts, ..Self::new(self.dialect) };
     }
 }

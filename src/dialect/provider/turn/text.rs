@@ -112,6 +112,17 @@ impl Turn {
         }
     }
 
+    /// Where a part's text starts in the turn's.
+    pub fn start_of(&self, part_index: usize) -> Option<usize> {
+        let Body::Text(part) = &self.parts[part_index].body else { return None };
+        part.stretches.first().map(|stretch| stretch.start)
+    }
+
+    /// False once the text has passed the gather limit.
+    pub fn has_all_text(&self) -> bool {
+        self.answer.as_str().len() == self.answer.len()
+    }
+
     /// Gives a citation. Each counts against the limit, since one source may be cited very often.
     pub fn cite(&mut self, citation: CitationPayload, span: Range<usize>, out: &mut Out) {
         if self.has_room_for(&citation, out) {

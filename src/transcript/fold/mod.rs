@@ -1,5 +1,7 @@
 //! The one fold: what each input does to the view.
 
+mod answer;
+
 use serde::{Deserialize, Serialize};
 
 use super::input::{Input, Outcome};
@@ -7,9 +9,9 @@ use super::parts::PartsBuilder;
 use super::sources::SourceIndex;
 use super::state::{Cause, Effect, NextReply, RunState};
 use super::steps::StepIndex;
-use super::view::{AnswerSpan, Source, TranscriptView};
+use super::view::TranscriptView;
 use crate::error::Error;
-use crate::event::{AgentError, CitationPayload, TranscriptStatus, Usage};
+use crate::event::{AgentError, TranscriptStatus, Usage};
 use crate::field::{List, Text};
 
 #[derive(Clone, Default)]
@@ -41,12 +43,35 @@ pub(super) struct Progress {
     turn_calls: List<u64>,
     /// Where the answer once seemed to be over in the middle of a marker.
     answer_breaks: List<u64>,
+    /// What the view had when this turn began, beside its text.
+    before_turn: Extent,
+    /// The turn before this one used a tool, so its text is parted from this one's.
+    follows_tools: bool,
+    /// Where in the answer the fold has put `TURN_BREAK`.
+    turn_breaks: List<u64>,
+    usage_before_reply: Usage,
+    /// The program set this when the run had ended, so it may be meant for the next.
+    next_query: Text,
+}
+
+/// How long the view's lists are.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Extent {
+    steps: u64,
+    sources: u64,
+    files: u64,
+    reasoning_blocks: u64,
+    /// The live reasoning is not saved.
+    #[serde(skip)]
+    reasoning: usize,
 }
 
 impl Fold {
     /// Takes up a view that was saved.
     pub fn showing(mut view: TranscriptView, progress: Progress) -> Self {
         view.answer_len = view.answer.len();
+        view.reasoning_len = view.reasoning.len();
         let (steps, sources) = (StepIndex::of(&view.steps), SourceIndex::of(&view.sources));
         let parts = PartsBuilder::citing(&view.sources);
         let mut fold = Self { view, progress, steps, sources, parts };
@@ -66,7 +91,9 @@ impl Fold {
             Input::TurnStart => self.start_turn(),
             Input::SignOfLife => _ = self.change(Cause::SignOfLife),
             Input::Restart => self.clear(&self.view.chat_uid.clone()),
+            Input::TurnRestart => self.take_turn_back(),
 
+            Input::Query(query) if query.is_empty() => {}
             Input::Query(query) => view.query = view.masked_query.or(query).clone(),
             Input::MaskedQuery(query) => {
                 view.query = query.clone();
@@ -89,17 +116,24 @@ impl Fold {
             Input::ReasoningBlocks(blocks) => view.reasoning_blocks.extend(blocks.iter().cloned()),
             Input::Source(source) => _ = self.add_source(source),
             Input::Citation(citation) => self.add_citation(citation),
+            Input::File(file) => view.files.push(Box::new(file.clone())),
 
             Input::Step(step) => _ = self.steps.update(&mut view.steps, step),
             Input::OfferedCall(step) => self.progress.turn_calls.push(self.steps.offer(&mut view.steps, step) as u64),
             Input::ChildStep { parent, child } => self.steps.update_child(&mut view.steps, parent, child),
             Input::ReplyDue => _ = self.change(Cause::ReplyDue),
+            Input::Question => _ = self.change(Cause::Question),
 
             Input::TurnUsage(usage) => view.usage.add(usage),
             Input::ReplyUsage(total) => {
                 if !self.progress.has_earlier_replies && *total != Usage::default() {
                     *view.usage = total.clone();
                 }
+            }
+            Input::UsageAtError(of_reply) => {
+                let mut total = self.progress.usage_before_reply.clone();
+                total.add(of_reply);
+                *view.usage = view.usage.at_least(&total);
             }
             Input::ErrorText { code, message } => self.note_error(code, message),
             Input::ProviderError => {
@@ -116,6 +150,13 @@ impl Fold {
 
     pub fn finish(&mut self) {
         self.change(Cause::StreamEnd);
+    }
+
+    pub fn set_query(&mut self, query: Text) {
+        if self.view.status != TranscriptStatus::Running {
+            self.progress.next_query = query.clone();
+        }
+        self.view.query = self.view.masked_query.or(&query).clone();
     }
 
     pub fn has_stream_ended(&self) -> bool {
@@ -161,23 +202,68 @@ impl Fold {
     fn start_reply(&mut self, chat_uid: &Text, message_id: &Text) {
         let is_same_message = self.view.message_id == *message_id || self.view.message_id.is_empty();
         let is_under_way = matches!(self.view.status, TranscriptStatus::Running | TranscriptStatus::Interrupted);
-        if self.progress.next_reply == NextReply::Continues {
+        let next_query = std::mem::take(&mut self.progress.next_query);
+        let next_reply = self.progress.next_reply;
+        if matches!(next_reply, NextReply::Continues | NextReply::Replaces) {
             self.view.error = None;
             self.progress.has_earlier_replies = true;
             self.progress.reply_start = self.view.answer.len() as u64;
+            self.progress.usage_before_reply = (*self.view.usage).clone();
         } else if !(is_same_message && is_under_way) {
             self.clear(chat_uid);
+            self.view.query = next_query;
         }
         self.change(Cause::ReplyStart);
-        self.start_turn();
+        if next_reply != NextReply::Replaces {
+            self.start_turn();
+            self.progress.follows_tools &= next_reply == NextReply::Continues;
+        }
         self.view.chat_uid = chat_uid.or(&self.view.chat_uid).clone();
         self.view.message_id = message_id.clone();
     }
 
     fn start_turn(&mut self) {
         self.change(Cause::TurnStart);
-        self.progress.turn_start = self.view.answer.len() as u64;
-        self.progress.turn_calls = List::default();
+        let (view, progress) = (&self.view, &mut self.progress);
+        progress.follows_tools = view.steps.len() as u64 > progress.before_turn.steps;
+        progress.before_turn = Extent {
+            steps: view.steps.len() as u64,
+            sources: view.sources.len() as u64,
+            files: view.files.len() as u64,
+            reasoning_blocks: view.reasoning_blocks.len() as u64,
+            reasoning: view.reasoning.len(),
+        };
+        progress.turn_start = view.answer.len() as u64;
+        progress.turn_calls = List::default();
+    }
+
+    /// What the turn used stays counted, since it was paid for.
+    fn take_turn_back(&mut self) {
+        self.change(Cause::TurnRestart);
+        let (view, progress) = (&mut self.view, &mut self.progress);
+        view.error = None;
+        view.is_thinking = false;
+        // The reply that was asked for never began, and the one before it stands.
+        if progress.next_reply == NextReply::Continues {
+            return;
+        }
+        let (before, text_len) = (progress.before_turn, progress.turn_start);
+        view.answer.truncate(text_len as usize);
+        view.reasoning.truncate(before.reasoning);
+        view.steps.truncate(before.steps as usize);
+        view.sources.truncate(before.sources as usize);
+        view.files.truncate(before.files as usize);
+        view.reasoning_blocks.truncate(before.reasoning_blocks as usize);
+        for source in view.sources.iter_mut() {
+            let kept = source.spans.iter().take_while(|span| span.end <= text_len).count();
+            source.spans.truncate(kept);
+        }
+        for offsets in [&mut progress.answer_breaks, &mut progress.turn_breaks] {
+            let kept = offsets.iter().take_while(|&&offset| offset < text_len).count();
+            offsets.truncate(kept);
+        }
+        progress.turn_calls = List::default();
+        *self = Self::showing(std::mem::take(view), std::mem::take(progress));
     }
 
     /// Forgets the run. What is the chat's stays while the chat does.
@@ -196,74 +282,6 @@ impl Fold {
         let has_succeeded = status == TranscriptStatus::Succeeded;
         let parent = if has_succeeded { &self.view.message_id } else { &self.progress.earlier_success };
         self.view.parent_message_id = parent.clone();
-    }
-
-    fn add_to_answer(&mut self, text: &Text) {
-        let is_interrupted = self.view.status == TranscriptStatus::Interrupted;
-        if self.view.status != TranscriptStatus::Running && !is_interrupted {
-            return;
-        }
-        self.reopen_answer();
-        let view = &mut self.view;
-        view.answer.append(text);
-        self.parts.advance(&view.answer, &mut view.parts);
-        if is_interrupted {
-            self.parts.finish(&view.answer, &mut view.parts);
-        }
-    }
-
-    fn reopen_answer(&mut self) {
-        if self.parts.reopen() {
-            self.progress.answer_breaks.push(self.view.answer.len() as u64);
-        }
-    }
-
-    /// An outcome restates the text of its own reply, and leaves that of earlier ones.
-    fn restate_answer(&mut self, text: &Text) {
-        let reply_start = std::mem::take(&mut self.progress.reply_start) as usize;
-        let (earlier, streamed) = self.view.answer.split_at_checked(reply_start).unwrap_or(("", &self.view.answer));
-        if text.is_empty() || *text == streamed {
-            return;
-        }
-        self.view.answer = [earlier, text].concat().into();
-        self.progress.answer_breaks = List::default();
-        self.rebuild_parts();
-    }
-
-    fn rebuild_parts(&mut self) {
-        let view = &mut self.view;
-        view.parts = List::default();
-        self.parts.restart();
-        for &offset in &self.progress.answer_breaks {
-            self.parts.finish(view.answer.get(..offset as usize).unwrap_or_default(), &mut view.parts);
-            self.parts.reopen();
-        }
-        self.parts.advance(&view.answer, &mut view.parts);
-    }
-
-    fn add_citation(&mut self, citation: &CitationPayload) {
-        let mut source = Source {
-            url: citation.url.clone(),
-            title: citation.title.clone(),
-            description: citation.quote.clone(),
-            ..Default::default()
-        };
-        source.index = self.sources.number_for(&self.view.sources, &source);
-        let index = self.add_source(source);
-        let start = self.progress.turn_start.saturating_add(citation.start);
-        let end = self.progress.turn_start.saturating_add(citation.end);
-        if start < end && self.view.answer.get(start as usize..end as usize).is_some() {
-            self.view.sources[index].spans.push(Box::new(AnswerSpan { start, end }));
-        }
-    }
-
-    fn add_source(&mut self, source: Source) -> usize {
-        let view = &mut self.view;
-        let joined = self.sources.join(&mut view.sources, source);
-        if joined.is_changed {
-            self.parts.link(&view.sources[joined.position], &mut view.parts);
-        }
-        joined.position
     }
 
     fn end_reply(&mut self, outcome: Outcome) {
