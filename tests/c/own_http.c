@@ -12,7 +12,8 @@ static void a_refused_request_has_a_cause(void) {
     lb_decoder_finish(decoder);
 
     lb_agent_event_t *event;
-    CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_OK && event->error && event->ends_run);
+    CHECK(lb_decoder_next_agent_event(decoder, &event) == LB_STREAM_OK && event->error &&
+          lb_agent_event_ends_run(event));
     CHECK(event->error->cause == LB_ERROR_CAUSE_RATE_LIMIT && event->error->http_status == 429);
     CHECK(event->error->retry_after_ms == 3000);
     CHECK_TEXT(event->error->request_id, "r1");
