@@ -3,6 +3,7 @@
 export CARGO_TARGET_DIR ?= $(CURDIR)/build/cargo
 PREFIX ?= $(HOME)/.local
 CLIENT ?= ON
+REPLAY ?= OFF
 TEST_BUILD ?= build/main
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 ALL_FEATURES := --features client,replay-server
@@ -53,7 +54,8 @@ main: cmake
 	$(CONFIGURE) -B $(TEST_BUILD) -DLBSTREAM_BUILD_TESTS=ON -DBUILD_SHARED_LIBS=ON
 
 release: cmake
-	$(CONFIGURE) -B build/release -DLBSTREAM_CLIENT=$(CLIENT) -DLBSTREAM_BUILD_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib
+	$(CONFIGURE) -B build/release -DLBSTREAM_CLIENT=$(CLIENT) -DLBSTREAM_INSTALL_REPLAY=$(REPLAY) \
+		-DLBSTREAM_BUILD_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib
 	$(BUILD) build/release
 
 cmake:

@@ -5,9 +5,9 @@ find_program(LBSTREAM_CARGO cargo PATHS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.carg
   NO_CMAKE_FIND_ROOT_PATH)
 
 # Make announces a job server that it does not pass on, and cargo would warn of that.
-set(lbstream_cargo "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS ${lbstream_target_env}
-  "${LBSTREAM_CARGO}" rustc --locked --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml"
-  --target-dir "${LBSTREAM_CARGO_TARGET_DIR}")
+set(lbstream_cargo_anywhere "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS ${lbstream_target_env}
+  "${LBSTREAM_CARGO}" rustc --locked --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml")
+set(lbstream_cargo ${lbstream_cargo_anywhere} --target-dir "${LBSTREAM_CARGO_TARGET_DIR}")
 list(APPEND lbstream_target_flags ${LBSTREAM_CARGO_FLAGS})
 cmake_path(APPEND LBSTREAM_CARGO_TARGET_DIR ${lbstream_rust_target} OUTPUT_VARIABLE lbstream_cargo_out)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/bin")

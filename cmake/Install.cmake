@@ -20,6 +20,18 @@ endif()
 foreach(file IN ITEMS ${lbstream_shared_links} ${lbstream_import_file} ${lbstream_static_file})
   install(FILES "${lib}/${file}" TYPE LIB ${from_cargo})
 endforeach()
+if(LBSTREAM_INSTALL_REPLAY)
+  # Unlike the tests' server, this one is optimised, and is for the target. It has a folder of its own, since
+  # cargo would replace the libraries with those of its features.
+  set(replay_dir "${LBSTREAM_CARGO_TARGET_DIR}/replay")
+  cmake_path(APPEND replay_dir ${lbstream_rust_target} release lbstream-replay${CMAKE_EXECUTABLE_SUFFIX}
+    OUTPUT_VARIABLE replay)
+  add_custom_target(lbstream_installed_replay ALL
+    COMMAND ${lbstream_cargo_anywhere} --target-dir "${replay_dir}" ${lbstream_target_flags} --release
+      --bin lbstream-replay --no-default-features --features replay-server -- -C strip=symbols
+    USES_TERMINAL VERBATIM)
+  install(PROGRAMS "${replay}" TYPE BIN)
+endif()
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lbstream")
 install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/lbstream")
 

@@ -7,6 +7,7 @@
 #include "lb/config.hpp"
 #include "lb/event_stream.hpp"
 #include "lb/listings.hpp"
+#include "lb/log.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
@@ -181,6 +182,9 @@ public:
     static bool shutdown(std::chrono::milliseconds timeout) noexcept {
         return lb_client_shutdown(std::max<std::int64_t>(timeout.count(), 0)) == LB_STREAM_OK;
     }
+
+    /// Lets calls start again after `shutdown`. False while that has not finished.
+    static bool restart() noexcept { return lb_client_restart() == LB_STREAM_OK; }
 
     /// The C client, which this object keeps.
     const lb_client_t *get() const noexcept { return handle_.get(); }

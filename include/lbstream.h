@@ -30,6 +30,9 @@
 // The name of the `other` event that takes back the last reply, which is then asked for again.
 #define LB_TURN_RESTARTED_EVENT "turn_restarted"
 
+// The name of the `other` event in which a client tells a transcript the parent for the chat's next question.
+#define LB_CHAT_PARENT_EVENT "chat_parent"
+
 // A newer library may give an enumerator that this header lacks. In C++ that needs a fixed underlying type.
 #ifdef __cplusplus
 #define LB_STREAM_ENUM_TYPE : uint32_t
@@ -149,6 +152,20 @@ typedef enum lb_error_cause_t LB_STREAM_ENUM_TYPE {
     // Anything else, or the source does not say.
     LB_ERROR_CAUSE_OTHER = 0,
 } lb_error_cause_t;
+
+// What an option does to a tool that waits. More kinds may be added.
+typedef enum lb_input_option_kind_t LB_STREAM_ENUM_TYPE {
+    // It allows this call.
+    LB_INPUT_OPTION_ALLOW_ONCE = 1,
+    // It allows this call, and later ones like it.
+    LB_INPUT_OPTION_ALLOW_ALWAYS = 2,
+    // It refuses this call.
+    LB_INPUT_OPTION_REJECT_ONCE = 3,
+    // It refuses this call, and later ones like it.
+    LB_INPUT_OPTION_REJECT_ALWAYS = 4,
+    // Anything else, such as the answer to a question.
+    LB_INPUT_OPTION_OTHER = 0,
+} lb_input_option_kind_t;
 
 // What a function came to.
 typedef enum lb_stream_status_t LB_STREAM_ENUM_TYPE {
@@ -296,6 +313,18 @@ typedef enum lb_conversation_stream_event_type_t LB_STREAM_ENUM_TYPE {
     LB_CONVERSATION_EVENT_OTHER = 22,
 } lb_conversation_stream_event_type_t;
 
+// How grave a line of the log is. More levels may be added.
+typedef enum lb_log_level_t LB_STREAM_ENUM_TYPE {
+    // A call failed.
+    LB_LOG_LEVEL_ERROR = 1,
+    // Something went wrong, and the client tries again.
+    LB_LOG_LEVEL_WARNING = 2,
+    // A request, or its reply's status and request id.
+    LB_LOG_LEVEL_INFO = 3,
+    // All else, such as what a child process writes to its standard error.
+    LB_LOG_LEVEL_DEBUG = 4,
+} lb_log_level_t;
+
 // What went wrong. More kinds may be added.
 typedef enum lb_stream_error_kind_t LB_STREAM_ENUM_TYPE {
     // The caller passed a value that the function cannot take.
@@ -417,6 +446,8 @@ typedef enum lb_client_timeout_t LB_STREAM_ENUM_TYPE {
     LB_CLIENT_TIMEOUT_POLL_TOTAL = 8,
     // For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
     LB_CLIENT_TIMEOUT_AFTER_OUTCOME = 9,
+    // Between two tries to reconnect, while the chat is read: 5 s.
+    LB_CLIENT_TIMEOUT_RECONNECT_INTERVAL = 10,
 } lb_client_timeout_t;
 
 // The language of the service's answers and messages.
@@ -755,6 +786,18 @@ typedef struct lb_media_payload_t {
     const char *url;
 } lb_media_payload_t;
 
+// One answer that a person may give.
+typedef struct lb_input_option_t {
+    // What to answer with.
+    const char *id;
+    // What to show.
+    const char *label;
+    // More about it, if anything.
+    const char *description;
+    // What it does to a tool that waits.
+    enum lb_input_option_kind_t kind;
+} lb_input_option_t;
+
 // The run waits for a person, usually to approve a tool call.
 typedef struct lb_input_required_payload_t {
     // The id under which to answer.
@@ -767,6 +810,11 @@ typedef struct lb_input_required_payload_t {
     const char *input_json;
     // The request as it was sent, as JSON.
     const char *data_json;
+    // The answers to choose from; none for a free answer, or a plain yes or no.
+    const struct lb_input_option_t *const *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
 } lb_input_required_payload_t;
 
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
@@ -1067,6 +1115,20 @@ typedef struct lb_answer_part_t {
     uint64_t end;
 } lb_answer_part_t;
 
+// One piece of a stored message.
+typedef struct lb_chat_chunk_t {
+    // "text" for the answer, "process" for reasoning, "tool_use" or "interrupt".
+    const char *chunk_type;
+    // The text. For the last two types it is JSON.
+    const char *content;
+    // The service's number for it.
+    int64_t index;
+    // When it began, in Unix seconds.
+    int64_t started_at;
+    // When it ended, in Unix seconds.
+    int64_t stopped_at;
+} lb_chat_chunk_t;
+
 // A question, or the run that answers it.
 typedef struct lb_chat_message_t {
     // Identifies it: the `message_id` with which to attach or continue.
@@ -1103,6 +1165,11 @@ typedef struct lb_chat_message_t {
     double thinking_seconds;
     // When it was written, in Unix seconds.
     int64_t created_at;
+    // All that the service kept of it, in order: its text, and also its reasoning and its tool calls.
+    const struct lb_chat_chunk_t *const *chunks;
+    size_t num_chunks;
+    // The message as it was sent.
+    const char *raw_json;
 } lb_chat_message_t;
 
 // A chat with its messages.
@@ -1589,6 +1656,10 @@ typedef void (*lb_event_callback_t)(struct lb_conversation_stream_event_t *event
 // inside `lb_event_stream_set_waker`.
 typedef void (*lb_wake_callback_t)(void *user_data);
 
+// Takes one line of the log, which is lent. It runs on any thread, but never on two at once. It must not
+// block, or call the library.
+typedef void (*lb_log_callback_t)(enum lb_log_level_t level, const char *line, void *user_data);
+
 // Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.
 // `call` is lent too, so that it can cancel.
 typedef void (*lb_open_url_callback_t)(const char *url, const struct lb_call_t *call, void *user_data);
@@ -1746,6 +1817,9 @@ const char *lb_agent_event_kind_name(uint32_t kind);
 // `lb_answers_set` alone. Free the answers with `lb_answers_free`.
 struct lb_answers_t *lb_answers_new(const struct lb_interrupt_t *interrupt);
 
+// No answers yet to the open questions of a transcript. NULL if `transcript` is NULL.
+struct lb_answers_t *lb_answers_from_transcript(const struct lb_transcript_t *transcript);
+
 // Frees answers. A call that was given them has its own copy.
 void lb_answers_free(struct lb_answers_t *answers);
 
@@ -1763,7 +1837,7 @@ enum lb_stream_status_t lb_answers_choose(struct lb_answers_t *answers,
 // Passes on the user's yes or no to the authorization at `index`.
 enum lb_stream_status_t lb_answers_authorize(struct lb_answers_t *answers, size_t index, bool allowed);
 
-// Sets one answer directly, as for the open questions of a loaded transcript.
+// Sets one answer directly.
 enum lb_stream_status_t lb_answers_set(struct lb_answers_t *answers,
                                        const char *key,
                                        const char *question,
@@ -1798,10 +1872,14 @@ void lb_call_free(struct lb_call_t *call);
 // Cancels every call of every client, and waits until their `done` callbacks have returned. Call it
 // before the program exits, while all that the callbacks use is still there. A negative time has no limit.
 //
-// After `LB_STREAM_OK`, no callback of those calls runs, and every new call fails at once. Handles
+// After `LB_STREAM_OK`, no callback of those calls runs, and every new call fails until `lb_client_restart`. Handles
 // are still yours to free. After `LB_STREAM_TIMED_OUT` a callback may yet run, and you may call it
 // again. From inside a callback it is refused.
 enum lb_stream_status_t lb_client_shutdown(int64_t timeout_ms);
+
+// Lets calls start again after `lb_client_shutdown`, as a plug-in needs that is loaded for a second time.
+// It is refused while a shutdown has not finished. Without one, it does nothing.
+enum lb_stream_status_t lb_client_restart(void);
 
 // Lists the account's chats. A `page` of 0 means the first, and a `limit` of 0 means 20.
 // `exclude_agent_uids` is sent as it is, and may be NULL. The route is undocumented.
@@ -1888,6 +1966,10 @@ enum lb_stream_status_t lb_client_config_set_recovery(struct lb_client_config_t 
 
 // Sets how many bytes a reply, or one frame of a stream, may have. The default is 16 MiB.
 enum lb_stream_status_t lb_client_config_set_reply_limit(struct lb_client_config_t *config, size_t bytes);
+
+// Appends every request and reply to a file, which `lbstream-replay --recording` plays back.
+// It holds what was said, but no credentials.
+enum lb_stream_status_t lb_client_config_set_recording(struct lb_client_config_t *config, const char *path);
 
 // A client with a copy of the settings. Free it with `lb_client_free`. It is never NULL: if it
 // cannot work, `lb_client_error` says why, and so does each of its calls.
@@ -1988,6 +2070,14 @@ enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
                                              int64_t timeout_ms,
                                              struct lb_conversation_stream_event_t **out);
 
+// As `lb_event_stream_next`, for agent events. Once this was called, the other is refused.
+//
+// The last event is `complete` or `error`, and there are no bad frames: they too end in an `error`.
+// After it comes `LB_STREAM_END`, or `LB_STREAM_TRUNCATED` if the run failed or was cancelled.
+enum lb_stream_status_t lb_event_stream_next_agent_event(struct lb_event_stream_t *stream,
+                                                         int64_t timeout_ms,
+                                                         struct lb_agent_event_t **out);
+
 // Why the last `next` gave a bad frame or a truncated run; NULL if it gave neither.
 // The stream owns it, until the next `next`.
 const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stream_t *stream);
@@ -1999,7 +2089,11 @@ const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stre
 // The stream owns it: never read, write or close it, and stop watching before `lb_event_stream_free`.
 int lb_event_stream_fd(struct lb_event_stream_t *stream);
 
-// As `lb_call_activity`. A change calls the waker, but does not make the descriptor readable.
+// Has a change of the activity count as news: the descriptor becomes readable, and a pull that waits
+// returns with `LB_STREAM_NEED_INPUT`. Read the activity after each such pull. It is off by default.
+enum lb_stream_status_t lb_event_stream_watch_activity(struct lb_event_stream_t *stream, bool on);
+
+// As `lb_call_activity`. A change calls the waker; see `lb_event_stream_watch_activity` for the descriptor.
 enum lb_call_activity_t lb_event_stream_activity(const struct lb_event_stream_t *stream, uint64_t *wait_ms);
 
 // Has `wake` called whenever the stream has something new, also if it has already, and when its
@@ -2013,6 +2107,13 @@ enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *s
 
 // Cancels the call and frees the stream. Once it returns, the wake callback runs no more.
 void lb_event_stream_free(struct lb_event_stream_t *stream);
+
+// Has `callback` take the lines of the log up to this `lb_log_level_t`, for all clients. NULL ends that.
+// Once this returns, the earlier callback runs no more. It is refused from inside a callback.
+// No line has a key, a token or what was said.
+enum lb_stream_status_t lb_client_set_log_callback(uint32_t level,
+                                                   lb_log_callback_t callback,
+                                                   void *user_data);
 
 // The settings of a sign-in. `port` is that of the registered redirect,
 // `http://localhost:PORT/callback`; 0 means 60355. Free them with `lb_client_oauth_builder_free`.
@@ -2490,6 +2591,8 @@ static inline enum lb_stream_status_t lb_agent_event_from_json_checked(const cha
 #define lb_agent_event_from_json lb_agent_event_from_json_checked
 static inline struct lb_answers_t *lb_answers_new_checked(const struct lb_interrupt_t *interrupt) { return lb_stream_check_version(), lb_answers_new(interrupt); }
 #define lb_answers_new lb_answers_new_checked
+static inline struct lb_answers_t *lb_answers_from_transcript_checked(const struct lb_transcript_t *transcript) { return lb_stream_check_version(), lb_answers_from_transcript(transcript); }
+#define lb_answers_from_transcript lb_answers_from_transcript_checked
 static inline struct lb_call_t *lb_client_chats_checked(const struct lb_client_t *client, int32_t page, int32_t limit, const char *exclude_agent_uids, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_chats(client, page, limit, exclude_agent_uids, done, user_data); }
 #define lb_client_chats lb_client_chats_checked
 static inline struct lb_call_t *lb_client_chat_checked(const struct lb_client_t *client, const char *chat_uid, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_chat(client, chat_uid, done, user_data); }
@@ -2560,6 +2663,7 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_stream_check_version() ((void (*volatile)(void)){lb_stream_version_0_3_or_newer})()
 #define lb_agent_event_from_json(...) (lb_stream_check_version(), lb_agent_event_from_json(__VA_ARGS__))
 #define lb_answers_new(...) (lb_stream_check_version(), lb_answers_new(__VA_ARGS__))
+#define lb_answers_from_transcript(...) (lb_stream_check_version(), lb_answers_from_transcript(__VA_ARGS__))
 #define lb_client_chats(...) (lb_stream_check_version(), lb_client_chats(__VA_ARGS__))
 #define lb_client_chat(...) (lb_stream_check_version(), lb_client_chat(__VA_ARGS__))
 #define lb_client_attach_streamed(...) (lb_stream_check_version(), lb_client_attach_streamed(__VA_ARGS__))

@@ -63,7 +63,7 @@ pub(crate) const EXCERPT_BYTES: usize = 160;
 const MESSAGE_CHARS: usize = 1000;
 
 /// Makes foreign text safe to log: on one line, with no control characters, and not endless.
-fn printable(text: &str) -> Text {
+pub(crate) fn printable(text: &str) -> Text {
     let mut safe = String::new();
     let mut room = MESSAGE_CHARS;
     for c in text.chars() {
@@ -95,6 +95,11 @@ impl Error {
     #[cfg(feature = "client")]
     pub(crate) fn sign_in(message: impl AsRef<str>) -> Self {
         Self::new(ErrorKind::SignIn, message)
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the call was cancelled")
     }
 
     #[cold]

@@ -46,6 +46,8 @@ mod history;
 mod json;
 mod read_events;
 #[cfg(feature = "client")]
+mod run;
+#[cfg(feature = "client")]
 mod system;
 mod transcript;
 

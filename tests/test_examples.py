@@ -145,7 +145,9 @@ class NetworkTest(unittest.TestCase):
         with tempfile.TemporaryDirectory() as home:
             status, out, log = run("lbstream-replay", *command, given=b"1\ny\n", env=os.environ | {"HOME": home})
         self.assertEqual((status, "enter REPL-AY00" in out, "Done. You will" in out), (0, True, True))
-        self.assertEqual([line.rsplit("/")[-1] for line in log.splitlines()][-2:], ["reconnect", "continue"])
+        self.assertEqual(
+            [line.rsplit("/")[-1] for line in log.splitlines()][-3:], ["reconnect", "sample-chat", "continue"]
+        )
 
     @needs("lbstream-replay", "chat")
     def test_ctrl_c_cancels_the_run_and_not_the_chat(self):

@@ -177,6 +177,11 @@ public:
     /// Sets how many bytes a reply, or one frame of a stream, may have. The default is 16 MiB.
     Config &set_reply_limit(std::size_t bytes) { return checked(lb_client_config_set_reply_limit(get(), bytes)); }
 
+    /// Appends every request and reply to a file, which `lbstream-replay --recording` plays back.
+    Config &set_recording(const std::string &path) {
+        return checked(lb_client_config_set_recording(get(), path.c_str()));
+    }
+
     /// The C settings, which this object keeps.
     lb_client_config_t *get() const noexcept { return handle_.get(); }
 

@@ -6,29 +6,57 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
+namespace detail {
+
+/// The waker lives in the deleter, so that it always outlives the C stream that calls it.
+struct StreamCloser {
+    std::shared_ptr<std::function<void()>> waker;
+    void operator()(lb_event_stream_t *stream) const noexcept { lb_event_stream_free(stream); }
+};
+
+inline lb_stream_status_t pull(lb_event_stream_t *stream, std::int64_t wait_ms, lb_conversation_stream_event_t **out) {
+    return lb_event_stream_next(stream, wait_ms, out);
+}
+
+inline lb_stream_status_t pull(lb_event_stream_t *stream, std::int64_t wait_ms, lb_agent_event_t **out) {
+    return lb_event_stream_next_agent_event(stream, wait_ms, out);
+}
+
+}
+
 /// Move-only. One thread at a time may pull; any may cancel. Destroying it cancels the call.
 ///
 ///     while (stream.state() == StreamState::NeedInput)
 ///         for (const auto &item : stream.poll(100ms)) show(item);
-class EventStream {
+template <class Event>
+class BasicEventStream {
+    template <class>
+    friend class BasicEventStream;
     using Waker = std::function<void()>;
 
 public:
     /// Takes over a C stream.
-    explicit EventStream(lb_event_stream_t *handle) : handle_(handle, Closer()) {}
+    explicit BasicEventStream(lb_event_stream_t *handle) : handle_(handle, detail::StreamCloser()) {}
+
+    /// The same run as agent events, so that one loop serves every agent. The last is `complete` or `error`.
+    BasicEventStream<AgentEvent> agent_events() && {
+        BasicEventStream<AgentEvent> other(nullptr);
+        other.handle_ = std::move(handle_);
+        return other;
+    }
 
     /// Waits up to `timeout` for an item, and gives all that are ready then. A negative time is 0.
-    Items<EventStream> poll(std::chrono::milliseconds timeout = {}) & {
+    Items<BasicEventStream> poll(std::chrono::milliseconds timeout = {}) & {
         patience_ = timeout;
-        return Items<EventStream>(*this);
+        return Items<BasicEventStream>(*this);
     }
 
     /// The next item, if one is ready.
-    std::optional<Item<ConversationStreamEvent>> next() {
-        lb_conversation_stream_event_t *event = nullptr;
+    std::optional<Item<Event>> next() {
+        typename detail::Model<Event>::C *event = nullptr;
         const std::int64_t wait = std::max<std::int64_t>(std::exchange(patience_, {}).count(), 0);
-        const lb_stream_status_t status = lb_event_stream_next(get(), wait, &event);
-        return detail::to_item<ConversationStreamEvent>(status, event, lb_event_stream_error(get()), state_);
+        const lb_stream_status_t status = detail::pull(get(), wait, &event);
+        return detail::to_item<Event>(status, event, lb_event_stream_error(get()), state_);
     }
 
     /// Where the stream stood when it last ran out of items.
@@ -52,6 +80,9 @@ public:
     /// socket. Only watch it, and stop before the stream is destroyed. -1 if the system gives none.
     int fd() noexcept { return lb_event_stream_fd(get()); }
 
+    /// Has a change of the activity make the descriptor readable, and end a `poll` that waits.
+    void watch_activity(bool on = true) noexcept { lb_event_stream_watch_activity(get(), on); }
+
     /// What the call is doing.
     CallProgress activity() const noexcept {
         std::uint64_t wait_ms = 0;
@@ -66,16 +97,15 @@ public:
     lb_event_stream_t *get() const noexcept { return handle_.get(); }
 
 private:
-    /// The waker lives in the deleter, so that it always outlives the C stream that calls it.
-    struct Closer {
-        std::shared_ptr<Waker> waker;
-        void operator()(lb_event_stream_t *stream) const noexcept { lb_event_stream_free(stream); }
-    };
-
-    std::unique_ptr<lb_event_stream_t, Closer> handle_;
+    std::unique_ptr<lb_event_stream_t, detail::StreamCloser> handle_;
     std::chrono::milliseconds patience_{};
     StreamState state_ = StreamState::NeedInput;
 };
+
+/// Gives Longbridge's own events.
+using EventStream = BasicEventStream<ConversationStreamEvent>;
+/// Gives agent events.
+using AgentEventStream = BasicEventStream<AgentEvent>;
 
 LB_STREAM_END_AGENT_NAMESPACE
 

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::findings::Findings;
-use crate::event::{AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload, TURN_RESTARTED};
+use crate::event::{
+    AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload, STREAM_RESTARTED, TURN_RESTARTED,
+};
 use crate::field::Text;
 
 /// A saved transcript has these members under their names.
@@ -136,6 +138,7 @@ impl AgentRun {
             }
             AgentEvent::ToolResult(it) => _ = self.calls.open.remove(&it.result.tool_use_id),
             AgentEvent::Other(other) if other.is_own(TURN_RESTARTED) => self.restart_turn(),
+            AgentEvent::Other(other) if other.is_own(STREAM_RESTARTED) => *self = Self::default(),
             AgentEvent::InputRequired(_) if self.is_full => {}
             _ => self.findings.note(event),
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{
     AgentError, AgentErrorPayload, AgentEvent, ConversationResponse, HumanInteraction, InputRequiredPayload, Interrupt,
-    Question, StopReason, Verdict,
+    Meaning, OtherPayload, Question, StopReason, Verdict,
 };
 use crate::field::{List, Text};
 
@@ -17,6 +17,9 @@ pub(super) struct Findings {
     stopped_short: bool,
     interrupted: bool,
     interactions: List<HumanInteraction>,
+    /// A Longbridge interrupt, which says more than the `input_required` events that were made of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stated_interrupt: Option<Box<Interrupt>>,
 }
 
 impl Findings {
@@ -29,6 +32,11 @@ impl Findings {
                 self.note_stop(Verdict::of_stop(end.stop_reason, &end.raw_stop_reason), end.stop_reason);
             }
             AgentEvent::Complete(end) => self.note_stop(Verdict::of(end.result.stop_reason), end.result.stop_reason),
+            AgentEvent::Other(OtherPayload { meaning: Meaning::Conversation(event), .. }) => {
+                if let Some(outcome) = event.outcome() {
+                    self.stated_interrupt = outcome.interrupt.clone();
+                }
+            }
             _ => {}
         }
     }
@@ -68,7 +76,8 @@ impl Findings {
     pub fn into_outcome(mut self) -> ConversationResponse {
         let verdict = self.verdict();
         if verdict == Verdict::Paused {
-            return Interrupt { interactions: self.interactions, ..Default::default() }.into();
+            let gathered = Interrupt { interactions: self.interactions, ..Default::default() };
+            return self.stated_interrupt.map_or(gathered, |stated| *stated).into();
         }
         if verdict == Verdict::Damaged {
             self.fail(&format!("the run had {} bad frame(s), so text may be missing", self.lost_frames));

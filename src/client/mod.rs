@@ -27,9 +27,9 @@ mod runtime;
 mod stream;
 mod waiting;
 
-pub use call::{Call, CallActivity, CancelHandle, shutdown};
+pub use call::{Call, CallActivity, CancelHandle, restart, shutdown};
 pub use http::timeouts::Timeout;
 pub use longbridge::*;
 #[cfg(feature = "c-api")]
-pub(crate) use runtime::process::is_forked;
+pub(crate) use runtime::process::{self, is_forked};
 pub use stream::{EventStream, StreamItem};

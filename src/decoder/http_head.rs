@@ -8,7 +8,7 @@ use crate::event::{AgentErrorPayload, ErrorCause};
 use crate::field::Text;
 
 /// The first that a reply has counts.
-const REQUEST_ID_HEADERS: [&str; 7] = [
+pub(crate) const REQUEST_ID_HEADERS: [&str; 7] = [
     "request-id",
     "x-request-id",
     "x-amzn-requestid",

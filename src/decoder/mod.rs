@@ -8,7 +8,7 @@ mod reading;
 use std::fmt;
 
 #[cfg(feature = "client")]
-pub(crate) use http_head::retry_after;
+pub(crate) use http_head::{REQUEST_ID_HEADERS, retry_after};
 pub use model::Model;
 
 use crate::dialect::{Dialect, Ending, Output};

@@ -21,6 +21,8 @@ mod talos;
 pub(crate) use crate::frame::{Ending, Frame};
 pub(crate) use gather::GatherBudget;
 pub(crate) use provider::cause_of;
+#[cfg(feature = "client")]
+pub(crate) use provider::cause_of_status;
 pub(crate) use reader::{Read, Reader};
 pub(crate) use shape::{Repeat, Shapes};
 pub(crate) use sink::{Output, Sink};

@@ -189,6 +189,9 @@ impl ConversationStreamEvent {
 pub const STREAM_RESTARTED: &str = "stream_restarted";
 /// The name of the `other` event that takes back the last reply, which is then asked for again.
 pub const TURN_RESTARTED: &str = "turn_restarted";
+/// The name of the `other` event in which a client tells the parent for a chat's next question.
+/// Its data has `chat_uid` and `parent_message_id`.
+pub const CHAT_PARENT: &str = "chat_parent";
 /// The name of the `other` event that has the counts of a turn that was cut off.
 pub(crate) const USAGE_BEFORE_CUT: &str = "usage";
 
@@ -206,6 +209,14 @@ pub struct OtherPayload {
     /// cbindgen:ignore
     #[serde(skip)]
     pub(crate) meaning: Meaning,
+}
+
+/// The data of a `CHAT_PARENT` event.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ChatParent {
+    pub chat_uid: Text,
+    pub parent_message_id: Text,
 }
 
 /// What an `other` means to the library. Its name alone means nothing, since a server chooses it.
@@ -239,8 +250,20 @@ impl OtherPayload {
         Self { name: event.name().into(), data_json, meaning: Meaning::Conversation(Arc::new(event)) }
     }
 
+    /// An event of the library's own, which is known by its name.
+    #[cfg(feature = "client")]
+    pub(crate) fn own(name: &str, data_json: Json) -> Self {
+        Self { name: name.into(), data_json, meaning: Meaning::Unmarked }
+    }
+
     pub(crate) fn for_usage(usage: Usage) -> Self {
         Self { name: USAGE_BEFORE_CUT.into(), data_json: Json::of(&usage), meaning: Meaning::Usage(Box::new(usage)) }
+    }
+
+    /// Whether this is no event of the other model.
+    #[cfg(feature = "client")]
+    pub(crate) fn stands_for_nothing(&self) -> bool {
+        matches!(self.meaning, Meaning::Unmarked | Meaning::Opaque)
     }
 
     /// Whether a client or a program, and no server, gave it this name.

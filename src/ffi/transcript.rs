@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::transcript::{Transcript, TranscriptView};
 
 /// Folds the events of a run into what a user interface shows. One thread at a time may use it.
-pub struct TranscriptHandle(Guarded<Transcript>);
+pub struct TranscriptHandle(pub(super) Guarded<Transcript>);
 
 /// # Safety
 /// `handle` is NULL or a live transcript that no other thread uses.

@@ -171,6 +171,7 @@ fn read_question(saved: &ObjectWriter) -> Result<KeptQuestion, Error> {
         tool_name: text(saved, "tool_name")?,
         input_json: json(saved, "input"),
         data_json: json(saved, "data"),
+        ..Default::default()
     };
     Ok(KeptQuestion { request, answer: optional(saved, "answer", |answer| Ok(json(answer, "payload")))? })
 }

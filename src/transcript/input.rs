@@ -2,7 +2,7 @@
 
 use super::questions::OpenQuestion;
 use super::view::{Source, Step};
-use crate::event::{CitationPayload, MediaPayload, ReasoningBlock, TranscriptStatus, Usage};
+use crate::event::{ChatParent, CitationPayload, MediaPayload, ReasoningBlock, TranscriptStatus, Usage};
 use crate::field::{Json, List, Text};
 
 /// One thing that happened in a run.
@@ -24,6 +24,8 @@ pub(super) enum Input<'a> {
     Query(&'a Text),
     MaskedQuery(&'a Text),
     Title(&'a Text),
+    /// The last run of a chat that succeeded.
+    Parent(&'a ChatParent),
     Plan(&'a Json),
 
     Answer(&'a Text),

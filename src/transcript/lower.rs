@@ -6,10 +6,11 @@ use super::questions::open_questions;
 use super::view::{Step, StepKind, StepStatus};
 use crate::bridge::{AgentRun, Role};
 use crate::event::{
-    AgentEvent, ConversationResponse, ConversationStreamEvent, Meaning, MessagePayload, MessageRole, OtherPayload,
-    STREAM_RESTARTED, SUBAGENT_NAME, TURN_RESTARTED, ToolResultPayload, Verdict, step_failed,
+    AgentEvent, CHAT_PARENT, ConversationResponse, ConversationStreamEvent, Meaning, MessagePayload, MessageRole,
+    OtherPayload, STREAM_RESTARTED, SUBAGENT_NAME, TURN_RESTARTED, ToolResultPayload, Verdict, step_failed,
 };
 use crate::field::{Json, Text};
+use crate::json::lenient;
 
 pub(super) fn conversation_event(event: &ConversationStreamEvent, fold: &mut Fold) {
     use ConversationStreamEvent as Event;
@@ -91,6 +92,9 @@ fn other_event(other: &OtherPayload, fold: &mut Fold) {
         Meaning::Usage(usage) => fold.take(Input::TurnUsage(usage)),
         Meaning::Unmarked if other.name == STREAM_RESTARTED => fold.take(Input::Restart),
         Meaning::Unmarked if other.name == TURN_RESTARTED => fold.take(Input::TurnRestart),
+        Meaning::Unmarked if other.name == CHAT_PARENT => {
+            fold.take(Input::Parent(&lenient::read(&other.data_json).unwrap_or_default()));
+        }
         Meaning::Unmarked | Meaning::Opaque => {}
     }
 }

@@ -74,7 +74,10 @@ static void converse(const lb_client_t *client, lb_event_stream_t *stream, char 
     const lb_chat_t *chat = reply_of(lb_client_chat(client, view->chat_uid, NULL, NULL))->chat;
     CHECK_TEXT(chat->parent_message_id, "");
 
-    lb_answers_t *answers = lb_answers_new(chat->messages[1]->interrupt);
+    CHECK(chat->messages[1]->interrupt && strstr(chat->messages[1]->raw_json, "\"chunks\""));
+    CHECK_TEXT(chat->messages[0]->chunks[0]->chunk_type, "text");
+
+    lb_answers_t *answers = lb_answers_from_transcript(transcript);
     const char *choice = view->open_questions[0]->options[0].label;
     CHECK(lb_answers_choose(answers, 0, &choice, 1) == LB_STREAM_OK);
     CHECK(lb_answers_authorize(answers, 1, true) == LB_STREAM_OK);

@@ -43,6 +43,43 @@ static void a_loop_that_only_watches_gets_the_whole_run(const lb_client_t *clien
     lb_event_stream_free(stream);
 }
 
+static void agent_events_and_activity_wake_the_same_loop(const lb_client_t *client) {
+    lb_event_stream_t *stream = lb_client_conversation_events(client, "a", "q", NULL, NULL);
+    CHECK(lb_event_stream_watch_activity(stream, true) == LB_STREAM_OK);
+    lb_stream_status_t status;
+    bool was_polling = false, is_complete = false;
+    do {
+        CHECK(is_readable(lb_event_stream_fd(stream), PATIENCE_MS));
+        lb_agent_event_t *event;
+        status = lb_event_stream_next_agent_event(stream, 0, &event);
+        was_polling |=
+            status == LB_STREAM_NEED_INPUT && lb_event_stream_activity(stream, NULL) == LB_CALL_ACTIVITY_POLLING;
+        if (event) is_complete = event->complete != NULL;
+        lb_agent_event_free(event);
+    } while (status == LB_STREAM_OK || status == LB_STREAM_NEED_INPUT);
+    CHECK(status == LB_STREAM_END && is_complete && was_polling);
+
+    lb_conversation_stream_event_t *other_model;
+    CHECK(lb_event_stream_next(stream, 0, &other_model) == LB_STREAM_INVALID_ARGUMENT);
+    CHECK(says(lb_event_stream_error(stream), "agent events"));
+    lb_event_stream_free(stream);
+}
+
+static void count_requests(lb_log_level_t level, const char *line, void *count) {
+    *(int *)count += level == LB_LOG_LEVEL_INFO && strstr(line, "GET http://127.0.0.1") != NULL;
+}
+
+static void calls_work_again_after_a_restart_and_are_logged(const lb_client_t *client) {
+    int requests = 0;
+    CHECK(lb_client_restart() == LB_STREAM_OK);
+    CHECK(lb_client_set_log_callback(9, count_requests, &requests) == LB_STREAM_INVALID_ARGUMENT);
+    for (uint32_t level = LB_LOG_LEVEL_WARNING; level <= LB_LOG_LEVEL_INFO; level++) {
+        CHECK(lb_client_set_log_callback(level, count_requests, &requests) == LB_STREAM_OK);
+        CHECK(reply_of(lb_client_workspaces(client, NULL, NULL))->workspaces);
+    }
+    CHECK(lb_client_set_log_callback(0, NULL, NULL) == LB_STREAM_OK && requests == 1);
+}
+
 typedef struct {
     bool was_polling;
     lb_call_activity_t last;
@@ -98,8 +135,10 @@ static void shutdown_ends_every_call(const lb_client_t *client) {
 int main(void) {
     lb_client_t *client = client_of(NULL);
     a_loop_that_only_watches_gets_the_whole_run(client);
+    agent_events_and_activity_wake_the_same_loop(client);
     the_caller_hears_of_the_recovery(client);
     shutdown_ends_every_call(client);
+    calls_work_again_after_a_restart_and_are_logged(client);
     reply_of(NULL);
     lb_client_free(client);
     return 0;

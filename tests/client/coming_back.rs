@@ -61,6 +61,8 @@ fn reads_a_chat_as_typed_messages() {
 
     let [question, answer, _, failed, passed, _, paused] = &*chat.messages else { panic!("seven messages") };
     assert_eq!((question.sender, &*question.text, &*question.parent_message_id), (ChatSender::User, "Why?", ""));
+    assert_eq!((&*answer.chunks[0].chunk_type, &*answer.chunks[0].content), ("process", "hm"));
+    assert_eq!(serde_json::from_str::<Value>(&failed.raw_json).unwrap()["error_code"], 500123);
     assert_eq!((&*answer.text, &*answer.sources[0].url), ("Up [citation 3].", "https://example.com/3"));
     let parts: Vec<_> =
         answer.parts.iter().map(|part| (part.kind, part.source.as_ref().map(|it| &*it.title))).collect();
@@ -84,12 +86,12 @@ fn attaches_to_a_run_that_is_going_paused_or_over() {
         (
             vec![over(), chat(&[message(7, 1, &[chunk("text", "ab")])])],
             "reconnect c",
-            "chat_started 'a' chat_finished 'b' workflow_finished",
+            "chat_started 'a' chat_finished chat_title_updated 'b' workflow_finished",
         ),
         (
             vec![no_route(), chat(&[message(7, 0, &[])]), Reply::new(503, "", ""), paused()],
             "reconnect c c c",
-            "chat_started 'ab' human_interaction_required",
+            "chat_started chat_title_updated 'ab' human_interaction_required",
         ),
     ] {
         let mock = Mock::new(replies);
@@ -122,4 +124,78 @@ fn ids_that_lead_nowhere_fail_without_a_long_wait() {
         let error = attach(config(&mock.url).set_timeout(Timeout::PollTotal, Duration::MAX)).result.unwrap_err();
         assert_eq!((error.kind(), error.message_id(), mock.requests().len()), (kind, "7", requests));
     }
+}
+
+fn order_to_authorize() -> String {
+    let interaction = json!({"interrupt_id": "i", "type": "authorization", "tool_name": "SubmitOrder"});
+    frame("human_interaction_required", json!({"interactions": [interaction]}))
+}
+
+fn shown(received: &Received) -> TranscriptView {
+    let mut transcript = Transcript::new();
+    received.events().for_each(|event| transcript.push(event));
+    transcript.finish();
+    transcript.view().clone()
+}
+
+#[test]
+fn an_order_that_was_authorized_is_not_asked_about_again() {
+    let paused = || start() + &order_to_authorize() + &frame("chat_finished", Value::Null);
+    let placed = || chat(&[message(7, 1, &[chunk("text", "Order placed.")])]);
+    let whole = || Reply::stream(paused() + &say("Order placed.") + &done("Order placed."));
+    for replies in [
+        vec![whole()],
+        vec![Reply::stream(paused()), placed()],
+        vec![Reply::stream(paused() + &done("Order placed.")), placed()],
+        vec![Reply::stream(paused()), chat(&[message(7, 0, &[])]), whole()],
+        vec![Reply::stream(paused()), Reply::new(503, "", ""), placed()],
+    ] {
+        let mock = Mock::new(replies);
+        let received = attach(&config(&mock.url));
+        let view = shown(&received);
+        assert_eq!((view.status, &*view.answer), (TranscriptStatus::Succeeded, "Order placed."), "{:?}", mock.visits());
+        assert!(view.open_questions.is_empty() && !received.outline().contains("human_interaction_required"));
+        assert_eq!(received.result.unwrap().status, ConversationStatus::Succeeded);
+    }
+}
+
+#[test]
+fn an_interrupt_that_is_still_open_comes_from_the_replay_and_a_later_one_from_the_chat() {
+    let open = |id: &str| {
+        let interaction = json!({"interrupt_id": id, "type": "authorization", "tool_name": "FromChat"});
+        chat(&[message(7, 5, &[chunk("interrupt", json!({"interactions": [interaction]}))])])
+    };
+    for (stored, tool) in [(open("i"), "SubmitOrder"), (no_route(), "SubmitOrder"), (open("later"), "FromChat")] {
+        let mock = Mock::new([Reply::stream(start() + &order_to_authorize()), stored]);
+        let view = shown(&attach(&config(&mock.url)));
+        assert_eq!((view.status, view.open_questions.len()), (TranscriptStatus::Interrupted, 1));
+        assert_eq!(view.open_questions[0].tool_name, tool);
+    }
+}
+
+#[test]
+fn a_run_that_failed_leaves_the_last_success_as_the_parent() {
+    let failed = || Reply::stream(start() + &frame("workflow_finished", json!({"status": "failed"})));
+    let stored = || chat(&[message(5, 1, &[]), message(7, 3, &[])]);
+    for first in [failed(), no_route()] {
+        let view = shown(&attach(&config(&Mock::new([first, stored()]).url)));
+        assert_eq!((view.status, &*view.chat_uid, &*view.parent_message_id), (TranscriptStatus::Failed, "c", "5"));
+    }
+    let refusal = Reply::json(400, json!({"code": 400000, "message": "not that parent"}));
+    for (reply, parent) in
+        [(failed(), "5"), (Reply::new(500, "", ""), "5"), (refusal, ""), (Reply::stream(start() + &done("a")), "7")]
+    {
+        let client = Mock::new([reply]).client();
+        let asked = Received::of(|on_event| client.conversation_streamed("a", "q", Some("c"), Some("5"), on_event));
+        assert_eq!(shown(&asked).parent_message_id, parent);
+    }
+}
+
+#[test]
+fn an_attach_that_reads_the_chat_has_its_question_and_title() {
+    let question = |id: u32, text| json!({"id": id, "sender": "user", "chunks": [chunk("text", text)]});
+    let stored =
+        chat(&[question(4, "Old?"), message(5, 1, &[]), question(6, "Why?"), message(7, 1, &[chunk("text", "So.")])]);
+    let view = shown(&attach(&config(&Mock::new([no_route(), stored]).url)));
+    assert_eq!([&*view.query, &*view.title, &*view.answer], ["Why?", "Title", "So."]);
 }

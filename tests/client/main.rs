@@ -1,8 +1,12 @@
 //! The client, over real sockets on loopback.
 
+mod as_agent_events;
 mod calls;
 mod coming_back;
+mod diagnostics;
 mod faults;
+#[cfg(target_os = "linux")]
+mod memory;
 mod oauth;
 mod recovery;
 mod requests;

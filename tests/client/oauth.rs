@@ -360,3 +360,38 @@ fn the_replay_server_signs_a_browser_in() {
     AgentContext::new(&Config::from_oauth(call.wait().unwrap())).unwrap().workspaces().wait().unwrap();
     assert_eq!(server.visits(), ["authorize", "token", "workspaces"]);
 }
+
+#[test]
+fn a_user_who_revoked_the_app_can_sign_in_again() {
+    let dead = Reply::json(400, json!({"error": "invalid_grant"}));
+    let setup = Setup::new(Some(3600), [refused_token(), dead, token(Some("refresh-new"))]);
+    let client = setup.client();
+    for _ in 0..2 {
+        assert_eq!(client.workspaces().wait().unwrap_err().kind(), ErrorKind::SignIn);
+    }
+    setup.with_browser("code=right").unwrap();
+    assert_eq!(setup.mock.visits(), ["workspaces", "token", "token"]);
+    assert_eq!(setup.stored()["refresh_token"], "refresh-new");
+}
+
+#[test]
+fn an_outage_of_the_sign_in_server_costs_no_refresh_token() {
+    let busy = Reply::json(400, json!({"error": "temporarily_unavailable"}));
+    let setup = Setup::new(Some(3600), [refused_token(), busy]);
+    assert!(setup.client().workspaces().wait().is_err());
+    assert_eq!(setup.stored()["refresh_token"], "refresh-old");
+}
+
+/// Two sign-ins share nothing but the folder, as two processes do.
+#[test]
+fn sign_ins_that_share_a_folder_spend_a_refresh_token_once() {
+    let gate = Arc::default();
+    let spent = Reply::json(400, json!({"error": "invalid_grant"}));
+    let setup = Setup::new(Some(-1), [token(Some("refresh-new")).behind(&gate), spent]);
+    let sign_ins = [(); 2].map(|()| setup.builder().build(|_| panic!("the browser was opened")));
+    setup.mock.wait_for(1);
+    thread::sleep(Duration::from_millis(200));
+    gate.set(()).unwrap();
+    assert!(sign_ins.iter().all(|call| call.wait().is_ok()));
+    assert_eq!(setup.mock.visits(), ["token"]);
+}

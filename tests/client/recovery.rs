@@ -276,3 +276,30 @@ fn a_second_outcome_in_a_replay_brings_no_text_again() {
         run([Reply::stream(start() + &say("ab")), Reply::stream(start() + &done("abc") + &done("abc"))]);
     assert_eq!(received.outline(), "chat_started 'ab' 'c' workflow_finished workflow_finished");
 }
+
+#[test]
+fn streaming_comes_back_after_an_outage() {
+    let down = || Reply::new(503, "", "");
+    let again = Reply::stream(start() + &say("a") + &step("s") + &say("b") + &done("ab"));
+    let mock = Mock::new([Reply::stream(start() + &say("a")), down(), down(), down(), stored(0, ""), again]);
+    let received = ask(config(&mock.url).set_timeout(Timeout::PollInterval, Duration::from_secs(20)));
+    assert_eq!(mock.visits(), ["conversations", "reconnect", "reconnect", "reconnect", "c", "reconnect"]);
+    assert_eq!(received.outline(), "chat_started 'a' node_tool_use_started 'b' workflow_finished");
+}
+
+#[test]
+fn runs_that_break_together_do_not_come_back_together() {
+    const RUNS: usize = 12;
+    let gate = std::sync::Arc::default();
+    let broken = (0..RUNS).map(|_| Reply::stream(start()).behind(&gate));
+    let mock = Mock::new(broken.chain([Reply::stream(start() + &done("a"))]).collect::<Vec<_>>());
+    let client = mock.client();
+    let calls: Vec<_> = (0..RUNS).map(|_| client.conversation_streamed("a", "q", None, None, |_, _| {})).collect();
+    mock.wait_for(RUNS);
+    let broke = std::time::Instant::now();
+    gate.set(()).unwrap();
+    assert!(calls.iter().all(|call| call.wait().is_ok()));
+    let in_first_second =
+        mock.requests()[RUNS..].iter().filter(|it| it.arrived < broke + Duration::from_secs(1)).count();
+    assert!(in_first_second <= 10, "{in_first_second}");
+}

@@ -152,8 +152,12 @@ pub struct ReplayServer {
 
 impl ReplayServer {
     pub fn new(flags: &[&str]) -> Self {
+        Self::with(&[flags, &["samples/longbridge.sse"]].concat())
+    }
+
+    pub fn with(arguments: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lbstream-replay"));
-        command.args(flags).args(["--verbose", "samples/longbridge.sse"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(arguments).arg("--verbose").stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { url, process }
@@ -258,4 +262,72 @@ impl Received {
 
 pub fn ask(config: &Config) -> Received {
     Received::of(|on_event| AgentContext::new(config).unwrap().conversation_streamed("a", "q", None, None, on_event))
+}
+
+/// What a stream of agent events gave.
+#[derive(Default)]
+pub struct Pulled {
+    pub events: Vec<Decoded<AgentEvent>>,
+    pub is_whole: bool,
+}
+
+impl Pulled {
+    /// Pulls to the end, and checks that the last event, and no other, ends the run.
+    pub fn all(stream: &EventStream<AgentEvent>) -> Self {
+        Self::reacting(stream, |_| {})
+    }
+
+    pub fn reacting(stream: &EventStream<AgentEvent>, mut react: impl FnMut(&AgentEvent)) -> Self {
+        let mut pulled = Self::default();
+        pulled.is_whole = loop {
+            match stream.next_event(PATIENCE) {
+                Next::Event(decoded) => {
+                    react(&decoded.event);
+                    pulled.events.push(decoded);
+                }
+                Next::End => break true,
+                Next::Truncated => break false,
+                other => panic!("{other:?} after {}", pulled.outline()),
+            }
+        };
+        let is_ending = |it: &Decoded<AgentEvent>| matches!(it.event, AgentEvent::Complete(_) | AgentEvent::Error(_));
+        assert_eq!(pulled.events.iter().position(is_ending), Some(pulled.events.len() - 1));
+        assert!(pulled.events.iter().all(|it| it.ends_run == is_ending(it)));
+        pulled
+    }
+
+    fn json(&self) -> impl Iterator<Item = Value> {
+        self.events.iter().map(|it| serde_json::from_str(&it.to_json()).unwrap())
+    }
+
+    pub fn of(&self, kind: &str) -> Vec<Value> {
+        self.json().filter(|event| event["type"] == kind).collect()
+    }
+
+    pub fn last(&self) -> Value {
+        self.json().last().unwrap()
+    }
+
+    /// Each event's kind, and in brackets the name of an `other`.
+    pub fn outline(&self) -> String {
+        let word = |it: &Decoded<AgentEvent>| match &it.event {
+            AgentEvent::Other(other) => format!("({})", other.name),
+            event => event.kind().name().to_owned(),
+        };
+        self.events.iter().map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The events go through their stored form, which must lose nothing.
+    pub fn push_onto(&self, transcript: &mut Transcript) {
+        for decoded in &self.events {
+            transcript.push_agent_event(&Decoded::from_json(&decoded.to_json()).unwrap());
+        }
+        transcript.finish();
+    }
+
+    pub fn shown(&self) -> TranscriptView {
+        let mut transcript = Transcript::new();
+        self.push_onto(&mut transcript);
+        transcript.view().clone()
+    }
 }

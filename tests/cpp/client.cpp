@@ -171,6 +171,19 @@ static void registers_signs_in_and_signs_out(const std::filesystem::path &folder
     CHECK(signed_out == 2 && !std::filesystem::exists(folder / client_id));
 }
 
+static void logs_a_run_of_agent_events() {
+    std::string log;
+    const Logger logger(LogLevel::Warning, [&](LogLevel, std::string_view line) { log += line; });
+    Config config = Config::from_bearer_token("client", "token");
+    config.set_http_url(getenv("LONGBRIDGE_HTTP_URL")).set_proxy("").set_timeout(Timeout::Silence, 1s);
+    AgentEventStream stream = AgentContext::create(config).conversation_events("a", "q").agent_events();
+    int questions = 0;
+    while (stream.state() == StreamState::NeedInput) {
+        for (const auto &item : stream.poll(60s)) questions += item->input_required.has_value();
+    }
+    CHECK(stream.state() == StreamState::End && questions == 2 && log.find("reconnecting") != std::string::npos);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && getenv("LONGBRIDGE_HTTP_URL"));
     cancels_and_exceptions_end_the_call();
@@ -179,6 +192,7 @@ int main(int argc, char **argv) {
     answers_follow_the_librarys_rule();
     comes_back_to_the_paused_run();
     tells_of_a_reconnect();
+    logs_a_run_of_agent_events();
     signs_in_with_a_stored_token(argv[1]);
     registers_signs_in_and_signs_out(argv[1]);
     CHECK(AgentContext::shutdown(60s));

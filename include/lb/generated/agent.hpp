@@ -54,6 +54,56 @@ struct MediaPayload {
     }
 };
 
+/// What an option does to a tool that waits. More kinds may be added.
+enum class InputOptionKind {
+    /// It allows this call.
+    AllowOnce = LB_INPUT_OPTION_ALLOW_ONCE,
+    /// It allows this call, and later ones like it.
+    AllowAlways = LB_INPUT_OPTION_ALLOW_ALWAYS,
+    /// It refuses this call.
+    RejectOnce = LB_INPUT_OPTION_REJECT_ONCE,
+    /// It refuses this call, and later ones like it.
+    RejectAlways = LB_INPUT_OPTION_REJECT_ALWAYS,
+    /// Anything else, such as the answer to a question.
+    Other = LB_INPUT_OPTION_OTHER,
+};
+
+namespace detail {
+inline InputOptionKind known_or_other(lb_input_option_kind_t c) {
+    switch (c) {
+    case LB_INPUT_OPTION_ALLOW_ONCE:
+    case LB_INPUT_OPTION_ALLOW_ALWAYS:
+    case LB_INPUT_OPTION_REJECT_ONCE:
+    case LB_INPUT_OPTION_REJECT_ALWAYS:
+    case LB_INPUT_OPTION_OTHER:
+        return static_cast<InputOptionKind>(c);
+    }
+    return InputOptionKind::Other;
+}
+}
+
+/// One answer that a person may give.
+struct InputOption {
+    /// What to answer with.
+    std::string id{};
+    /// What to show.
+    std::string label{};
+    /// More about it, if anything.
+    std::string description{};
+    /// What it does to a tool that waits.
+    InputOptionKind kind{InputOptionKind::Other};
+
+    /// Copies the C struct.
+    static InputOption from_c(const lb_input_option_t &c) {
+        return {
+            c.id,
+            c.label,
+            c.description,
+            detail::known_or_other(c.kind),
+        };
+    }
+};
+
 /// The run waits for a person, usually to approve a tool call.
 struct InputRequiredPayload {
     /// The id under which to answer.
@@ -66,6 +116,10 @@ struct InputRequiredPayload {
     std::string input_json{};
     /// The request as it was sent, as JSON.
     std::string data_json{};
+    /// The answers to choose from; none for a free answer, or a plain yes or no.
+    std::vector<InputOption> options{};
+    /// Whether several may be chosen.
+    bool multi_select{};
 
     /// Copies the C struct.
     static InputRequiredPayload from_c(const lb_input_required_payload_t &c) {
@@ -75,8 +129,12 @@ struct InputRequiredPayload {
             c.tool_name,
             c.input_json,
             c.data_json,
+            detail::list<InputOption>(c.options, c.num_options),
+            c.multi_select,
         };
     }
+
+    LB_STREAM_BINDS(id, message, tool_name, input_json, data_json)
 };
 
 /// What kind of trouble an error is, for a program to act on. More may be added.
@@ -726,6 +784,8 @@ struct AgentEvent {
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
+
+LB_STREAM_BINDING_SIZE(InputRequiredPayload, 5)
 
 LB_STREAM_BINDING_SIZE(Usage, 7)
 

@@ -33,6 +33,8 @@ enum class Timeout {
     PollTotal = LB_CLIENT_TIMEOUT_POLL_TOTAL,
     /// For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
     AfterOutcome = LB_CLIENT_TIMEOUT_AFTER_OUTCOME,
+    /// Between two tries to reconnect, while the chat is read: 5 s.
+    ReconnectInterval = LB_CLIENT_TIMEOUT_RECONNECT_INTERVAL,
 };
 
 /// The language of the service's answers and messages.
@@ -162,6 +164,31 @@ enum class ChatSender {
     Unknown = LB_CHAT_SENDER_UNKNOWN,
 };
 
+/// One piece of a stored message.
+struct ChatChunk {
+    /// "text" for the answer, "process" for reasoning, "tool_use" or "interrupt".
+    std::string chunk_type{};
+    /// The text. For the last two types it is JSON.
+    std::string content{};
+    /// The service's number for it.
+    std::int64_t index{};
+    /// When it began, in Unix seconds.
+    std::int64_t started_at{};
+    /// When it ended, in Unix seconds.
+    std::int64_t stopped_at{};
+
+    /// Copies the C struct.
+    static ChatChunk from_c(const lb_chat_chunk_t &c) {
+        return {
+            c.chunk_type,
+            c.content,
+            c.index,
+            c.started_at,
+            c.stopped_at,
+        };
+    }
+};
+
 /// A question, or the run that answers it.
 struct ChatMessage {
     /// Identifies it: the `message_id` with which to attach or continue.
@@ -194,6 +221,10 @@ struct ChatMessage {
     double thinking_seconds{};
     /// When it was written, in Unix seconds.
     std::int64_t created_at{};
+    /// All that the service kept of it, in order: its text, and also its reasoning and its tool calls.
+    std::vector<ChatChunk> chunks{};
+    /// The message as it was sent.
+    std::string raw_json{};
 
     /// Copies the C struct.
     static ChatMessage from_c(const lb_chat_message_t &c) {
@@ -213,8 +244,12 @@ struct ChatMessage {
             c.error_code,
             c.thinking_seconds,
             c.created_at,
+            detail::list<ChatChunk>(c.chunks, c.num_chunks),
+            c.raw_json,
         };
     }
+
+    LB_STREAM_BINDS(id, sender, status, text, parts, sources, further_questions, interrupt, open_questions, parent_message_id, agent_uid, run_id, error_code, thinking_seconds, created_at)
 };
 
 /// A chat with its messages.
@@ -330,6 +365,20 @@ struct AgentsResponse {
     }
 };
 
+/// How grave a line of the log is. More levels may be added.
+enum class LogLevel {
+    /// A call failed.
+    Error = LB_LOG_LEVEL_ERROR,
+    /// Something went wrong, and the client tries again.
+    Warning = LB_LOG_LEVEL_WARNING,
+    /// A request, or its reply's status and request id.
+    Info = LB_LOG_LEVEL_INFO,
+    /// All else, such as what a child process writes to its standard error.
+    Debug = LB_LOG_LEVEL_DEBUG,
+};
+
 LB_STREAM_END_AGENT_NAMESPACE
+
+LB_STREAM_BINDING_SIZE(ChatMessage, 15)
 
 #endif

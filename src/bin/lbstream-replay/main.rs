@@ -1,7 +1,9 @@
 //! A loopback server that plays stream files as the Longbridge AI Agent service would.
 
 mod chat;
+mod in_order;
 mod playback;
+mod recording;
 mod reply;
 mod script;
 mod service;
@@ -32,8 +34,11 @@ use service::Scripts;
 #[command(name = "lbstream-replay", version)]
 struct Options {
     /// The run that answers each question, then one for each `continue` after it
-    #[arg(required = true)]
+    #[arg(required_unless_present = "recording")]
     files: Vec<PathBuf>,
+    /// Play back what a client has recorded, with its errors and broken connections
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "follow_up", "drop_at", "stall_at", "no_reconnect"])]
+    recording: Option<PathBuf>,
     /// The run that answers a question in the same chat; give it again for each further one
     #[arg(long, value_name = "FILE")]
     follow_up: Vec<PathBuf>,
@@ -68,7 +73,13 @@ async fn main() -> ExitCode {
 }
 
 async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
-    let scripts = Scripts { first: load(&options.files)?, follow_ups: load(&options.follow_up)? };
+    let routes = match &options.recording {
+        Some(path) => in_order::router(recording::load(path)?, options.playback),
+        None => {
+            let scripts = Scripts { first: load(&options.files)?, follow_ups: load(&options.follow_up)? };
+            service::router(scripts, options.playback)
+        }
+    };
 
     let socket = TcpSocket::new_v4()?;
     socket.set_reuseaddr(true)?;
@@ -77,7 +88,7 @@ async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
         .map_err(|cause| format!("cannot listen on port {}: {cause}", options.port))?;
     let listener = socket.listen(4096)?;
     let url = format!("{}://{}", if options.cert.is_some() { "https" } else { "http" }, listener.local_addr()?);
-    let mut router = sign_in::around(service::router(scripts, options.playback), &url, options.token_lifetime);
+    let mut router = sign_in::around(routes, &url, options.token_lifetime);
     if options.verbose {
         router = router.layer(middleware::from_fn(log));
     }

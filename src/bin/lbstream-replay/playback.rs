@@ -16,9 +16,9 @@ pub struct Playback {
     /// Wait this long between frames
     #[arg(long, value_name = "MS", default_value_t = 0)]
     pace: u32,
-    /// Drop each run's first connection after this many bytes
+    /// Drop each run's first connection after this many bytes; give it again for each further connection
     #[arg(long, value_name = "BYTES", conflicts_with = "stall_at")]
-    drop_at: Option<usize>,
+    drop_at: Vec<usize>,
     /// Fall silent on each run's first connection after this many bytes
     #[arg(long, value_name = "BYTES")]
     stall_at: Option<usize>,
@@ -34,22 +34,33 @@ impl Playback {
         paces.and_then(|paces| usize::try_from(paces + 1).ok()).unwrap_or(usize::MAX)
     }
 
-    pub fn first_stream(&self, script: Arc<Script>) -> Response {
-        let cut = self.drop_at.or(self.stall_at).filter(|&at| at <= script.len);
-        self.stream(script, 1, cut)
+    /// The byte at which a run's connection with this number, from 0, stops.
+    pub fn cut(&self, connection: usize, len: usize) -> Option<usize> {
+        self.drop_at.get(connection).copied().or(self.stall_at.filter(|_| connection == 0)).filter(|&at| at <= len)
+    }
+
+    pub fn stream(&self, script: Arc<Script>, produced: usize, connection: usize) -> Response {
+        let cut = self.cut(connection, script.len);
+        let headers = [("content-type", "text/event-stream"), ("x-trace-id", "replay")];
+        (headers, self.body(Arc::clone(&script.frames), produced, cut)).into_response()
+    }
+
+    /// Breaks the connection before even the reply's head has left.
+    pub fn hang_up() -> Body {
+        Body::from_stream(stream::iter([Err::<Bytes, _>(io::Error::other("dropped on purpose"))]))
     }
 
     /// Sends the first `produced` frames at once, and stops at the byte `cut` if there is one.
-    pub fn stream(&self, script: Arc<Script>, produced: usize, cut: Option<usize>) -> Response {
+    pub fn body(&self, frames: Arc<[Bytes]>, produced: usize, cut: Option<usize>) -> Body {
         let pace = Duration::from_millis(self.pace.into());
-        let frames = stream::unfold((script, 0, cut.unwrap_or(usize::MAX)), move |(script, at, left)| async move {
-            let frame = script.frames.get(at).filter(|_| left > 0)?;
+        let frames = stream::unfold((frames, 0, cut.unwrap_or(usize::MAX)), move |(frames, at, left)| async move {
+            let frame = frames.get(at).filter(|_| left > 0)?;
             let frame = frame.slice(..frame.len().min(left));
             if at >= produced && !pace.is_zero() {
                 tokio::time::sleep(pace).await;
             }
             let left = left - frame.len();
-            Some((Ok(frame), (script, at + 1, left)))
+            Some((Ok(frame), (frames, at + 1, left)))
         });
         let stalls = self.stall_at.is_some();
         let fault = stream::iter(cut).then(move |_| async move {
@@ -60,7 +71,6 @@ impl Playback {
             }
             Err::<Bytes, _>(io::Error::other("dropped on purpose"))
         });
-        ([("content-type", "text/event-stream"), ("x-trace-id", "replay")], Body::from_stream(frames.chain(fault)))
-            .into_response()
+        Body::from_stream(frames.chain(fault))
     }
 }

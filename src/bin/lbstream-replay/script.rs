@@ -1,6 +1,7 @@
 //! A stream file, in the forms in which the service gives a run.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use axum::body::Bytes;
 use lbstream::{ConversationResponse, ConversationStatus, Decoder, Dialect, Next, Transcript, TranscriptView};
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 
 pub struct Script {
     /// The file's bytes as they are, cut after each frame.
-    pub frames: Vec<Bytes>,
+    pub frames: Arc<[Bytes]>,
     pub len: usize,
     transcript: Transcript,
     outcome: Option<ConversationResponse>,
@@ -18,8 +19,10 @@ impl Script {
     pub fn load(path: &Path) -> Result<Self, String> {
         let bytes =
             Bytes::from(std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?);
-        let mut script = Self { frames: Vec::new(), len: bytes.len(), transcript: Transcript::new(), outcome: None };
+        let mut script =
+            Self { frames: Arc::default(), len: bytes.len(), transcript: Transcript::new(), outcome: None };
         let mut decoder = Decoder::new(Dialect::Longbridge);
+        let mut frames = Vec::new();
         let (mut start, mut end) = (0, 0);
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {
             decoder.feed(line).map_err(|error| error.to_string())?;
@@ -28,11 +31,11 @@ impl Script {
                 decoder.finish();
             }
             if script.drain(&mut decoder) || end == bytes.len() {
-                script.frames.push(bytes.slice(start..end));
+                frames.push(bytes.slice(start..end));
                 start = end;
             }
         }
-        Ok(script)
+        Ok(Self { frames: frames.into(), ..script })
     }
 
     /// Whether the decoder had a frame.

@@ -38,6 +38,8 @@ struct Progress {
     follow_ups: usize,
     /// Since the last question.
     continuations: usize,
+    /// Since the last question or answer.
+    reconnects: usize,
 }
 
 type Shared = State<Arc<Service>>;
@@ -45,7 +47,7 @@ type Shared = State<Arc<Service>>;
 pub fn router(scripts: Scripts, playback: Playback) -> Router {
     const MESSAGE: &str = "/v1/ai/agents/{agent}/conversations/{chat}/messages/{message}";
     let chat = Chat::beginning_with(Arc::clone(&scripts.first[0]));
-    let progress = Mutex::new(Progress { chat, follow_ups: 0, continuations: 0 });
+    let progress = Mutex::new(Progress { chat, follow_ups: 0, continuations: 0, reconnects: 0 });
     Router::new()
         .route("/v1/ai/workspaces", get(workspaces))
         .route("/v1/ai/workspaces/{workspace}/agents", get(agents))
@@ -97,6 +99,7 @@ async fn ask(State(service): Shared, headers: HeaderMap, body: Bytes) -> Respons
         progress.chat = Chat::beginning_with(Arc::clone(&script));
     }
     progress.continuations = 0;
+    progress.reconnects = 0;
     progress.chat.ask(body["query"].as_str().unwrap_or_default(), Arc::clone(&script));
     service.answer(script, &headers)
 }
@@ -108,6 +111,7 @@ async fn resume(State(service): Shared, headers: HeaderMap, _body: Bytes) -> Res
     }
     let mut progress = service.progress();
     progress.continuations += 1;
+    progress.reconnects = 0;
     let script = nth_or_last(&service.scripts.first, progress.continuations);
     progress.chat.resume(Arc::clone(&script));
     service.answer(script, &headers)
@@ -121,14 +125,16 @@ async fn reconnect(
     if service.playback.no_reconnect {
         return no_route();
     }
-    let chat = &service.progress().chat;
+    let mut progress = service.progress();
+    progress.reconnects += 1;
+    let chat = &progress.chat;
     let round = match chat.round(&message_id) {
         Some(round) => round,
         None if chat_uid == chat.uid() => return failure(StatusCode::NOT_FOUND, 404_000, "no such message"),
         // Ids that were made up for a test mean the latest run, as they do in `continue`.
         None => chat.last(),
     };
-    service.playback.stream(Arc::clone(&round.script), round.frames_produced(&service.playback), None)
+    service.playback.stream(Arc::clone(&round.script), round.frames_produced(&service.playback), progress.reconnects)
 }
 
 async fn chats(State(service): Shared, Query(query): Query<HashMap<String, String>>) -> Response {
@@ -154,7 +160,7 @@ impl Service {
     fn answer(&self, script: Arc<Script>, headers: &HeaderMap) -> Response {
         let accepts = headers.get(header::ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or_default();
         if accepts.contains("text/event-stream") {
-            self.playback.first_stream(script)
+            self.playback.stream(script, 1, 0)
         } else {
             success(&script.whole_run())
         }

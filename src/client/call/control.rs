@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -38,16 +38,21 @@ thread_local! {
     static IN_CALLBACK_OF: Cell<usize> = const { Cell::new(0) };
 }
 
-pub(crate) fn cancelled() -> Error {
-    Error::new(ErrorKind::Cancelled, "the call was cancelled")
-}
-
 /// Cancels a call from any thread, or from inside its callback.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct CancelHandle(Arc<Control>);
+
+impl Default for CancelHandle {
+    fn default() -> Self {
+        static CALLS: AtomicUsize = AtomicUsize::new(0);
+        Self(Arc::new(Control { number: CALLS.fetch_add(1, Ordering::Relaxed) + 1, ..Control::default() }))
+    }
+}
 
 #[derive(Default)]
 struct Control {
+    /// Tells the call from others in the log.
+    number: usize,
     is_cancelled: AtomicBool,
     on_cancel: Notify,
     /// Held from when a callback is queued until it returns.
@@ -71,6 +76,10 @@ impl CancelHandle {
         if !process::is_forked() {
             self.0.on_cancel.notify_one();
         }
+    }
+
+    pub(crate) fn number(&self) -> usize {
+        self.0.number
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {

@@ -13,15 +13,14 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-pub(super) use control::cancelled;
 pub use control::{CallActivity, CancelHandle};
 pub(super) use promise::Promise;
 pub(super) use tasks::Task;
-pub use tasks::shutdown;
+pub use tasks::{restart, shutdown};
 
 use super::runtime::process;
 use super::waiting::FOR_EVER;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// A call under way. Wait for it, await it, or cancel it; dropping it leaves the call running.
 pub struct Call<T> {
@@ -93,11 +92,17 @@ impl<T: Send + Sync + 'static> Call<T> {
 }
 
 async fn cancellable<T>(work: BoxFuture<'static, Result<T, Error>>, handle: CancelHandle) -> Result<T, Error> {
-    tokio::select! {
+    let result = tokio::select! {
         biased;
-        () = handle.until_cancelled() => Err(cancelled()),
+        () = handle.until_cancelled() => Err(Error::cancelled()),
         result = work => result,
+    };
+    match &result {
+        Err(error) if error.kind() == ErrorKind::Cancelled => log::info!("call {}: cancelled", handle.number()),
+        Err(error) => log::error!("call {}: failed: {error}", handle.number()),
+        Ok(_) => log::debug!("call {}: ended", handle.number()),
     }
+    result
 }
 
 impl<T> Call<T> {

@@ -86,7 +86,7 @@ impl Drop for Task {
 
 /// Cancels every call of every client, and waits until their callbacks have returned.
 ///
-/// After `Ok`, no library thread runs a callback again, and new calls fail at once. If a callback
+/// After `Ok`, no library thread runs a callback again, and new calls fail at once until [`restart`]. If a callback
 /// is still running after `timeout`, the error is a [`Timeout`](ErrorKind::Timeout), and you may
 /// call it again. From inside a callback it is refused.
 pub fn shutdown(timeout: Duration) -> Result<(), Error> {
@@ -109,5 +109,18 @@ pub fn shutdown(timeout: Duration) -> Result<(), Error> {
     tasks.phase = Phase::Closed;
     let patience = timeout.saturating_sub(began.elapsed()).min(REFRESH_PATIENCE);
     drop(wait_until(&TASK_ENDED, tasks, patience, |tasks| tasks.refreshes == 0));
+    Ok(())
+}
+
+/// Lets calls start again after a [`shutdown`], as a plug-in needs that is loaded for a second time.
+///
+/// It is refused while a shutdown has not finished. Without one, it does nothing.
+pub fn restart() -> Result<(), Error> {
+    process::refuse_if_forked()?;
+    let mut tasks = lock(&TASKS);
+    if tasks.phase == Phase::Closing {
+        return Err(Error::invalid_argument("the shutdown has not finished; call it again first"));
+    }
+    tasks.phase = Phase::Open;
     Ok(())
 }

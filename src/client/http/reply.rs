@@ -6,15 +6,23 @@ use hyper::body::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 
+use super::recording::RecordedExchange;
 use super::secrets::Secrets;
-use crate::decoder::retry_after;
+use crate::decoder::{REQUEST_ID_HEADERS, retry_after};
 use crate::error::{Error, ErrorKind};
+use crate::field::Text;
+
+/// An error names it as its trace id, whichever other ids a proxy has added.
+const TRACE_ID_HEADER: &str = "x-trace-id";
+/// A burst is read in pieces of about this size, so that the decoder's buffer stays small.
+const USUAL_PIECE: usize = 3 << 10;
 
 pub(crate) struct HttpReply {
     pub response: Response,
     pub secrets: Secrets,
-    /// The header with the id under which the service logged the request.
-    pub id_header: &'static str,
+    recorded: Option<Box<RecordedExchange>>,
+    /// What the last chunk has beyond the piece that was given of it.
+    rest: Bytes,
 }
 
 /// What a stream has next.
@@ -25,6 +33,30 @@ pub(crate) enum Piece {
 }
 
 impl HttpReply {
+    pub(super) fn new(response: Response, secrets: Secrets, recorded: Option<Box<RecordedExchange>>) -> Self {
+        if let Some(recorded) = &recorded {
+            recorded.head(&response);
+        }
+        Self { response, secrets, recorded, rest: Bytes::new() }
+    }
+
+    /// The id under which the service logged the request.
+    pub fn request_id(&self) -> Text {
+        let id = REQUEST_ID_HEADERS.iter().map(|&name| self.header(name)).find(|id| !id.is_empty());
+        self.secrets.hide(id.unwrap_or_default())
+    }
+
+    async fn chunk(&mut self) -> Result<Option<Bytes>, reqwest::Error> {
+        let chunk = self.response.chunk().await;
+        match (&mut self.recorded, &chunk) {
+            (None, _) => {}
+            (Some(recorded), Ok(Some(bytes))) => recorded.bytes(bytes),
+            (Some(recorded), Ok(None)) => recorded.end("whole"),
+            (Some(recorded), Err(_)) => recorded.end("broken"),
+        }
+        chunk
+    }
+
     fn header(&self, name: impl reqwest::header::AsHeaderName) -> &str {
         self.response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
@@ -42,16 +74,26 @@ impl HttpReply {
     /// Adds what identifies this reply to an error, and takes credentials out of it.
     pub fn describe(&self, mut error: Error) -> Error {
         error.0.http_status = self.response.status().as_u16();
-        error.0.trace_id = self.header(self.id_header).into();
+        error.0.trace_id = match self.header(TRACE_ID_HEADER) {
+            "" => self.request_id(),
+            id => id.into(),
+        };
         error.0.retry_after = retry_after(self.header(RETRY_AFTER));
         self.secrets.hide_in(error)
     }
 
     pub async fn next_piece(&mut self) -> Piece {
-        match self.response.chunk().await {
-            Ok(Some(bytes)) => Piece::Bytes(bytes),
-            Ok(None) => Piece::Stopped(Error::truncated()),
-            Err(cause) => Piece::Stopped(network_error(cause).within("the stream broke")),
+        if self.rest.is_empty() {
+            match self.chunk().await {
+                Ok(Some(bytes)) => self.rest = bytes,
+                Ok(None) => return Piece::Stopped(Error::truncated()),
+                Err(cause) => return Piece::Stopped(network_error(cause).within("the stream broke")),
+            }
+        }
+        let line_end = self.rest.get(USUAL_PIECE..).and_then(|tail| memchr::memchr(b'\n', tail));
+        match line_end {
+            Some(at) => Piece::Bytes(self.rest.split_to(USUAL_PIECE + at + 1)),
+            None => Piece::Bytes(std::mem::take(&mut self.rest)),
         }
     }
 
@@ -66,7 +108,7 @@ impl HttpReply {
             return Err(too_large());
         }
         let mut body = Vec::new();
-        while let Some(chunk) = self.response.chunk().await.map_err(network_error)? {
+        while let Some(chunk) = self.chunk().await.map_err(network_error)? {
             if chunk.len() > limit - body.len() {
                 return Err(too_large());
             }

@@ -36,6 +36,7 @@ pub(crate) async fn with_retries<T, Try: Future<Output = Result<Attempt<T>, Erro
         if retried >= most_retries || wait > longest {
             return Err(error);
         }
+        log::warn!("call {}: retry {} of {most_retries} in {wait:?}, after: {error}", handle.number(), retried + 1);
         // The jitter keeps calls that were refused together from coming back together.
         handle.pause(activity, wait + backoff.mul_f64(fastrand::f64() / 4.0)).await?;
         handle.report_normal().await?;

@@ -1,36 +1,88 @@
-//! Keeps credentials out of errors.
+//! Keeps credentials out of errors, logs and recordings.
+
+use memchr::memmem;
 
 use crate::error::Error;
 use crate::field::Text;
 
-/// Credentials that a server or proxy might echo in an error.
-pub(crate) struct Secrets(pub Vec<String>);
+/// A shorter match would be chance, and hiding it would garble the text.
+const SHORTEST_MATCH: usize = 8;
+
+/// Credentials that a server or proxy might echo.
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
-    /// A shorter match would be chance, and hiding it would garble the message.
-    const SHORTEST_MATCH: usize = 8;
+    pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut all = Self::default();
+        for secret in secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_MATCH) {
+            all.add_password(secret);
+        }
+        all
+    }
+
+    /// A password is hidden even if it is short.
+    pub fn add_password(&mut self, password: &str) {
+        if password.is_empty() {
+            return;
+        }
+        self.0.push(password.into());
+        // As it stands in JSON, where some servers escape the slash too.
+        let quoted = serde_json::Value::from(password).to_string();
+        let escaped = &quoted[1..quoted.len() - 1];
+        self.0.extend([escaped.to_owned(), escaped.replace('/', "\\/")].into_iter().filter(|form| form != password));
+    }
 
     pub fn hide_in(&self, mut error: Error) -> Error {
         let details = &mut *error.0;
         for text in [&mut details.message, &mut details.excerpt, &mut details.trace_id] {
-            for secret in &self.0 {
-                *text = hide(text, secret);
-            }
+            *text = self.hide(text);
         }
         error
     }
-}
 
-/// Hides a secret's start too, since quotations are cut short.
-fn hide(mut text: &str, secret: &str) -> Text {
-    let Some((last, c)) = secret.char_indices().nth(Secrets::SHORTEST_MATCH - 1) else { return text.into() };
-    let mut hidden = String::new();
-    while let Some(at) = text.find(&secret[..last + c.len_utf8()]) {
-        let same = text[at..].chars().zip(secret.chars()).take_while(|(a, b)| a == b);
-        hidden.extend([&text[..at], "(hidden)"]);
-        text = &text[at + same.map(|(c, _)| c.len_utf8()).sum::<usize>()..];
+    pub fn hide(&self, text: &str) -> Text {
+        String::from_utf8_lossy(&self.hide_in_bytes(text.as_bytes())).as_ref().into()
     }
-    (hidden + text).into()
+
+    /// Hides a secret's start too, since quotations are cut short.
+    pub fn hide_in_bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut hidden = Vec::new();
+        let mut done = 0;
+        for (start, end) in self.matches(bytes) {
+            if start >= done {
+                hidden.extend_from_slice(&bytes[done..start]);
+                hidden.extend_from_slice(b"(hidden)");
+            }
+            done = done.max(end);
+        }
+        hidden.extend_from_slice(&bytes[done..]);
+        hidden
+    }
+
+    /// How much of a body so far can be written, since no secret that begins in it may go on after it.
+    pub fn safe_len(&self, bytes: &[u8]) -> usize {
+        let unfinished_start = |secret: &String| {
+            let earliest = bytes.len().saturating_sub(secret.len() - 1);
+            (earliest..bytes.len()).find(|&start| secret.as_bytes().starts_with(&bytes[start..]))
+        };
+        let len = self.0.iter().filter_map(unfinished_start).min().unwrap_or(bytes.len());
+        let cut_through = self.matches(bytes).into_iter().find(|&(start, end)| start < len && len < end);
+        cut_through.map_or(len, |(start, _)| start)
+    }
+
+    /// The range of each secret, or start of one, in order.
+    fn matches(&self, bytes: &[u8]) -> Vec<(usize, usize)> {
+        let mut ranges = Vec::new();
+        for secret in self.0.iter().map(String::as_bytes) {
+            for start in memmem::find_iter(bytes, &secret[..secret.len().min(SHORTEST_MATCH)]) {
+                let same = bytes[start..].iter().zip(secret).take_while(|(a, b)| a == b).count();
+                ranges.push((start, start + same));
+            }
+        }
+        ranges.sort_unstable();
+        ranges
+    }
 }
 
 #[cfg(test)]
@@ -38,8 +90,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn hides_whole_and_cut_secrets() {
-        assert_eq!(hide("a 0123456789 b 012345678", "0123456789"), "a (hidden) b (hidden)");
-        assert_eq!(hide("token invalid", "token"), "token invalid");
+    fn hides_whole_cut_and_escaped_secrets() {
+        let secrets = Secrets::new(["0123456789", "token", "ab/cd/efgh/ij"]);
+        assert_eq!(secrets.hide("a 0123456789 b 012345678"), "a (hidden) b (hidden)");
+        assert_eq!(secrets.hide(r"token invalid: ab\/cd\/efgh\/ij"), "token invalid: (hidden)");
+    }
+
+    #[test]
+    fn a_secret_is_hidden_wherever_a_body_is_cut() {
+        let (secrets, body) = (Secrets::new(["0123456780123"]), b"x 0123456780123 01 y");
+        for cut in 0..body.len() {
+            let (first, second) = body.split_at(secrets.safe_len(&body[..cut]));
+            assert_eq!([secrets.hide_in_bytes(first), secrets.hide_in_bytes(second)].concat(), b"x (hidden) 01 y");
+        }
     }
 }

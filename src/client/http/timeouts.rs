@@ -32,11 +32,13 @@ pub enum Timeout {
     PollTotal = 8,
     /// For how long a stream is still read after the run's outcome, since a title may follow: 4 s.
     AfterOutcome = 9,
+    /// Between two tries to reconnect, while the chat is read: 5 s.
+    ReconnectInterval = 10,
 }
 
 impl Timeout {
     /// Each with its default in milliseconds, in the order of their numbers.
-    pub(crate) const DEFAULTS: [(Self, u64); 10] = [
+    pub(crate) const DEFAULTS: [(Self, u64); 11] = [
         (Self::Connect, 10_000),
         (Self::Request, 30_000),
         (Self::Run, 900_000),
@@ -47,6 +49,7 @@ impl Timeout {
         (Self::PollInterval, 5_000),
         (Self::PollTotal, 600_000),
         (Self::AfterOutcome, 4_000),
+        (Self::ReconnectInterval, 5_000),
     ];
 }
 
@@ -71,7 +74,14 @@ impl Timeouts {
 
     pub fn check(&self) -> Result<(), Error> {
         // Some read 0 as "no limit", and it would instead fail every call or flood the service.
-        let needed = [Timeout::Connect, Timeout::Request, Timeout::Run, Timeout::Silence, Timeout::PollInterval];
+        let needed = [
+            Timeout::Connect,
+            Timeout::Request,
+            Timeout::Run,
+            Timeout::Silence,
+            Timeout::PollInterval,
+            Timeout::ReconnectInterval,
+        ];
         match needed.into_iter().find(|&which| self.get(which).is_zero()) {
             Some(which) => Err(Error::invalid_argument(format!("the timeout {which:?} cannot be 0"))),
             None => Ok(()),

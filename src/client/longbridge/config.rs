@@ -46,6 +46,7 @@ pub struct Config {
     pub(super) recovery: bool,
     pub(super) reply_limit: usize,
     pub(super) timeouts: Timeouts,
+    pub(super) recording: Option<PathBuf>,
 }
 
 impl Config {
@@ -97,6 +98,7 @@ impl Config {
             recovery: true,
             reply_limit: DEFAULT_LIMIT,
             timeouts: Timeouts::default(),
+            recording: None,
         }
     }
 
@@ -148,6 +150,13 @@ impl Config {
     /// Sets how many bytes a reply, or one frame of a stream, may have. The default is 16 MiB.
     pub fn set_reply_limit(&mut self, bytes: usize) -> &mut Self {
         self.reply_limit = bytes;
+        self
+    }
+
+    /// Appends every request and reply to a file, which `lbstream-replay --recording` plays back.
+    /// It holds what was said, but no credentials.
+    pub fn set_recording(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.recording = Some(path.into());
         self
     }
 

@@ -9,9 +9,9 @@ use super::routes::answers::Answers;
 use super::routes::chats::{Chat, ChatsResponse, GetChatsOptions};
 use super::routes::listings::{AgentsResponse, GetAgentsOptions, WorkspacesResponse};
 use super::routes::stored::{StoredChat, WholeRun};
-use super::routes::transport::{ApiRequest, Transport};
+use super::routes::transport::{ApiRequest, Transport, read_reply};
 use super::routes::{self, RunAddress, RunRequest};
-use super::run;
+use super::run::{self, Pulled};
 use crate::client::call::{Call, CancelHandle};
 use crate::client::http::timeouts::Timeout;
 use crate::client::runtime;
@@ -69,8 +69,8 @@ impl AgentContext {
     pub fn chat(&self, chat_uid: &str) -> Call<Chat> {
         let chat_uid = Text::from(chat_uid);
         self.call(|transport, handle| async move {
-            let stored: StoredChat = transport.fetch(&routes::chat(&chat_uid)?, Timeout::Request, &handle).await?;
-            Ok(stored.into_chat(&chat_uid))
+            let (reply, data) = transport.fetch_data(&routes::chat(&chat_uid)?, Timeout::Request, &handle).await?;
+            Ok(read_reply::<StoredChat>(&reply, &data)?.into_chat(&chat_uid, read_reply(&reply, &data)?))
         })
     }
 
@@ -134,7 +134,8 @@ impl AgentContext {
         parent_message_id: Option<&str>,
     ) -> EventStream {
         let request = routes::conversation(agent_id, query, chat_uid, parent_message_id);
-        EventStream::start(|queue| self.run_streamed(request, queue))
+        let pulled = Pulled::new(chat_uid.unwrap_or_default(), "");
+        EventStream::start(pulled, |outlet| self.run_streamed(request, Consumer::Puller(outlet)))
     }
 
     /// Resumes an interrupted run, for a program that pulls the events in its own loop.
@@ -146,7 +147,9 @@ impl AgentContext {
         answers: &Answers,
     ) -> EventStream {
         let request = routes::continuation(agent_id, chat_uid, message_id, answers);
-        EventStream::start(|queue| self.run_streamed(request, queue))
+        EventStream::start(Pulled::new(chat_uid, message_id), |outlet| {
+            self.run_streamed(request, Consumer::Puller(outlet))
+        })
     }
 
     /// Follows a run that another call started, whether it is going, paused or over. `on_event` gets
@@ -163,7 +166,8 @@ impl AgentContext {
 
     /// As [`attach_streamed`](Self::attach_streamed), for a program that pulls the events.
     pub fn attach_events(&self, agent_id: &str, chat_uid: &str, message_id: &str) -> EventStream {
-        EventStream::start(|queue| self.attach(RunAddress::new(agent_id, chat_uid, message_id), queue))
+        let address = RunAddress::new(agent_id, chat_uid, message_id);
+        EventStream::start(Pulled::new(chat_uid, message_id), |outlet| self.attach(address, Consumer::Puller(outlet)))
     }
 
     fn call<T, Work>(&self, work: impl FnOnce(Arc<Transport>, CancelHandle) -> Work) -> Call<T>
@@ -180,7 +184,7 @@ impl AgentContext {
 
     fn run_whole(&self, request: Result<RunRequest, Error>) -> Call<ConversationResponse> {
         self.call(|transport, handle| async move {
-            let RunRequest { http, address } = request?;
+            let RunRequest { http, address, .. } = request?;
             let fetched = transport.fetch::<WholeRun>(&http, Timeout::Run, &handle).await;
             let mut outcome = fetched.map_err(|error| address.name_in(error))?.into();
             address.complete(&mut outcome);

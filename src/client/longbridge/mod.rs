@@ -15,5 +15,5 @@ pub use config::{Config, Language};
 pub use context::AgentContext;
 pub use credentials::oauth::{ClientRegistration, DeviceCode, OAuth, OAuthBuilder};
 pub use routes::answers::Answers;
-pub use routes::chats::{Chat, ChatMessage, ChatSender, ChatSummary, ChatsResponse, GetChatsOptions};
+pub use routes::chats::{Chat, ChatChunk, ChatMessage, ChatSender, ChatSummary, ChatsResponse, GetChatsOptions};
 pub use routes::listings::{Agent, AgentsResponse, GetAgentsOptions, Workspace, WorkspacesResponse};

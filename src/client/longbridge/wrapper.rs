@@ -3,16 +3,15 @@
 use serde::Deserialize;
 
 use crate::client::http::reply::{HttpReply, is_outage};
+use crate::dialect::cause_of_status;
 use crate::error::{Error, ErrorKind, excerpt};
+use crate::event::ErrorCause;
 use crate::field::{Json, Text};
 use crate::json::lenient;
 
 const RATE_LIMIT_CODE: i64 = 429_002;
 const REFUSED_TOKEN_CODE: i64 = 401_004;
 const NO_ROUTE_CODE: i64 = 404_000;
-
-/// The header with the id under which the service logged a request.
-pub(super) const TRACE_ID_HEADER: &str = "x-trace-id";
 
 #[derive(Deserialize)]
 struct Wrapper {
@@ -59,7 +58,16 @@ pub(super) fn is_missing_route(error: &Error) -> bool {
     error.http_status() == 404 || error.code() == NO_ROUTE_CODE
 }
 
+pub(super) fn is_bad_request(error: &Error) -> bool {
+    error.kind() == ErrorKind::InvalidArgument || error.http_status() == 400 || error.code() / 1000 == 400
+}
+
 /// Whether to ask again later might help.
 pub(super) fn is_temporary(error: &Error) -> bool {
     is_outage(error) || is_rate_limit(error)
+}
+
+/// The service's codes start with the HTTP status that they stand for.
+pub(super) fn cause_of_code(code: &str) -> Option<ErrorCause> {
+    cause_of_status(code.parse::<u32>().ok()? / 1000)
 }

@@ -1,7 +1,7 @@
 //! The threads that all clients share.
 
 pub(super) mod callback_threads;
-pub(super) mod process;
+pub(crate) mod process;
 
 use std::io;
 use std::panic::catch_unwind;

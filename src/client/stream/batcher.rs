@@ -1,21 +1,27 @@
 //! Hands events over in batches, since waking the caller costs as much as decoding dozens of them.
 
 use std::pin::Pin;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use tokio::time::{Instant, Sleep, sleep};
 
 use super::consumer::Consumer;
-use super::queue::StreamItem;
+use super::source::StreamItem;
 use crate::client::call::CancelHandle;
 use crate::client::http::reply::{HttpReply, Piece};
 use crate::decoder::Model;
 use crate::error::Error;
 
-/// The most events that wait for the caller at once.
-const BATCH_EVENTS: usize = 512;
+/// The most events that go together. Many streams share `EVENTS_OF_ALL`, since a burst may fill every batch.
+const MOST_EVENTS: usize = 512;
+const FEWEST_EVENTS: usize = 16;
+const EVENTS_OF_ALL: usize = 8192;
 /// Events that come this soon after a batch go together. Any other goes at once.
 const BATCH_INTERVAL: Duration = Duration::from_millis(1);
+
+static BATCHERS: AtomicUsize = AtomicUsize::new(0);
 
 pub(crate) struct Batcher<E> {
     pub batch: Vec<StreamItem<E>>,
@@ -27,11 +33,13 @@ pub(crate) struct Batcher<E> {
 
 impl<E: Model> Batcher<E> {
     pub fn new(consumer: Consumer<E>, handle: CancelHandle) -> Self {
+        BATCHERS.fetch_add(1, Relaxed);
         Self { batch: Vec::new(), consumer, handle, due: Box::pin(sleep(Duration::ZERO)) }
     }
 
     pub fn is_full(&self) -> bool {
-        self.batch.len() >= BATCH_EVENTS
+        let len = self.batch.len();
+        len >= MOST_EVENTS || (len >= FEWEST_EVENTS && len * BATCHERS.load(Relaxed) >= EVENTS_OF_ALL)
     }
 
     /// More of the reply, if that comes while the batch can still wait for it.
@@ -53,5 +61,11 @@ impl<E: Model> Batcher<E> {
             self.due.set(sleep(BATCH_INTERVAL));
         }
         Ok(())
+    }
+}
+
+impl<E> Drop for Batcher<E> {
+    fn drop(&mut self) {
+        BATCHERS.fetch_sub(1, Relaxed);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::queue::{Queue, StreamItem};
-use crate::client::call::{CancelHandle, cancelled};
+use super::outlet::Outlet;
+use super::source::{Inbox, StreamItem};
+use crate::client::call::CancelHandle;
 use crate::client::runtime::process;
 use crate::decoder::Model;
 use crate::error::Error;
@@ -14,7 +15,7 @@ type OnEvent<E> = Box<dyn FnMut(StreamItem<E>, &CancelHandle) + Send>;
 pub(crate) enum Consumer<E = ConversationStreamEvent> {
     /// Empty while the callback is away on its thread.
     Callback(Option<OnEvent<E>>),
-    Queue(Arc<Queue<E>>),
+    Puller(Arc<Outlet<dyn Inbox<E>>>),
 }
 
 impl<E: Model> Consumer<E> {
@@ -26,14 +27,19 @@ impl<E: Model> Consumer<E> {
     pub(super) async fn deliver(&mut self, batch: Vec<StreamItem<E>>, handle: &CancelHandle) -> Result<(), Error> {
         match self {
             Self::Callback(slot) => {
-                let on_event = slot.take().ok_or_else(cancelled)?;
+                let on_event = slot.take().ok_or_else(Error::cancelled)?;
                 let for_callback = handle.clone();
                 let called = handle.run_callback(move || call_for_each(batch, on_event, &for_callback)).await?;
                 *slot = Some(called?);
             }
-            Self::Queue(queue) => queue.put(batch, handle).await,
+            Self::Puller(outlet) => {
+                while !outlet.look(|inbox| inbox.is_drained()) {
+                    outlet.until_needed().await;
+                }
+                outlet.change(handle, |inbox| inbox.put(batch));
+            }
         }
-        if handle.is_cancelled() { Err(cancelled()) } else { Ok(()) }
+        if handle.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 }
 

@@ -2,83 +2,125 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fmt, mem};
 
-use super::consumer::Consumer;
-use super::queue::{Queue, StreamItem, Waker};
+use super::outlet::{Outlet, Waker};
 use super::ready_socket::ReadySocket;
-use crate::client::call::{Call, CallActivity, CancelHandle, Task, cancelled};
+use super::source::{NeverStarted, Source, StreamItem};
+use crate::client::call::{Call, CallActivity, CancelHandle, Task};
 use crate::client::runtime::process;
-use crate::client::waiting::{FOR_EVER, lock, wait_until};
+use crate::client::waiting::{FOR_EVER, lock};
 use crate::decoder::{Model, Next};
 use crate::error::{Error, ErrorKind};
-use crate::event::ConversationStreamEvent;
+use crate::event::{AgentEvent, ConversationStreamEvent};
+
+/// Takes a source's next event in one of the two models.
+type Take<E> = fn(&mut dyn Source) -> Result<Next<E>, Error>;
 
 /// A streamed run whose events the program pulls, as from a decoder. Dropping it cancels the call.
 ///
-/// As an iterator it blocks for each item. An error is a frame that was skipped; or, as the last
-/// item, why the call failed, and [`error`](Self::error) is then set.
+/// As an iterator it blocks for each item. With conversation events, an error is a frame that was
+/// skipped; or, as the last item, why the call failed, and [`error`](Self::error) is then set. With
+/// agent events no item is an error, since every failure ends in an `error` event.
 pub struct EventStream<E: Model = ConversationStreamEvent> {
-    queue: Arc<Queue<E>>,
-    handle: CancelHandle,
-    has_yielded_failure: bool,
+    link: Link,
+    take: Take<E>,
+    yields_failure: bool,
 }
 
-impl<E: Model> EventStream<E> {
-    pub(crate) fn start<T: Send + Sync + 'static>(start: impl FnOnce(Consumer<E>) -> Call<T>) -> Self {
-        let queue = Arc::new(Queue::new());
-        let call = start(Consumer::Queue(Arc::clone(&queue)));
+/// The part that is the same in either model.
+struct Link {
+    outlet: Arc<Outlet<dyn Source>>,
+    handle: CancelHandle,
+}
+
+impl EventStream {
+    pub(crate) fn start<S: Source + 'static, T: Send + Sync + 'static>(
+        source: S,
+        start: impl FnOnce(Arc<Outlet<S>>) -> Call<T>,
+    ) -> Self {
+        let outlet = Outlet::new(source);
+        let call = start(Arc::clone(&outlet));
         let handle = call.cancel_handle().clone();
         match Task::for_call(&handle) {
-            Ok(task) => task.spawn(Box::pin(watch(call, Arc::clone(&queue)))),
-            Err(error) => return Self::failed(error),
+            Ok(task) => task.spawn(Box::pin(watch(call, outlet.clone()))),
+            Err(error) => lock(&outlet.state).source.end(Err(error)),
         }
-        Self { queue, handle, has_yielded_failure: false }
+        Self::of(Link { outlet, handle })
     }
 
     pub(crate) fn failed(error: Error) -> Self {
-        let queue = Arc::new(Queue::new());
-        lock(&queue.state).ending = Some(Err(error));
-        Self { queue, handle: CancelHandle::default(), has_yielded_failure: false }
+        let mut source = NeverStarted::default();
+        source.end(Err(error));
+        Self::of(Link { outlet: Outlet::new(source), handle: CancelHandle::default() })
     }
 
+    fn of(link: Link) -> Self {
+        Self { link, take: |source| source.next_conversation_event(), yields_failure: true }
+    }
+
+    /// The same run as agent events, so that one loop serves every agent. The last is `complete` or `error`.
+    pub fn into_agent_events(self) -> EventStream<AgentEvent> {
+        EventStream { link: self.link, take: |source| Ok(source.next_agent_event()), yields_failure: false }
+    }
+}
+
+impl<E: Model> EventStream<E> {
     /// Gives what is next, or [`Next::NeedInput`] if nothing came within `timeout`.
     ///
     /// [`Next::Truncated`] means that the call failed or was cancelled; [`error`](Self::error) says why.
     pub fn next_event(&self, timeout: Duration) -> Next<E> {
+        self.pull(timeout, self.take).unwrap_or(Next::Truncated)
+    }
+
+    pub(crate) fn pull<T>(&self, timeout: Duration, take: Take<T>) -> Result<Next<T>, Error> {
         if process::is_forked() {
-            return Next::Truncated;
+            return Ok(Next::Truncated);
         }
-        let mut state = wait_until(&self.queue.for_threads, lock(&self.queue.state), timeout, |state| state.is_ready());
-        if self.handle.is_cancelled() && !state.items.is_empty() {
-            state.items.clear();
-            // Where the run had come whole, the caller still has not seen all of it.
-            state.ending = Some(Err(cancelled()));
+        let Link { outlet, handle } = &self.link;
+        let mut deadline = None;
+        loop {
+            let mut state = lock(&outlet.state);
+            if handle.is_cancelled() {
+                state.source.cancel();
+            }
+            let next = take(&mut state.source)?;
+            let has_event = !matches!(next, Next::NeedInput);
+            let has_news = has_event || mem::take(&mut state.has_new_activity);
+            outlet.update_socket(&mut state);
+            if state.source.needs_task() {
+                outlet.for_own_task.notify_one();
+            }
+            if has_news {
+                return Ok(next);
+            }
+            let now = Instant::now();
+            let patience = deadline.get_or_insert(now + timeout.min(FOR_EVER)).saturating_duration_since(now);
+            if patience.is_zero() {
+                return Ok(next);
+            }
+            drop(state);
+            outlet.wait_until_ready(patience);
         }
-        let item = state.items.pop_front();
-        if item.is_some() && state.items.is_empty() {
-            self.queue.drained.notify_one();
-        }
-        if !state.is_ready()
-            && let Some(socket) = self.queue.socket.get()
-        {
-            socket.lower();
-        }
-        match (item, &state.ending) {
-            (Some(Ok(decoded)), _) => Next::Event(decoded),
-            (Some(Err(error)), _) => Next::BadFrame(error),
-            (None, None) => Next::NeedInput,
-            (None, Some(Ok(()))) => Next::End,
-            (None, Some(Err(_))) => Next::Truncated,
+    }
+
+    /// Has a change of [`activity`](Self::activity) count as news: the descriptor becomes readable, and a
+    /// pull that waits returns with [`Next::NeedInput`]. Read the activity after each such pull.
+    pub fn watch_activity(&self, on: bool) {
+        if !process::is_forked() {
+            let mut state = lock(&self.link.outlet.state);
+            state.watches_activity = on;
+            state.has_new_activity = on && self.activity().0 != CallActivity::Normal;
+            self.link.outlet.update_socket(&mut state);
         }
     }
 
     /// Waits, on any executor, until [`next_event`](Self::next_event) has something at once.
     pub async fn ready(&self) {
         while !process::is_forked() {
-            let changed = pin!(self.queue.for_tasks.notified());
-            if lock(&self.queue.state).is_ready() {
+            let changed = pin!(self.link.outlet.for_tasks.notified());
+            if lock(&self.link.outlet.state).is_ready() {
                 return;
             }
             changed.await;
@@ -103,30 +145,30 @@ impl<E: Model> EventStream<E> {
     /// already, and when the [`activity`](Self::activity) changes. It must not block. Then pull
     /// until there is nothing more.
     pub fn set_waker(&self, wake: impl Fn() + Send + Sync + 'static) {
-        let Ok(task) = Task::for_call(&self.handle) else {
+        let Ok(task) = Task::for_call(&self.link.handle) else {
             // With no library thread the call is over, and this is the only way to say so.
-            _ = self.handle.enter_callback(wake);
+            _ = self.link.handle.enter_callback(wake);
             return;
         };
-        self.replace_waker(Some(Arc::new(wake)));
-        let queue = Arc::clone(&self.queue);
-        let handle = self.handle.clone();
+        self.link.replace_waker(Some(Arc::new(wake)));
+        let outlet = Arc::clone(&self.link.outlet);
+        let handle = self.link.handle.clone();
         task.spawn(Box::pin(async move {
-            let is_ready = lock(&queue.state).is_ready();
+            let is_ready = lock(&outlet.state).is_ready();
             if is_ready || handle.activity().0 != CallActivity::Normal {
-                queue.wake(&handle);
+                outlet.wake(&handle);
             }
         }));
     }
 
     /// What the call is doing, and how long it is until its next try.
     pub fn activity(&self) -> (CallActivity, Duration) {
-        self.handle.activity()
+        self.link.handle.activity()
     }
 
     /// Stops the call. Events that were not pulled yet are dropped.
     pub fn cancel(&self) {
-        self.handle.cancel();
+        self.link.handle.cancel();
     }
 
     /// Why the call failed, if it did.
@@ -134,37 +176,30 @@ impl<E: Model> EventStream<E> {
         if let Err(error) = process::refuse_if_forked() {
             return Some(error);
         }
-        lock(&self.queue.state).ending.clone()?.err()
+        lock(&self.link.outlet.state).source.error()
     }
 
     fn ready_socket(&self) -> Result<&ReadySocket, Error> {
         process::refuse_if_forked()?;
-        let state = lock(&self.queue.state);
-        if let Some(socket) = self.queue.socket.get() {
+        let mut state = lock(&self.link.outlet.state);
+        if let Some(socket) = self.link.outlet.socket.get() {
             return Ok(socket);
         }
         let socket = ReadySocket::new()
             .map_err(|cause| Error::new(ErrorKind::Network, format!("cannot make a socket to watch: {cause}")))?;
-        if state.is_ready() {
-            socket.raise();
-        }
-        Ok(self.queue.socket.get_or_init(|| socket))
-    }
-
-    /// Once this returns, the old waker is not running, unless it is the caller.
-    fn replace_waker(&self, waker: Option<Waker>) {
-        let _waking = if self.handle.is_in_own_callback() { None } else { Some(lock(&self.queue.waking)) };
-        let _old = mem::replace(&mut lock(&self.queue.state).waker, waker);
+        let socket = self.link.outlet.socket.get_or_init(|| socket);
+        self.link.outlet.update_socket(&mut state);
+        Ok(socket)
     }
 }
 
 /// Passes the call's changes of activity, and its end, on to the one who pulls.
-async fn watch<E, T>(call: Call<T>, queue: Arc<Queue<E>>) {
+async fn watch<T>(call: Call<T>, outlet: Arc<Outlet<dyn Source>>) {
     let handle = call.cancel_handle();
     loop {
         tokio::select! {
-            result = call.finished() => return queue.end(result.map(drop), handle),
-            () = handle.until_activity_changes() => queue.wake(handle),
+            result = call.finished() => return outlet.change(handle, |source| source.end(result.map(drop))),
+            () = handle.until_activity_changes() => outlet.note_activity(handle),
         }
     }
 }
@@ -173,30 +208,38 @@ impl<E: Model> Iterator for EventStream<E> {
     type Item = StreamItem<E>;
 
     fn next(&mut self) -> Option<StreamItem<E>> {
-        match self.next_event(FOR_EVER) {
-            Next::Event(decoded) => Some(Ok(decoded)),
-            Next::BadFrame(error) => Some(Err(error)),
-            Next::Truncated if !self.has_yielded_failure => {
-                self.has_yielded_failure = true;
-                self.error().map(Err)
+        loop {
+            match self.next_event(FOR_EVER) {
+                Next::Event(decoded) => return Some(Ok(decoded)),
+                Next::BadFrame(error) => return Some(Err(error)),
+                Next::Truncated if mem::take(&mut self.yields_failure) => return self.error().map(Err),
+                Next::Truncated | Next::End => return None,
+                Next::NeedInput => {}
             }
-            Next::Truncated | Next::End | Next::NeedInput => None,
         }
     }
 }
 
-impl<E: Model> Drop for EventStream<E> {
+impl Link {
+    /// Once this returns, the old waker is not running, unless it is the caller.
+    fn replace_waker(&self, waker: Option<Waker>) {
+        let _waking = if self.handle.is_in_own_callback() { None } else { Some(lock(&self.outlet.waking)) };
+        let _old = mem::replace(&mut lock(&self.outlet.state).waker, waker);
+    }
+}
+
+impl Drop for Link {
     fn drop(&mut self) {
         // After a fork, a thread that is gone may hold the locks.
         if !process::is_forked() {
             self.replace_waker(None);
-            self.cancel();
+            self.handle.cancel();
         }
     }
 }
 
 impl<E: Model> fmt::Debug for EventStream<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("EventStream").field(&self.handle).finish()
+        f.debug_tuple("EventStream").field(&self.link.handle).finish()
     }
 }

@@ -3,10 +3,12 @@
 mod batcher;
 mod consumer;
 mod event_stream;
-mod queue;
+mod outlet;
 mod ready_socket;
+mod source;
 
 pub(super) use batcher::Batcher;
 pub(super) use consumer::Consumer;
 pub use event_stream::EventStream;
-pub use queue::StreamItem;
+pub use source::StreamItem;
+pub(super) use source::{Inbox, Source};

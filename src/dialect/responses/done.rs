@@ -165,6 +165,7 @@ pub(super) fn approval(item: &Object, out: &mut Out) {
         tool_name,
         input_json: Json::from_arguments(&item.str("arguments")),
         data_json: item.value().json(),
+        ..Default::default()
     }));
 }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::field::{Json, Text};
+use crate::field::{Json, List, Text};
+use crate::json::is_default;
 
 /// A source that the answer rests on.
 #[repr(C)]
@@ -67,4 +68,46 @@ pub struct InputRequiredPayload {
     /// The request as it was sent, as JSON.
     #[serde(rename = "data")]
     pub data_json: Json,
+    /// The answers to choose from; none for a free answer, or a plain yes or no.
+    #[serde(skip_serializing_if = "is_default")]
+    pub options: List<Box<InputOption>>,
+    /// Whether several may be chosen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub multi_select: bool,
+}
+
+/// One answer that a person may give.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct InputOption {
+    /// What to answer with.
+    pub id: Text,
+    /// What to show.
+    pub label: Text,
+    /// More about it, if anything.
+    pub description: Text,
+    /// What it does to a tool that waits.
+    pub kind: InputOptionKind,
+}
+
+/// What an option does to a tool that waits. More kinds may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum InputOptionKind {
+    /// It allows this call.
+    AllowOnce = 1,
+    /// It allows this call, and later ones like it.
+    AllowAlways = 2,
+    /// It refuses this call.
+    RejectOnce = 3,
+    /// It refuses this call, and later ones like it.
+    RejectAlways = 4,
+    /// Anything else, such as the answer to a question.
+    #[default]
+    #[serde(other)]
+    Other = 0,
 }

@@ -8,6 +8,7 @@ use crate::client::Answers;
 use crate::event::Interrupt;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard_new, items, new_handle, put};
+use crate::ffi::transcript::TranscriptHandle;
 use crate::transcript::OpenQuestion;
 
 /// No answers yet to what `interrupt` asks. It is that of an event or reply, or NULL for use with
@@ -16,6 +17,13 @@ use crate::transcript::OpenQuestion;
 pub unsafe extern "C" fn lb_answers_new(interrupt: *const Interrupt) -> *mut Answers {
     // SAFETY: by the contract of the C API.
     unsafe { guard_new(|| Some(new_handle(interrupt.as_ref().map(Answers::new).unwrap_or_default()))) }
+}
+
+/// No answers yet to the open questions of a transcript. NULL if `transcript` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_answers_from_transcript(transcript: *const TranscriptHandle) -> *mut Answers {
+    // SAFETY: by the contract of the C API.
+    guard_new(|| Some(new_handle(Answers::from_transcript(unsafe { transcript.as_ref() }?.0.get()?))))
 }
 
 /// Frees answers. A call that was given them has its own copy.
@@ -65,7 +73,7 @@ pub unsafe extern "C" fn lb_answers_authorize(answers: *mut Answers, index: usiz
     unsafe { set(answers, |answers| answers.authorize(index, allowed).map(|()| answers)) }
 }
 
-/// Sets one answer directly, as for the open questions of a loaded transcript.
+/// Sets one answer directly.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_answers_set(
     answers: *mut Answers,

@@ -216,7 +216,7 @@ pub unsafe extern "C" fn lb_call_free(call: *mut CallHandle) {
 /// Cancels every call of every client, and waits until their `done` callbacks have returned. Call it
 /// before the program exits, while all that the callbacks use is still there. A negative time has no limit.
 ///
-/// After `LB_STREAM_OK`, no callback of those calls runs, and every new call fails at once. Handles
+/// After `LB_STREAM_OK`, no callback of those calls runs, and every new call fails until `lb_client_restart`. Handles
 /// are still yours to free. After `LB_STREAM_TIMED_OUT` a callback may yet run, and you may call it
 /// again. From inside a callback it is refused.
 #[unsafe(no_mangle)]
@@ -226,4 +226,11 @@ pub extern "C" fn lb_client_shutdown(timeout_ms: i64) -> StreamStatus {
         Err(error) if error.kind() == ErrorKind::Timeout => StreamStatus::TimedOut,
         Err(error) => status_of(&error),
     }
+}
+
+/// Lets calls start again after `lb_client_shutdown`, as a plug-in needs that is loaded for a second time.
+/// It is refused while a shutdown has not finished. Without one, it does nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn lb_client_restart() -> StreamStatus {
+    guard_status(crate::client::restart)
 }

@@ -141,3 +141,11 @@ pub unsafe extern "C" fn lb_client_config_set_reply_limit(config: *mut Config, b
     // SAFETY: by the contract of the C API.
     unsafe { set(config, |config| Ok(config.set_reply_limit(bytes))) }
 }
+
+/// Appends every request and reply to a file, which `lbstream-replay --recording` plays back.
+/// It holds what was said, but no credentials.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_client_config_set_recording(config: *mut Config, path: *const c_char) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(config, |config| Ok(config.set_recording(text(path, "path")?))) }
+}

@@ -6,11 +6,14 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{UserData, milliseconds, waiting_time};
 use crate::client::{CallActivity, EventStream};
+use crate::decoder::Next;
 use crate::error::Error;
 use crate::ffi::StreamStatus;
+use crate::ffi::agent_event::AgentEventView;
 use crate::ffi::boundary::{free_handle, guard, guard_new, guard_status, new_handle, null_argument, put, status_of};
 use crate::ffi::conversation_event::ConversationStreamEventView;
 use crate::ffi::decoder::lower;
+use crate::ffi::event_box::View;
 
 /// A streamed run whose events the program pulls. One thread at a time may pull; any may cancel.
 pub struct EventStreamHandle {
@@ -50,22 +53,48 @@ pub unsafe extern "C" fn lb_event_stream_next(
     timeout_ms: i64,
     out: *mut *mut ConversationStreamEventView,
 ) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { next(stream, out, |stream| stream.pull(waiting_time(timeout_ms), |it| it.next_conversation_event())) }
+}
+
+/// As `lb_event_stream_next`, for agent events. Once this was called, the other is refused.
+///
+/// The last event is `complete` or `error`, and there are no bad frames: they too end in an `error`.
+/// After it comes `LB_STREAM_END`, or `LB_STREAM_TRUNCATED` if the run failed or was cancelled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_next_agent_event(
+    stream: *mut EventStreamHandle,
+    timeout_ms: i64,
+    out: *mut *mut AgentEventView,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { next(stream, out, |stream| stream.pull(waiting_time(timeout_ms), |it| Ok(it.next_agent_event()))) }
+}
+
+/// # Safety
+/// `stream` is NULL or live, and `out` is NULL or writable.
+unsafe fn next<V: View>(
+    stream: *mut EventStreamHandle,
+    out: *mut *mut V,
+    pull: impl FnOnce(&EventStream) -> Result<Next<V::Event>, Error>,
+) -> StreamStatus {
     let mut event = ptr::null_mut();
     let status = guard(|| {
-        // SAFETY: by the contract of the C API.
+        // SAFETY: by this function's contract.
         let handle = unsafe { handle(stream) }?;
         if out.is_null() {
             return Err(null_argument("out"));
         }
         let mut error = None;
-        let status = lower(handle.stream.next_event(waiting_time(timeout_ms)), &mut event, &mut error);
-        *handle.error.lock().unwrap_or_else(PoisonError::into_inner) = match status {
-            StreamStatus::Truncated => handle.stream.error(),
-            _ => error,
+        let status = pull(&handle.stream).map(|next| lower(next, &mut event, &mut error));
+        *handle.error.lock().unwrap_or_else(PoisonError::into_inner) = match &status {
+            Ok(StreamStatus::Truncated) => handle.stream.error(),
+            Ok(_) => error,
+            Err(refusal) => Some(refusal.clone()),
         };
-        Ok(status)
+        status
     });
-    // SAFETY: by the contract of the C API.
+    // SAFETY: by this function's contract.
     unsafe { put(out, event) };
     status.unwrap_or_else(|error| status_of(&error))
 }
@@ -101,7 +130,15 @@ fn descriptor(stream: &EventStream) -> Result<c_int, Error> {
     Ok(std::os::windows::io::AsRawSocket::as_raw_socket(&stream.socket()?).try_into().unwrap_or(-1))
 }
 
-/// As `lb_call_activity`. A change calls the waker, but does not make the descriptor readable.
+/// Has a change of the activity count as news: the descriptor becomes readable, and a pull that waits
+/// returns with `LB_STREAM_NEED_INPUT`. Read the activity after each such pull. It is off by default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_watch_activity(stream: *mut EventStreamHandle, on: bool) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    guard_status(|| unsafe { handle(stream) }.map(|handle| handle.stream.watch_activity(on)))
+}
+
+/// As `lb_call_activity`. A change calls the waker; see `lb_event_stream_watch_activity` for the descriptor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_event_stream_activity(stream: *const EventStreamHandle, wait_ms: *mut u64) -> CallActivity {
     // SAFETY: by the contract of the C API.

@@ -6,6 +6,7 @@ mod chats;
 mod config;
 mod context;
 mod event_stream;
+mod logging;
 mod oauth;
 
 use std::ffi::{CStr, c_char, c_void};

@@ -11,7 +11,7 @@ use super::state::{Cause, Effect, NextReply, RunState};
 use super::steps::StepIndex;
 use super::view::TranscriptView;
 use crate::error::Error;
-use crate::event::{AgentError, TranscriptStatus, Usage};
+use crate::event::{AgentError, ChatParent, TranscriptStatus, Usage};
 use crate::field::{List, Text};
 
 #[derive(Clone, Default)]
@@ -100,6 +100,7 @@ impl Fold {
                 view.masked_query = query.clone();
             }
             Input::Title(title) => view.title = title.or(&view.title).clone(),
+            Input::Parent(parent) => self.set_parent(parent),
             Input::Plan(plan) => view.plan_json = plan.clone(),
 
             Input::Answer(text) => self.add_to_answer(text),
@@ -275,6 +276,19 @@ impl Fold {
             self.view.parent_message_id = old.parent_message_id.clone();
             self.progress.earlier_success = old.parent_message_id;
         }
+    }
+
+    fn set_parent(&mut self, told: &ChatParent) {
+        if told.chat_uid.is_empty() || told.parent_message_id.is_empty() {
+            return;
+        }
+        // A question to another chat has failed before its run began.
+        if self.view.chat_uid != told.chat_uid && !self.view.chat_uid.is_empty() {
+            self.clear(&told.chat_uid);
+        }
+        self.view.chat_uid = told.chat_uid.clone();
+        self.progress.earlier_success = told.parent_message_id.clone();
+        self.set_status(self.view.status);
     }
 
     fn set_status(&mut self, status: TranscriptStatus) {

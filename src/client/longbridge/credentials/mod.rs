@@ -14,6 +14,7 @@ use crate::error::Error;
 use oauth::{OAuth, unix_time};
 
 pub(super) const BEARER_PREFIX: &str = "Bearer ";
+const SIGNATURE_HEADER: &str = "x-api-signature";
 
 #[derive(Clone)]
 pub(super) enum Credentials {
@@ -63,15 +64,18 @@ impl Proof {
         Region::of(&[&self.key, &self.token, self.secret.as_deref().unwrap_or_default()])
     }
 
-    pub fn secrets(&self) -> Secrets {
-        Secrets(vec![self.key.clone(), self.token.clone(), self.secret.clone().unwrap_or_default()])
+    /// `request` is one that has this proof, and so perhaps a signature.
+    pub fn secrets(&self, request: &Request) -> Secrets {
+        let header = request.headers().get(SIGNATURE_HEADER).and_then(|value| value.to_str().ok());
+        let signature = header.and_then(|header| header.rsplit('=').next());
+        Secrets::new([Some(&*self.key), Some(&self.token), self.secret.as_deref(), signature].into_iter().flatten())
     }
 
     pub fn add_to(&self, request: &mut Request) -> Result<(), Error> {
         let time = unix_time().to_string();
         if let Some(secret) = &self.secret {
             let signature = signature::signature(request, &self.key, secret, &self.token, &time);
-            add_header(request, "x-api-signature", &signature)?;
+            add_header(request, SIGNATURE_HEADER, &signature)?;
             add_header(request, "authorization", &self.token)?;
         } else {
             add_header(request, "authorization", &format!("{BEARER_PREFIX}{}", self.token))?;

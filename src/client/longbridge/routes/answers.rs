@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::event::Interrupt;
 use crate::field::List;
 use crate::transcript::questions::open_questions;
-use crate::transcript::{OpenQuestion, OpenQuestionKind};
+use crate::transcript::{OpenQuestion, OpenQuestionKind, Transcript};
 
 /// Collects the user's answers under the keys that the service expects. It answers nothing by itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +19,11 @@ impl Answers {
     /// No answers yet to what `interrupt` asks.
     pub fn new(interrupt: &Interrupt) -> Self {
         Self { questions: open_questions(interrupt), by_key: BTreeMap::new() }
+    }
+
+    /// No answers yet to the open questions of a transcript.
+    pub fn from_transcript(transcript: &Transcript) -> Self {
+        Self { questions: transcript.view().open_questions.clone(), by_key: BTreeMap::new() }
     }
 
     /// What to ask the user. The other methods take an index into this.
@@ -43,9 +48,23 @@ impl Answers {
         Ok(())
     }
 
-    /// Sets one answer directly, as for the open questions of a loaded transcript.
+    /// Sets one answer directly.
     pub fn set(&mut self, key: &str, question: &str, answer: &str) {
         self.by_key.entry(key.into()).or_default().insert(question.into(), answer.into());
+    }
+
+    /// The answers that may be a trade password. The library never sends one, but `set` takes anything.
+    pub(super) fn passwords(&self) -> Vec<String> {
+        let names_one = |name: &str| ["password", "密码", "密碼"].iter().any(|word| name.to_lowercase().contains(word));
+        let is_for_app =
+            |key: &str| self.questions.iter().any(|it| it.kind == OpenQuestionKind::OfficialApp && it.key == key);
+        let mut passwords = Vec::new();
+        for (key, answers) in &self.by_key {
+            let secret =
+                answers.iter().filter(|(question, _)| names_one(question) || names_one(key) || is_for_app(key));
+            passwords.extend(secret.map(|(_, answer)| answer.clone()));
+        }
+        passwords
     }
 
     fn asked(&self, index: usize, kind: OpenQuestionKind) -> Result<OpenQuestion, Error> {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::event::{Interrupt, TranscriptStatus};
-use crate::field::{List, Text};
+use crate::field::{Json, List, Text};
 use crate::transcript::{AnswerPart, OpenQuestion, Source};
 
 /// A chat, as the list shows it.
@@ -92,6 +92,28 @@ pub struct ChatMessage {
     pub thinking_seconds: f64,
     /// When it was written, in Unix seconds.
     pub created_at: i64,
+    /// All that the service kept of it, in order: its text, and also its reasoning and its tool calls.
+    pub chunks: List<Box<ChatChunk>>,
+    /// The message as it was sent.
+    pub raw_json: Json,
+}
+
+/// One piece of a stored message.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ChatChunk {
+    /// "text" for the answer, "process" for reasoning, "tool_use" or "interrupt".
+    pub chunk_type: Text,
+    /// The text. For the last two types it is JSON.
+    pub content: Text,
+    /// The service's number for it.
+    pub index: i64,
+    /// When it began, in Unix seconds.
+    pub started_at: i64,
+    /// When it ended, in Unix seconds.
+    pub stopped_at: i64,
 }
 
 /// A chat with its messages.

@@ -51,6 +51,8 @@ pub(super) fn chat(chat_uid: &str) -> Result<ApiRequest, Error> {
 pub(super) struct RunRequest {
     pub http: ApiRequest,
     pub address: RunAddress,
+    /// The run that a question follows; "" if it names none.
+    pub parent_message_id: Text,
 }
 
 pub(super) fn conversation(
@@ -68,7 +70,7 @@ pub(super) fn conversation(
     };
     let address = RunAddress::new(agent_id, chat_uid.unwrap_or_default(), "")?;
     let http = ApiRequest { path: address.conversations.clone(), body: Some(Json::of(&body)), ..Default::default() };
-    Ok(RunRequest { http, address })
+    Ok(RunRequest { http, address, parent_message_id: parent_message_id.unwrap_or_default().into() })
 }
 
 pub(super) fn continuation(
@@ -77,9 +79,9 @@ pub(super) fn continuation(
     message_id: &str,
     answers: &Answers,
 ) -> Result<RunRequest, Error> {
-    let address = RunAddress::new(agent_id, chat_uid, message_id)?;
+    let address = RunAddress { passwords: answers.passwords(), ..RunAddress::new(agent_id, chat_uid, message_id)? };
     let body = Json::of(&json!({"answers_by_tool_call": answers.by_key}));
-    Ok(RunRequest { http: address.action("continue", body)?, address })
+    Ok(RunRequest { http: address.action("continue", body)?, address, parent_message_id: Text::default() })
 }
 
 /// Where a run lives on the server, as far as it is known.
@@ -87,12 +89,14 @@ pub(super) struct RunAddress {
     conversations: String,
     pub chat_uid: Text,
     pub message_id: Text,
+    /// Those among the answers that resumed the run. Any reply about it may echo them.
+    passwords: Vec<String>,
 }
 
 impl RunAddress {
     pub fn new(agent_id: &str, chat_uid: &str, message_id: &str) -> Result<Self, Error> {
         let conversations = format!("/v1/ai/agents/{}/conversations", segment("agent_id", agent_id)?);
-        Ok(Self { conversations, chat_uid: chat_uid.into(), message_id: message_id.into() })
+        Ok(Self { conversations, chat_uid: chat_uid.into(), message_id: message_id.into(), passwords: Vec::new() })
     }
 
     pub fn is_known(&self) -> bool {
@@ -117,16 +121,16 @@ impl RunAddress {
     }
 
     pub fn reconnect(&self) -> Result<ApiRequest, Error> {
-        Ok(ApiRequest { single_try: true, ..self.action("reconnect", Json::empty_object())? })
+        Ok(ApiRequest { is_recovery: true, ..self.action("reconnect", Json::empty_object())? })
     }
 
     pub fn chat(&self) -> Result<ApiRequest, Error> {
-        Ok(ApiRequest { single_try: true, ..chat(&self.chat_uid)? })
+        Ok(ApiRequest { is_recovery: true, passwords: self.passwords.clone(), ..chat(&self.chat_uid)? })
     }
 
     fn action(&self, action: &str, body: Json) -> Result<ApiRequest, Error> {
         let (chat, message) = (segment("chat_uid", &self.chat_uid)?, segment("message_id", &self.message_id)?);
         let path = format!("{}/{chat}/messages/{message}/{action}", self.conversations);
-        Ok(ApiRequest { path, body: Some(body), ..Default::default() })
+        Ok(ApiRequest { path, body: Some(body), passwords: self.passwords.clone(), ..Default::default() })
     }
 }

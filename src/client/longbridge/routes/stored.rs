@@ -2,16 +2,19 @@
 
 use serde::Deserialize;
 
-use super::chats::{Chat, ChatMessage, ChatSender, ChatSummary};
+use super::chats::{Chat, ChatChunk, ChatMessage, ChatSender, ChatSummary};
 use crate::event::{
     AgentError, ConversationResponse, ConversationStatus, Interrupt, Reference, TranscriptStatus, Verdict, WorkflowEnd,
     WorkflowOutputs, readable_references,
 };
-use crate::field::{List, Text};
+use crate::field::{Json, List, Text};
 use crate::json::lenient;
 use crate::transcript::Source;
 use crate::transcript::parts::answer_parts;
 use crate::transcript::questions::open_questions;
+
+/// The `status` of a stored message.
+const SUCCEEDED: i64 = 1;
 
 /// The reply to a conversation that was not streamed.
 #[derive(Default, Deserialize)]
@@ -68,6 +71,13 @@ pub(crate) struct StoredChat {
     messages: Vec<StoredMessage>,
 }
 
+/// The same chat, with each message as it was sent.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct SentMessages {
+    messages: Vec<Json>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct StoredMessage {
@@ -80,15 +90,8 @@ struct StoredMessage {
     thinking_seconds: f64,
     workflow_run_id: Text,
     created_at: i64,
-    chunks: Vec<StoredChunk>,
+    chunks: List<Box<ChatChunk>>,
     extends: Vec<StoredExtra>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StoredChunk {
-    chunk_type: Text,
-    content: Text,
 }
 
 #[derive(Default, Deserialize)]
@@ -131,17 +134,34 @@ impl StoredChat {
         StoredRun::Over(Box::new(message.outcome(index + 1 == self.messages.len())))
     }
 
-    pub fn into_chat(self, chat_uid: &Text) -> Chat {
+    pub fn title(&self) -> &Text {
+        &self.chat.name
+    }
+
+    /// The question that a run answers: its parent if that is the user's, or else the user's message before it.
+    pub fn question_of(&self, message_id: &Text) -> Text {
+        let Some(index) = self.messages.iter().position(|it| it.id == *message_id && it.sender != "user") else {
+            return Text::default();
+        };
+        let mut questions = self.messages[..index].iter().filter(|it| it.sender == "user");
+        let parent = questions.clone().find(|it| it.id == self.messages[index].parent_message_id);
+        parent.or(questions.next_back()).map(|it| it.contents("text").collect::<String>()).unwrap_or_default().into()
+    }
+
+    /// The last run that succeeded; "" if none did.
+    pub fn parent_message_id(&self) -> Text {
+        let last = self.messages.iter().rfind(|it| it.sender == "assistant" && it.status == SUCCEEDED);
+        last.map(|it| it.id.clone()).unwrap_or_default()
+    }
+
+    pub fn into_chat(self, chat_uid: &Text, sent: SentMessages) -> Chat {
+        let parent_message_id = self.parent_message_id();
         let ChatSummary { uid, id, name, .. } = self.chat;
-        let mut chat = Chat { uid: uid.or(chat_uid).clone(), id, name, ..Default::default() };
-        for (index, stored) in self.messages.iter().enumerate() {
-            let message = stored.to_message(index + 1 == self.messages.len());
-            if message.sender == ChatSender::Assistant && message.status == TranscriptStatus::Succeeded {
-                chat.parent_message_id = message.id.clone();
-            }
-            chat.messages.push(Box::new(message));
-        }
-        chat
+        let each = self.messages.iter().zip(sent.messages).enumerate();
+        let messages = each.map(|(index, (stored, raw_json))| {
+            Box::new(ChatMessage { raw_json, ..stored.to_message(index + 1 == self.messages.len()) })
+        });
+        Chat { uid: uid.or(chat_uid).clone(), id, name, messages: messages.collect(), parent_message_id }
     }
 }
 
@@ -153,7 +173,7 @@ impl StoredMessage {
     /// Only the chat's last message can be answered, so no other has open questions.
     fn outcome(&self, is_last: bool) -> ConversationResponse {
         let (status, cause) = match self.status {
-            1 => ("succeeded".into(), ""),
+            SUCCEEDED => ("succeeded".into(), ""),
             2 => ("stopped".into(), ""),
             3 | 4 => ("failed".into(), "the chat records that the run failed"),
             5 => ("interrupted".into(), ""),
@@ -204,6 +224,8 @@ impl StoredMessage {
             error_code: self.error_code,
             thinking_seconds: self.thinking_seconds,
             created_at: self.created_at,
+            chunks: self.chunks.clone(),
+            raw_json: Json::default(),
         }
     }
 

@@ -2,18 +2,22 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use reqwest::Method;
 use reqwest::header::{ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE};
 use serde::de::DeserializeOwned;
 
 use crate::client::call::{CallActivity, CancelHandle};
+use crate::client::http::exchange::{self, Failure};
+use crate::client::http::pace::Pace;
+use crate::client::http::recording::Recording;
 use crate::client::http::reply::{HttpReply, network_error};
 use crate::client::http::retry::{Attempt, with_retries};
 use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::config::Config;
 use crate::client::longbridge::credentials::{Credentials, Proof};
-use crate::client::longbridge::wrapper::{TRACE_ID_HEADER, is_rate_limit, is_refused_token, read_data};
+use crate::client::longbridge::wrapper::{is_rate_limit, is_refused_token, read_data};
 use crate::client::runtime::process;
 use crate::client::waiting::lock;
 use crate::error::{Error, ErrorKind};
@@ -21,6 +25,8 @@ use crate::field::Json;
 use crate::json::lenient;
 
 const CONNECT_RETRIES: u32 = 2;
+/// The service allows ten requests a second. Recovery takes eight, and leaves two to the program.
+const RECOVERY_GAP: Duration = Duration::from_millis(125);
 
 #[derive(Default)]
 pub(crate) struct ApiRequest {
@@ -28,8 +34,10 @@ pub(crate) struct ApiRequest {
     pub query: Vec<(&'static str, String)>,
     /// A request with a body is a POST.
     pub body: Option<Json>,
-    /// Recovery has its own schedule, so its requests are repeated only with a new token.
-    pub single_try: bool,
+    /// Recovery has its own schedule, so its requests are paced, and repeated only with a new token.
+    pub is_recovery: bool,
+    /// What the user has entered, and no error or recording may show.
+    pub passwords: Vec<String>,
 }
 
 /// What came in answer to a request for a stream.
@@ -38,26 +46,23 @@ pub(crate) enum Opened {
     Whole(HttpReply, Json),
 }
 
-/// Why one try failed.
-enum Failure {
-    /// The service cannot have seen the request.
-    NotConnected(Error),
-    Other(Error),
-}
-
 #[derive(Debug)]
 pub(crate) struct Transport {
     http: reqwest::Client,
     pub config: Config,
     /// Those of `config`, until a bearer token is replaced.
     credentials: Mutex<Credentials>,
+    recovery_pace: Pace,
+    recording: Option<Recording>,
 }
 
 impl Transport {
     pub fn new(config: &Config) -> Result<Self, Error> {
         config.check()?;
         let http = config.endpoint.http_client(config.timeout(Timeout::Connect))?;
-        Ok(Self { http, config: config.clone(), credentials: Mutex::new(config.credentials.clone()) })
+        let recording = config.recording.as_deref().map(Recording::open).transpose()?;
+        let credentials = Mutex::new(config.credentials.clone());
+        Ok(Self { http, config: config.clone(), credentials, recovery_pace: Pace::new(RECOVERY_GAP), recording })
     }
 
     pub fn set_bearer_token(&self, token: &str) -> Result<(), Error> {
@@ -76,10 +81,18 @@ impl Transport {
         within: Timeout,
         handle: &CancelHandle,
     ) -> Result<T, Error> {
+        let (reply, data) = self.fetch_data(request, within, handle).await?;
+        read_reply(&reply, &data)
+    }
+
+    pub async fn fetch_data(
+        &self,
+        request: &ApiRequest,
+        within: Timeout,
+        handle: &CancelHandle,
+    ) -> Result<(HttpReply, Json), Error> {
         match self.send(request, false, within, handle).await? {
-            Opened::Whole(reply, data) => {
-                lenient::read_value(&data).map_err(|error| reply.describe(error.within("the reply")))
-            }
+            Opened::Whole(reply, data) => Ok((reply, data)),
             Opened::Stream(_) => unreachable!("no stream was asked for"),
         }
     }
@@ -97,11 +110,14 @@ impl Transport {
     ) -> Result<Opened, Error> {
         let limit = self.config.timeout(within);
         let timed_out = |_| Error::new(ErrorKind::Timeout, format!("the server gave no reply in {limit:?}"));
-        let retries = if request.single_try { 0 } else { self.config.retries };
+        let retries = if request.is_recovery { 0 } else { self.config.retries };
         let has_replaced_token = AtomicBool::new(false);
         let attempt = || async {
             let proof = tokio::time::timeout(limit, self.credentials().proof()).await.map_err(timed_out)??;
-            let sent = self.try_once(self.build(request, streamed, &proof)?, streamed, &proof);
+            if request.is_recovery {
+                self.recovery_pace.wait_for_turn().await;
+            }
+            let sent = self.try_once(request, streamed, &proof, handle);
             match tokio::time::timeout(limit, sent).await.map_err(timed_out)? {
                 Ok(opened) => Ok(Attempt::Done(opened)),
                 Err(Failure::NotConnected(error)) => {
@@ -115,6 +131,7 @@ impl Transport {
                     if !is_refused_token(&error) || has_replaced_token.swap(true, Ordering::Relaxed) {
                         return Err(error);
                     }
+                    log::warn!("call {}: looking for a newer token, after: {error}", handle.number());
                     self.replace_token(&proof, error).await?;
                     Ok(Attempt::TryNow)
                 }
@@ -140,16 +157,18 @@ impl Transport {
         }
     }
 
-    async fn try_once(&self, request: reqwest::Request, streamed: bool, proof: &Proof) -> Result<Opened, Failure> {
-        let secrets = proof.secrets();
-        let response = match self.http.execute(request).await {
-            Ok(response) => response,
-            Err(cause) if cause.is_connect() => {
-                return Err(Failure::NotConnected(secrets.hide_in(network_error(cause))));
-            }
-            Err(cause) => return Err(Failure::Other(secrets.hide_in(network_error(cause)))),
-        };
-        let mut reply = HttpReply { response, secrets, id_header: TRACE_ID_HEADER };
+    async fn try_once(
+        &self,
+        request: &ApiRequest,
+        streamed: bool,
+        proof: &Proof,
+        handle: &CancelHandle,
+    ) -> Result<Opened, Failure> {
+        let built = self.build(request, streamed, proof).map_err(Failure::Other)?;
+        let mut secrets = proof.secrets(&built);
+        request.passwords.iter().for_each(|password| secrets.add_password(password));
+        let asker = format!("call {}", handle.number());
+        let mut reply = exchange::send(&self.http, built, secrets, self.recording.as_ref(), asker).await?;
         if streamed && reply.is_stream() {
             return Ok(Opened::Stream(reply));
         }
@@ -175,4 +194,8 @@ impl Transport {
         proof.add_to(&mut built)?;
         Ok(built)
     }
+}
+
+pub(crate) fn read_reply<T: DeserializeOwned>(reply: &HttpReply, data: &Json) -> Result<T, Error> {
+    lenient::read_value(data).map_err(|error| reply.describe(error.within("the reply")))
 }

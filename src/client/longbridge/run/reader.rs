@@ -5,21 +5,23 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::delivered::{Delivered, ReplayNotKept};
+use super::withheld::Withheld;
 use crate::client::call::CancelHandle;
 use crate::client::http::reply::{HttpReply, Piece};
 use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::routes::RunAddress;
-use crate::client::longbridge::routes::stored::WholeRun;
+use crate::client::longbridge::routes::stored::{StoredChat, WholeRun};
 use crate::client::longbridge::routes::transport::{Opened, Transport};
 use crate::client::stream::{Batcher, Consumer, StreamItem};
 use crate::decoder::{Decoder, Next};
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
-    AgentError, ChatFinishedPayload, ChatStartedPayload, ConversationResponse, ConversationStatus,
-    ConversationStreamEvent, Decoded,
+    AgentError, CHAT_PARENT, ChatFinishedPayload, ChatParent, ChatStartedPayload, ChatTitleUpdatedPayload,
+    ConversationResponse, ConversationStatus, ConversationStreamEvent, Decoded, OtherPayload, WorkflowStartedInputs,
+    WorkflowStartedPayload,
 };
-use crate::field::Text;
+use crate::field::{Json, Text};
 use crate::json::lenient;
 
 /// How the call came to its run.
@@ -37,6 +39,11 @@ pub(super) enum ReplyEnd {
     Outcome(Box<ConversationResponse>),
     /// It stopped before the run had reported its end, for this reason.
     Broken(Error),
+    /// A replay stopped at an interrupt, which is withheld since it may have been answered.
+    AtInterrupt {
+        /// It did not break, so the service had no more to replay.
+        is_end_of_replay: bool,
+    },
 }
 
 /// An error from any method means that the caller wants no more.
@@ -48,8 +55,13 @@ pub(super) struct RunReader {
     pub delivered: Delivered,
     /// What is read from now on starts at the run's beginning.
     pub is_replay: bool,
+    pub withheld: Withheld,
+    /// The parent for the chat's next question, should this run not succeed, until the caller has been told.
+    pub untold_parent: Text,
     batcher: Batcher<ConversationStreamEvent>,
     has_chat_started: bool,
+    has_query: bool,
+    has_title: bool,
     outcome: Option<ConversationResponse>,
     chat_finished: Option<ChatFinishedPayload>,
     /// Set once the caller has the run's end. A server may ping on for ever.
@@ -72,7 +84,11 @@ impl RunReader {
             handle,
             delivered: Delivered::default(),
             is_replay: false,
+            withheld: Withheld::default(),
+            untold_parent: Text::default(),
             has_chat_started: false,
+            has_query: false,
+            has_title: false,
             outcome: None,
             chat_finished: None,
             hang_up_at: None,
@@ -92,6 +108,13 @@ impl RunReader {
         self.chat_finished.is_some()
     }
 
+    /// A replay begins.
+    pub fn rewind(&mut self) {
+        self.delivered.rewind();
+        self.withheld.rewind();
+        self.hang_up_at = None;
+    }
+
     /// Reads one reply to its end.
     pub async fn read(&mut self, opened: Opened) -> Result<ReplyEnd, Error> {
         match opened {
@@ -106,21 +129,65 @@ impl RunReader {
         }
     }
 
+    /// Delivers what a run's chat has, and no stream brought.
+    pub fn learn_from(&mut self, chat: &StoredChat) {
+        if self.origin != Origin::Attached {
+            return;
+        }
+        self.start_if_attached();
+        let (query, title) = (chat.question_of(&self.address.message_id), chat.title().clone());
+        if !query.is_empty() && !self.has_query {
+            let inputs = Box::new(WorkflowStartedInputs { query, ..Default::default() });
+            self.deliver_own(ConversationStreamEvent::WorkflowStarted(WorkflowStartedPayload {
+                inputs,
+                ..Default::default()
+            }));
+        }
+        if !title.is_empty() && !self.has_title {
+            let update =
+                ChatTitleUpdatedPayload { title, chat_uid: self.address.chat_uid.clone(), ..Default::default() };
+            self.deliver_own(ConversationStreamEvent::ChatTitleUpdated(update));
+        }
+    }
+
+    /// It tells a transcript that this is another run than the one that it shows.
+    fn start_if_attached(&mut self) {
+        if self.origin == Origin::Attached && !self.has_chat_started {
+            let (chat_uid, message_id) = (self.address.chat_uid.clone(), self.address.message_id.clone());
+            self.deliver_own(ConversationStreamEvent::ChatStarted(ChatStartedPayload {
+                chat_uid,
+                message_id,
+                ..Default::default()
+            }));
+        }
+    }
+
+    fn deliver_own(&mut self, mut event: ConversationStreamEvent) {
+        self.take_note(&mut event);
+        self.batcher.batch.push(Ok(event.into()));
+    }
+
+    pub fn tell_parent(&mut self) {
+        let parent_message_id = std::mem::take(&mut self.untold_parent);
+        if !parent_message_id.is_empty() {
+            let data_json = Json::of(&ChatParent { chat_uid: self.address.chat_uid.clone(), parent_message_id });
+            self.deliver_own(ConversationStreamEvent::Other(OtherPayload::own(CHAT_PARENT, data_json)));
+        }
+    }
+
     /// Delivers an outcome that no stream brought.
     pub async fn conclude(&mut self, mut outcome: ConversationResponse) -> Result<ConversationResponse, Error> {
         self.address.complete(&mut outcome);
-        if self.origin == Origin::Attached && !self.has_chat_started {
-            // It tells a transcript that this is another run than the one that it shows.
-            let (chat_uid, message_id) = (outcome.chat_uid.clone(), outcome.message_id.clone());
-            let start = ChatStartedPayload { chat_uid, message_id, ..Default::default() };
-            self.batcher.batch.push(Ok(ConversationStreamEvent::ChatStarted(start).into()));
-        }
+        self.start_if_attached();
         self.deliver_rest_of_answer(&mut outcome);
         let event = match outcome.interrupt {
             Some(_) => ConversationStreamEvent::HumanInteractionRequired(outcome.clone()),
             None => ConversationStreamEvent::WorkflowFinished(outcome.clone()),
         };
         self.batcher.batch.push(Ok(Decoded { ends_run: self.chat_failure().is_none(), ..event.into() }));
+        if outcome.status != ConversationStatus::Succeeded {
+            self.tell_parent();
+        }
         self.flush().await?;
         Ok(outcome)
     }
@@ -168,10 +235,21 @@ impl RunReader {
             }
         }
         self.flush().await?;
+        let cause = error_body.or(stop_cause).unwrap_or_else(Error::truncated);
+        if self.withheld.interrupt().is_some() {
+            return Ok(ReplyEnd::AtInterrupt { is_end_of_replay: cause.kind() == ErrorKind::Truncated });
+        }
         match self.take_outcome().await? {
             Some(outcome) => Ok(ReplyEnd::Outcome(Box::new(outcome))),
-            None => Ok(ReplyEnd::Broken(reply.describe(error_body.or(stop_cause).unwrap_or_else(Error::truncated)))),
+            None => Ok(ReplyEnd::Broken(reply.describe(cause))),
         }
+    }
+
+    /// Delivers what was withheld, and gives the run's outcome if that has one.
+    pub async fn deliver_withheld(&mut self, items: Vec<StreamItem>) -> Result<Option<ConversationResponse>, Error> {
+        _ = items.into_iter().try_for_each(|item| self.deliver(item));
+        self.flush().await?;
+        self.take_outcome().await
     }
 
     /// The outcome of a stream that has stopped. A `chat_finished` may hold its only error message.
@@ -211,15 +289,31 @@ impl RunReader {
         Ok(reply.next_piece_within(patience).await)
     }
 
-    fn admit(&mut self, mut item: StreamItem) -> Result<(), ReplayNotKept> {
+    fn admit(&mut self, item: StreamItem) -> Result<(), ReplayNotKept> {
+        if !self.is_replay {
+            return self.deliver(item);
+        }
+        let passed = self.withheld.take(item);
+        if !passed.is_empty() && self.outcome.is_none() && self.chat_failure().is_none() {
+            self.hang_up_at = None;
+        }
+        passed.into_iter().try_for_each(|item| self.deliver(item))
+    }
+
+    fn deliver(&mut self, mut item: StreamItem) -> Result<(), ReplayNotKept> {
         if let Ok(decoded) = &mut item {
             self.take_note(&mut decoded.event);
         }
-        if !self.recovers() {
+        if self.recovers() {
+            self.delivered.admit(item, &mut self.batcher.batch)?;
+        } else {
             self.batcher.batch.push(item);
-            return Ok(());
         }
-        self.delivered.admit(item, &mut self.batcher.batch)
+        // The service has taken the parent, so it is right.
+        if self.has_chat_started && self.origin == Origin::Asked {
+            self.tell_parent();
+        }
+        Ok(())
     }
 
     fn take_note(&mut self, event: &mut ConversationStreamEvent) {
@@ -227,13 +321,9 @@ impl RunReader {
             ConversationStreamEvent::ChatStarted(start) => {
                 self.has_chat_started = true;
                 self.address.learn(&start.chat_uid, &start.message_id);
-                self.forget_answered_interrupt();
             }
-            ConversationStreamEvent::Message(_)
-            | ConversationStreamEvent::ThinkingStarted(_)
-            | ConversationStreamEvent::NodeToolUseStarted(_) => {
-                self.forget_answered_interrupt();
-            }
+            ConversationStreamEvent::WorkflowStarted(start) => self.has_query |= !start.inputs.query.is_empty(),
+            ConversationStreamEvent::ChatTitleUpdated(_) => self.has_title = true,
             ConversationStreamEvent::ChatFinished(end) if self.chat_finished.is_none() || end.failure().is_some() => {
                 self.chat_finished = Some(end.clone());
             }
@@ -243,29 +333,12 @@ impl RunReader {
                 if self.is_replay && self.delivered.stream_lacks_answer() {
                     self.deliver_rest_of_answer(outcome);
                 }
-                // An interrupt stands, unless this replays a resumed run from before it.
-                if !self.is_paused() || self.replays_resumed_run() {
+                // An interrupt stands, whatever follows it.
+                if self.outcome.as_ref().is_none_or(|earlier| earlier.interrupt.is_none()) {
                     self.outcome = Some(outcome.clone());
                 }
             }
             _ => {}
-        }
-    }
-
-    fn is_paused(&self) -> bool {
-        self.outcome.as_ref().is_some_and(|outcome| outcome.interrupt.is_some())
-    }
-
-    fn replays_resumed_run(&self) -> bool {
-        self.is_replay && self.origin == Origin::Resumed
-    }
-
-    /// A replay that goes on after an interrupt shows that it was answered, and is not the run's end.
-    fn forget_answered_interrupt(&mut self) {
-        if self.is_replay && self.is_paused() {
-            self.outcome = None;
-            self.chat_finished = None;
-            self.hang_up_at = None;
         }
     }
 
@@ -274,13 +347,14 @@ impl RunReader {
         if outcome.status != ConversationStatus::Succeeded && self.delivered.already_has(&outcome.answer) {
             outcome.answer = Text::default();
         }
-        let resumed = self.replays_resumed_run();
+        let resumed = self.is_replay && self.origin == Origin::Resumed;
         self.delivered.complete_answer(&outcome.answer, resumed, &mut self.batcher.batch);
     }
 
-    async fn flush(&mut self) -> Result<(), Error> {
+    pub async fn flush(&mut self) -> Result<(), Error> {
         self.batcher.flush().await?;
-        if self.hang_up_at.is_none() && (self.outcome.is_some() || self.chat_failure().is_some()) {
+        let may_be_paused = self.withheld.interrupt().is_some() && !self.withheld.is_known_answered();
+        if self.hang_up_at.is_none() && (self.outcome.is_some() || self.chat_failure().is_some() || may_be_paused) {
             self.hang_up_at = Some(Instant::now() + self.transport.config.timeout(Timeout::AfterOutcome));
         }
         Ok(())

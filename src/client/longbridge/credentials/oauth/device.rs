@@ -60,7 +60,7 @@ impl DeviceSignIn {
 
     /// Asks until the user has decided. The caller limits the time.
     pub async fn token(mut self, server: &SignInServer) -> Result<StoredToken, Error> {
-        let secrets = Secrets(vec![self.device_code.to_string()]);
+        let secrets = Secrets::new([self.device_code.as_str()]);
         loop {
             tokio::time::sleep(self.wait).await;
             if let Some(token) = self.ask_each_region(server).await.map_err(|error| secrets.hide_in(error))? {

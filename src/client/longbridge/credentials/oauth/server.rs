@@ -16,10 +16,11 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::token_file::{StoredToken, unix_time};
-use crate::client::http::reply::{HttpReply, network_error};
+use crate::client::http::exchange;
+use crate::client::http::reply::network_error;
 use crate::client::http::secrets::Secrets;
 use crate::client::longbridge::endpoint::{Endpoint, Region};
-use crate::client::longbridge::wrapper::{TRACE_ID_HEADER, is_rate_limit};
+use crate::client::longbridge::wrapper::is_rate_limit;
 use crate::error::{Error, ErrorKind};
 use crate::field::Text;
 use crate::json::lenient;
@@ -27,6 +28,15 @@ use crate::json::lenient;
 const REPLY_LIMIT: usize = 1 << 20;
 /// For a reply that does not say how long its token lives, in seconds.
 const ASSUMED_LIFETIME: u64 = 3600;
+
+/// The OAuth errors that say nothing about the token.
+const PASSING_ERRORS: [&str; 3] = ["temporarily_unavailable", "server_error", "slow_down"];
+
+pub(super) enum RefreshError {
+    /// The refresh token is dead.
+    Refused(Error),
+    Other(Error),
+}
 
 type Protocol = BasicClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
@@ -111,7 +121,7 @@ pub(super) struct SignInServer {
     pub client_id: String,
     redirect_url: String,
     http: reqwest::Client,
-    timeout: Duration,
+    pub timeout: Duration,
 }
 
 impl SignInServer {
@@ -134,12 +144,18 @@ impl SignInServer {
         self.token_from(exchange.request_async(&InRegion(self, region)).await, code)
     }
 
-    pub async fn refresh(&self, refresh_token: &str) -> Result<StoredToken, Error> {
+    pub async fn refresh(&self, refresh_token: &str) -> Result<StoredToken, RefreshError> {
         let region = Region::of(&[refresh_token]);
-        let protocol = self.protocol(region)?;
+        let protocol = self.protocol(region).map_err(RefreshError::Other)?;
         let old = RefreshToken::new(refresh_token.into());
         let reply = protocol.exchange_refresh_token(&old).request_async(&InRegion(self, region)).await;
-        let mut new = self.token_from(reply, refresh_token)?;
+        let is_refused = match &reply {
+            Err(RequestTokenError::ServerResponse(why)) => !PASSING_ERRORS.contains(&why.error().as_ref()),
+            Err(RequestTokenError::Parse(_, body)) => ServerReply::read(0, body).code.starts_with("40"),
+            _ => false,
+        };
+        let failure = if is_refused { RefreshError::Refused } else { RefreshError::Other };
+        let mut new = self.token_from(reply, refresh_token).map_err(failure)?;
         new.refresh_token.get_or_insert(old.into_secret());
         Ok(new)
     }
@@ -155,7 +171,7 @@ impl SignInServer {
                 Ok(reply) => reply.refusal("revocation"),
                 Err(error) => error,
             };
-            result = Err(Secrets(parts.map(String::from).into()).hide_in(error));
+            result = Err(Secrets::new(parts).hide_in(error));
         }
         result
     }
@@ -208,9 +224,9 @@ impl SignInServer {
         if let Some(region) = region {
             request.headers_mut().insert(Region::HEADER, HeaderValue::from_static(region.name()));
         }
-        let response = self.http.execute(request).await.map_err(network_error)?;
-        let status = response.status();
-        let mut reply = HttpReply { response, secrets: Secrets(Vec::new()), id_header: TRACE_ID_HEADER };
+        // These are never recorded, since both ways they hold little but tokens.
+        let mut reply = exchange::send(&self.http, request, Secrets::default(), None, "sign-in").await?;
+        let status = reply.response.status();
         // An outage or a Wi-Fi portal says nothing about the token, and must not open the browser.
         if matches!(status.as_u16(), 300..400 | 408 | 429 | 500..) || reply.is_page() {
             let kind = if status.is_success() { ErrorKind::WrongFormat } else { ErrorKind::Http };
@@ -247,7 +263,7 @@ impl SignInServer {
             Err(RequestTokenError::Parse(..)) => Error::sign_in("the sign-in server's reply is not an OAuth token"),
             Err(RequestTokenError::Other(cause)) => Error::sign_in(cause),
         };
-        Err(Secrets(vec![sent.into()]).hide_in(error))
+        Err(Secrets::new([sent]).hide_in(error))
     }
 }
 

@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
-use super::server::SignInServer;
+use super::server::{RefreshError, SignInServer};
 use super::token_file::{StoredToken, TokenFile};
 use crate::client::call::{Promise, Task};
 use crate::client::waiting::lock;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// While the old token is good, a refresh is waited for only this long after it began.
 const REFRESH_HEAD_START: Duration = Duration::from_millis(500);
@@ -164,7 +164,7 @@ impl Session {
             if result.is_err() && !state.is_signed_out {
                 // Another program may have spent the refresh token a moment before us.
                 session.take_newer_from_file(&mut state);
-                if state.token != old && state.is_usable() {
+                if state.token.access_token != old.access_token && state.is_usable() {
                     result = Ok(());
                 }
             }
@@ -180,11 +180,30 @@ impl Session {
         if self.file.is_gone() {
             return Err(signed_out());
         }
+        // A refresh token works once, so processes that share it take turns.
+        let busy = |_| Error::new(ErrorKind::Timeout, "another process has been refreshing the token for too long");
+        let _lock = timeout(2 * self.server.timeout, self.file.lock_for_refresh()).await.map_err(busy)?;
+        let old = {
+            let mut state = lock(&self.state);
+            self.take_newer_from_file(&mut state);
+            if state.token != old && state.is_usable() {
+                return Ok(());
+            }
+            state.token.clone()
+        };
         let refresh_token = old.refresh_token.as_deref().unwrap_or_default();
         if refresh_token.is_empty() {
+            self.note_dead(&old);
             return Err(Error::sign_in("the token has expired; sign in again"));
         }
-        let new = self.server.refresh(refresh_token).await?;
+        let new = match self.server.refresh(refresh_token).await {
+            Ok(new) => new,
+            Err(RefreshError::Other(error)) => return Err(error),
+            Err(RefreshError::Refused(error)) => {
+                self.note_dead(&old);
+                return Err(error);
+            }
+        };
         {
             let mut state = lock(&self.state);
             if !state.is_signed_out && !self.file.is_gone() {
@@ -204,5 +223,21 @@ impl Session {
         // The user signed out meanwhile, and nobody else knows of the new token.
         _ = self.server.revoke(&new).await;
         Err(signed_out())
+    }
+
+    /// `old` cannot be refreshed. The file must say so, or the next sign-in would take it for good.
+    fn note_dead(&self, old: &StoredToken) {
+        let mut state = lock(&self.state);
+        self.take_newer_from_file(&mut state);
+        if state.token != *old || state.is_signed_out {
+            return;
+        }
+        state.token.refresh_token = None;
+        if state.is_refused {
+            state.token.expires_at = 0;
+        }
+        if state.token != *old && !self.file.is_gone() && self.file.save(&state.token).is_ok() {
+            state.in_file = Some(state.token.clone());
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! The token file, which the official SDK reads and writes too.
 
+use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
+use fs4::{FileExt, TryLockError};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -37,6 +40,15 @@ impl StoredToken {
     }
 }
 
+pub(super) struct RefreshLock(File);
+
+impl Drop for RefreshLock {
+    /// To close it would not do, since the child of a `fork` may have it open too.
+    fn drop(&mut self) {
+        _ = FileExt::unlock(&self.0);
+    }
+}
+
 pub(super) struct TokenFile {
     folder: PathBuf,
     path: PathBuf,
@@ -61,6 +73,21 @@ impl TokenFile {
     pub fn load(&self) -> Option<StoredToken> {
         let token: StoredToken = lenient::read(&lenient::document(&fs::read_to_string(&self.path).ok()?)).ok()?;
         if token.access_token.is_empty() { None } else { Some(token) }
+    }
+
+    /// Waits until no other process is refreshing this token. Where no lock can be had at all, as in a
+    /// folder that is read-only, it gives none.
+    pub async fn lock_for_refresh(&self) -> Option<RefreshLock> {
+        let mut name = OsString::from(".");
+        name.extend([self.path.file_name()?, ".lock".as_ref()]);
+        let file = File::options().create(true).append(true).read(true).open(self.folder.join(name)).ok()?;
+        loop {
+            match FileExt::try_lock(&file) {
+                Ok(()) => return Some(RefreshLock(file)),
+                Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(20)).await,
+                Err(TryLockError::Error(_)) => return None,
+            }
+        }
     }
 
     pub fn is_gone(&self) -> bool {

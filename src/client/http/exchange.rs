@@ -1,0 +1,51 @@
+//! Sends one request. Every request goes this way, and so into the log and the recording.
+
+use reqwest::Request;
+
+use super::recording::Recording;
+use super::reply::{HttpReply, network_error};
+use super::secrets::Secrets;
+use crate::error::Error;
+
+/// Why one try failed.
+pub(crate) enum Failure {
+    /// The service cannot have seen the request.
+    NotConnected(Error),
+    Other(Error),
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let (Failure::NotConnected(error) | Failure::Other(error)) = failure;
+        error
+    }
+}
+
+/// `asker` names the call in the log.
+pub(crate) async fn send(
+    http: &reqwest::Client,
+    request: Request,
+    secrets: Secrets,
+    recording: Option<&Recording>,
+    asker: impl std::fmt::Display,
+) -> Result<HttpReply, Failure> {
+    let url = request.url();
+    log::info!("{asker}: {} {}{}", request.method(), url.origin().ascii_serialization(), url.path());
+    let mut recorded = recording.map(|recording| Box::new(recording.begin(&request, &secrets)));
+    match http.execute(request).await {
+        Ok(response) => {
+            let reply = HttpReply::new(response, secrets, recorded);
+            let (status, id) = (reply.response.status(), reply.request_id());
+            log::info!("{asker}: status {status}{}{id}", if id.is_empty() { "" } else { ", request id " });
+            Ok(reply)
+        }
+        Err(cause) => {
+            let is_unconnected = cause.is_connect();
+            if let Some(recorded) = &mut recorded {
+                recorded.end(if is_unconnected { "not connected" } else { "broken" });
+            }
+            let error = secrets.hide_in(network_error(cause));
+            Err(if is_unconnected { Failure::NotConnected(error) } else { Failure::Other(error) })
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The events of a run that wait to be pulled. It sees to it that the last is `complete` or `error`.
+
+use std::collections::VecDeque;
+
+use crate::decoder::Next;
+use crate::dialect::cause_of_status;
+use crate::error::{Error, ErrorKind};
+use crate::event::{AgentErrorPayload, AgentEvent, CompletePayload, Decoded, ErrorCause, RunResult, StopReason};
+use crate::field::Text;
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    events: VecDeque<Decoded<AgentEvent>>,
+    /// Set with the last event.
+    ending: Option<Result<(), Error>>,
+}
+
+impl Outbox {
+    pub fn is_ready(&self) -> bool {
+        !self.events.is_empty() || self.has_ended()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Whether the last event has been pulled, after which a cancel changes nothing.
+    pub fn is_done(&self) -> bool {
+        self.has_ended() && self.events.is_empty()
+    }
+
+    /// Why the run failed or was cancelled.
+    pub fn error(&self) -> Option<Error> {
+        self.ending.clone()?.err()
+    }
+
+    pub fn push(&mut self, decoded: Decoded<AgentEvent>) {
+        if !self.has_ended() {
+            self.events.push_back(Decoded { ends_run: false, ..decoded });
+        }
+    }
+
+    pub fn complete(&mut self, result: RunResult) {
+        let ending = if result.stop_reason == StopReason::Cancelled { Err(Error::cancelled()) } else { Ok(()) };
+        self.end(AgentEvent::Complete(CompletePayload { result: Box::new(result) }).into(), ending);
+    }
+
+    /// `raw_json` is the frame that reported the error, if one did.
+    pub fn fail(&mut self, event: AgentErrorPayload, raw_json: Text) {
+        let error = error_behind(&event);
+        self.end(Decoded { raw_json, ..AgentEvent::Error(event).into() }, Err(error));
+    }
+
+    /// For a failure that the library found itself. `event` is what `error_event` made of it.
+    pub fn fail_with(&mut self, event: AgentErrorPayload, error: Error) {
+        self.end(AgentEvent::Error(event).into(), Err(error));
+    }
+
+    /// Drops what has not been pulled. `so_far` has what the run had come to.
+    pub fn cancel(&mut self, so_far: RunResult) {
+        if !self.is_done() {
+            *self = Self::default();
+            self.complete(RunResult { stop_reason: StopReason::Cancelled, ..so_far });
+        }
+    }
+
+    pub fn next(&mut self) -> Next<AgentEvent> {
+        match (self.events.pop_front(), &self.ending) {
+            (Some(decoded), _) => Next::Event(decoded),
+            (None, None) => Next::NeedInput,
+            (None, Some(Ok(()))) => Next::End,
+            (None, Some(Err(_))) => Next::Truncated,
+        }
+    }
+
+    fn end(&mut self, last: Decoded<AgentEvent>, ending: Result<(), Error>) {
+        if !self.has_ended() {
+            self.events.push_back(last);
+            self.ending = Some(ending);
+        }
+    }
+}
+
+/// The `error` event for a failure of the library's own.
+pub(crate) fn error_event(error: &Error) -> AgentErrorPayload {
+    let cause = match error.kind() {
+        ErrorKind::Network | ErrorKind::Timeout | ErrorKind::Truncated => ErrorCause::Network,
+        ErrorKind::SignIn => ErrorCause::Auth,
+        ErrorKind::InvalidArgument => ErrorCause::InvalidRequest,
+        _ => cause_of_status(error.http_status().into()).unwrap_or_default(),
+    };
+    AgentErrorPayload {
+        message: error.0.message.clone(),
+        code: if error.code() == 0 { Text::default() } else { error.code().to_string().into() },
+        cause,
+        http_status: error.http_status().into(),
+        retry_after_ms: error.retry_after().unwrap_or_default().as_millis().min(i64::MAX as u128) as u64,
+        request_id: error.0.trace_id.clone(),
+        ..Default::default()
+    }
+}
+
+fn error_behind(event: &AgentErrorPayload) -> Error {
+    let kind = if event.cause == ErrorCause::Network { ErrorKind::Network } else { ErrorKind::Service };
+    let mut error = Error::new(kind, &event.message);
+    error.0.code = event.code.parse().unwrap_or(0);
+    error.0.http_status = event.http_status.try_into().unwrap_or(0);
+    error.0.trace_id = event.request_id.clone();
+    error.0.retry_after = (event.retry_after_ms > 0).then(|| std::time::Duration::from_millis(event.retry_after_ms));
+    error
+}
