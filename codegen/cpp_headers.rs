@@ -103,6 +103,10 @@ impl Writer<'_> {
             text += &format!("    {} = {in_c},\n", cpp_enumerator(&it.name, &variant.name));
         }
         text += "};\n";
+        // X11 has a macro of this name, and a desktop program may have included it first.
+        if variants.iter().any(|variant| variant.name == "None") {
+            text = format!("#pragma push_macro(\"None\")\n#undef None\n{text}#pragma pop_macro(\"None\")\n");
+        }
         if has_other(variants) {
             text += &format!("\nnamespace detail {{\ninline {name} known_or_other({c_name} c) {{\n    switch (c) {{\n");
             for variant in variants {

@@ -1,9 +1,12 @@
-// Keeps a conversation, and writes it as the next request to any provider.
+// An application's chat: what was said, and what to send next to any provider.
 #ifndef LB_STREAM_HISTORY_HPP
 #define LB_STREAM_HISTORY_HPP
 
 #include "decoder.hpp"
+#include "json_builder.hpp"
 #include "json_lookup.hpp"
+#include "lb/generated/history.hpp"
+#include "lb/tool_output.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
@@ -15,6 +18,13 @@ struct Waiting {
     /// What the model asked for.
     Request request;
 };
+
+/// The bytes that the `base64` of a file or a `media` event stands for.
+inline std::string decode_base64(const std::string &base64) {
+    std::string bytes(base64.size(), '\0');
+    bytes.resize(lb_base64_decode(base64.c_str(), bytes.data(), bytes.size()));
+    return bytes;
+}
 
 /// A move-only history. One thread at a time may use it.
 ///
@@ -28,9 +38,34 @@ public:
         lb_history_t *loaded = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (ok(lb_history_from_json(json.data(), json.size(), &loaded, &cause))) return History(loaded);
-        report(cause, error);
+        detail::report(cause, error);
         return std::nullopt;
     }
+
+    /// Reads the body of a request in one of the six model formats, so that it can be read, continued, or
+    /// written in another. On failure there is no value, and `*error` says where and why.
+    static std::optional<History> from_request(Dialect dialect, std::string_view json, StreamError *error = nullptr) {
+        lb_history_t *loaded = nullptr;
+        lb_stream_error_t *cause = nullptr;
+        if (ok(lb_history_from_request(static_cast<std::uint32_t>(dialect), json.data(), json.size(), &loaded,
+                                       &cause))) {
+            return History(loaded);
+        }
+        detail::report(cause, error);
+        return std::nullopt;
+    }
+
+    /// Takes over a C history.
+    static History adopt(lb_history_t *handle) { return History(handle); }
+
+    /// A copy. It shares the texts and files, and so costs little.
+    History clone() const { return History(lb_history_clone(get())); }
+
+    /// A copy of the messages and the totals, to draw.
+    HistoryView view() const { return c_view() ? HistoryView::from_c(*c_view()) : HistoryView(); }
+
+    /// The same without a copy, lent until the history next changes. NULL if this object was moved from.
+    const lb_history_view_t *c_view() const noexcept { return lb_history_view(get()); }
 
     /// Sets the model that requests name. Gemini, Bedrock and AG-UI take none in the body.
     void set_model(std::string_view name) { lb_history_set_model(get(), CText(name)); }
@@ -51,12 +86,71 @@ public:
     /// Withdraws all tools. Their earlier calls and results stay.
     void clear_tools() { lb_history_clear_tools(get()); }
 
+    /// Sets how many tokens a reply may have; 0 leaves it to the service. Each option is written as it was set.
+    /// Where a format cannot carry one, `request` refuses and names it.
+    void set_max_tokens(std::uint32_t tokens) { lb_history_set_max_tokens(get(), tokens); }
+
+    /// Sets how freely the model picks its words.
+    bool set_temperature(double temperature) { return ok(lb_history_set_temperature(get(), temperature)); }
+
+    /// Sets the share of likely tokens that the model picks from.
+    bool set_top_p(double top_p) { return ok(lb_history_set_top_p(get(), top_p)); }
+
+    /// Adds a text at which the model stops.
+    bool add_stop_sequence(std::string_view text) { return ok(lb_history_add_stop_sequence(get(), CText(text))); }
+
+    /// Sets how hard the model should think, in place of any budget. It is a hint.
+    bool set_effort(Effort effort) { return ok(lb_history_set_effort(get(), static_cast<std::uint32_t>(effort))); }
+
+    /// Sets how many tokens the model may think for, in place of any effort; 0 sets neither. It too is a hint.
+    void set_thinking_budget(std::uint32_t tokens) { lb_history_set_thinking_budget(get(), tokens); }
+
+    /// Sets whether the model must call a tool. `name` is that of a named choice.
+    bool set_tool_choice(ToolChoice choice, std::string_view name = "") {
+        return ok(lb_history_set_tool_choice(get(), static_cast<std::uint32_t>(choice), CText(name)));
+    }
+
+    /// Sets whether one turn may have several calls, as it may by default.
+    void set_parallel_calls(bool are_allowed) { lb_history_set_parallel_calls(get(), are_allowed); }
+
+    /// Has the service hold each call's arguments to its tool's schema.
+    void set_strict_tools(bool are_strict) { lb_history_set_strict_tools(get(), are_strict); }
+
+    /// Has the answer be JSON that fits this JSON Schema; "" for free text.
+    bool set_output_schema(std::string_view schema_json) {
+        return ok(lb_history_set_output_schema(get(), CText(schema_json)));
+    }
+
+    /// Asks the service to cache the prompt, so that each turn of a loop pays only for what is new. It is a hint.
+    void set_caching(bool is_on) { lb_history_set_caching(get(), is_on); }
+
+    /// Takes back every option.
+    void clear_options() { lb_history_clear_options(get()); }
+
     /// Adds text to the user's next message. Blank text is refused.
     bool add_user_text(std::string_view text) { return ok(lb_history_add_user_text(get(), CText(text))); }
 
     /// Adds the bytes of a PNG, JPEG, GIF or WebP file to the user's next message.
     bool add_user_image(std::string_view mime_type, std::string_view bytes) {
         return ok(lb_history_add_user_image(get(), CText(mime_type), bytes.data(), bytes.size()));
+    }
+
+    /// Adds a file to the user's next message: an image, a PDF, a text document in UTF-8, audio or video.
+    bool add_user_file(std::string_view mime_type, std::string_view bytes, std::string_view name = "") {
+        return ok(lb_history_add_user_file(get(), CText(mime_type), bytes.data(), bytes.size(), CText(name)));
+    }
+
+    /// Adds a file that the provider fetches. The library never does.
+    bool add_user_file_url(std::string_view mime_type, std::string_view url, std::string_view name = "") {
+        return ok(lb_history_add_user_file_url(get(), CText(mime_type), CText(url), CText(name)));
+    }
+
+    /// Adds text as if the model had said it, as for an example.
+    bool add_model_text(std::string_view text) { return ok(lb_history_add_model_text(get(), CText(text))); }
+
+    /// Adds a call as if the model had made it. It then waits for its result, as any other does.
+    bool add_model_call(std::string_view name, std::string_view arguments_json = "") {
+        return ok(lb_history_add_model_call(get(), CText(name), CText(arguments_json)));
     }
 
     /// Takes note of an event of the reply, or of a bad frame.
@@ -70,12 +164,28 @@ public:
         return static_cast<HistoryOutcome>(lb_history_outcome(get()));
     }
 
+    /// In place of `finish`, when the user has pressed Stop. It keeps the text that was pushed, as a stopped turn.
+    HistoryOutcome keep_partial() {
+        lb_history_keep_partial(get());
+        return static_cast<HistoryOutcome>(lb_history_outcome(get()));
+    }
+
     /// The last turn's calls without a result. A turn that is streaming, or was left out, has none.
     std::vector<Waiting<ToolCall>> waiting_calls() const { return waiting<ToolCall>(lb_history_next_call); }
 
     /// Gives the result of the last turn's call number `index`. `content` may hold any bytes.
     bool add_tool_result(std::size_t index, std::string_view content, bool is_error = false) {
         return ok(lb_history_add_tool_result_bytes(get(), index, content.data(), content.size(), is_error));
+    }
+
+    /// The id of the last turn's call number `index`, which no other call of this history has; "" past the last.
+    std::string call_id(std::size_t index) const {
+        return detail::optional_text(lb_history_call_id(get(), index)).value_or("");
+    }
+
+    /// Gives the result of the last turn's call with this id. One that comes too late is refused.
+    bool add_tool_output(std::string_view call_id, const ToolOutput &output) {
+        return ok(lb_history_add_tool_output(get(), CText(call_id), output.get()));
     }
 
     /// The last turn's `input_required` events without an answer.
@@ -100,7 +210,7 @@ public:
         if (ok(lb_history_request(get(), static_cast<std::uint32_t>(dialect), CText(settings_json), &body, &cause))) {
             return detail::take_string(body);
         }
-        report(cause, error);
+        detail::report(cause, error);
         return std::nullopt;
     }
 
@@ -116,6 +226,28 @@ public:
     /// Takes back the newest exchange.
     bool drop_newest() { return ok(lb_history_drop_newest(get())); }
 
+    /// Drops all that follows the user's last message, so that the next request asks again.
+    bool drop_reply() { return ok(lb_history_drop_reply(get())); }
+
+    /// Replaces the text of the user's message with this index in the view, and drops all that follows it.
+    bool edit_user_text(std::size_t message_index, std::string_view text) {
+        return ok(lb_history_edit_user_text(get(), message_index, CText(text)));
+    }
+
+    /// Leaves the `count` oldest exchanges out of requests, but never the newest, and says how many that is.
+    /// They stay readable, and `summary` is sent in their place.
+    std::size_t leave_out_oldest(std::size_t count, std::string_view summary = "") {
+        return lb_history_leave_out_oldest(get(), count, CText(summary));
+    }
+
+    /// Keeps JSON of your own with the chat, such as its title; "" for none. It is saved, but never sent.
+    bool set_data(std::string_view json) { return ok(lb_history_set_data(get(), CText(json))); }
+
+    /// The same for the message with this index in the view.
+    bool set_message_data(std::size_t message_index, std::string_view json) {
+        return ok(lb_history_set_message_data(get(), message_index, CText(json)));
+    }
+
     /// The saved form, with a format version.
     std::string to_json() const { return detail::take_string(lb_history_to_json(get())); }
 
@@ -126,21 +258,11 @@ public:
     lb_history_t *get() const noexcept { return handle_.get(); }
 
 private:
-    /// A C string that lives until the end of the call that it is passed to.
-    struct CText {
-        explicit CText(std::string_view view) : text(detail::without_nul(view)) {}
-        operator const char *() const noexcept { return text.c_str(); }
-        std::string text;
-    };
+    using CText = detail::CText;
 
     explicit History(lb_history_t *handle) : handle_(handle) {}
 
-    static bool ok(lb_stream_status_t status) noexcept { return status == LB_STREAM_OK; }
-
-    static void report(lb_stream_error_t *cause, StreamError *error) {
-        StreamError copy = detail::take_error(cause);
-        if (error) *error = std::move(copy);
-    }
+    static bool ok(lb_stream_status_t status) noexcept { return detail::ok(status); }
 
     template <class Request, class Next>
     std::vector<Waiting<Request>> waiting(Next next) const {

@@ -81,6 +81,12 @@ public:
         return detail::look_up<std::string, const char *>(lb_json_key, get(), pointer, index);
     }
 
+    /// The value, with all that is in it, as JSON text. Numbers keep their digits.
+    LookedUp<std::string> subtree(std::string_view pointer) const {
+        const auto json = detail::look_up<char *>(lb_json_subtree, get(), pointer);
+        return {json.status, detail::take_string(json.value)};
+    }
+
     /// The C document, which this object keeps; NULL if the text was not JSON.
     const lb_json_t *get() const noexcept { return handle_.get(); }
 

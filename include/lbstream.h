@@ -367,6 +367,32 @@ typedef enum lb_history_outcome_t LB_STREAM_ENUM_TYPE {
     LB_HISTORY_OUTCOME_FAILED = 3,
 } lb_history_outcome_t;
 
+// Who wrote a message. More roles may be added.
+typedef enum lb_history_role_t LB_STREAM_ENUM_TYPE {
+    // The user.
+    LB_HISTORY_ROLE_USER = 0,
+    // The model. Its message also has the results of its calls.
+    LB_HISTORY_ROLE_MODEL = 1,
+    // It has instructions that stood in mid-chat, in a request that was read.
+    LB_HISTORY_ROLE_SYSTEM = 2,
+} lb_history_role_t;
+
+// What a part of a message is. More kinds may be added.
+typedef enum lb_message_part_kind_t LB_STREAM_ENUM_TYPE {
+    // It has `text`.
+    LB_MESSAGE_PART_TEXT = 0,
+    // It has `file`.
+    LB_MESSAGE_PART_FILE = 1,
+    // It has the model's reasoning as `text`.
+    LB_MESSAGE_PART_REASONING = 2,
+    // It has `call`.
+    LB_MESSAGE_PART_CALL = 3,
+    // It has the `call` that it answers, and the result's `text`, `files` and `is_error`.
+    LB_MESSAGE_PART_RESULT = 4,
+    // Only the format that it was read from knows it. `text` has its name.
+    LB_MESSAGE_PART_OTHER = 5,
+} lb_message_part_kind_t;
+
 // What a look-up came to. In C it writes to its out-parameters only if the value is found or
 // growing, so they can hold a default; each of them may be NULL.
 typedef enum lb_lookup_t LB_STREAM_ENUM_TYPE {
@@ -486,6 +512,32 @@ typedef enum lb_dialect_t LB_STREAM_ENUM_TYPE {
     LB_DIALECT_AUTO = 255,
 } lb_dialect_t;
 
+// How hard the model should think. It is a hint, which a format leaves out if it has no word for it.
+typedef enum lb_effort_t LB_STREAM_ENUM_TYPE {
+    // As the model does unless it is told.
+    LB_EFFORT_DEFAULT = 0,
+    // Not at all.
+    LB_EFFORT_NONE = 1,
+    // A little.
+    LB_EFFORT_LOW = 2,
+    // Between the two.
+    LB_EFFORT_MEDIUM = 3,
+    // A lot.
+    LB_EFFORT_HIGH = 4,
+} lb_effort_t;
+
+// Whether the model must call a tool.
+typedef enum lb_tool_choice_t LB_STREAM_ENUM_TYPE {
+    // It decides.
+    LB_TOOL_CHOICE_AUTO = 0,
+    // It must not.
+    LB_TOOL_CHOICE_NONE = 1,
+    // It must call one of them.
+    LB_TOOL_CHOICE_REQUIRED = 2,
+    // It must call the one that is named.
+    LB_TOOL_CHOICE_NAMED = 3,
+} lb_tool_choice_t;
+
 // Collects the user's answers under the keys that the service expects. It answers nothing by itself.
 typedef struct lb_answers_t lb_answers_t;
 
@@ -518,6 +570,11 @@ typedef struct lb_event_stream_t lb_event_stream_t;
 // are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
 typedef struct lb_history_t lb_history_t;
 
+// Writes JSON, such as a schema or a tool's result, with no escaping by hand.
+//
+// Each setter takes a JSON Pointer, and makes the objects on the way to it. The step `-` adds an item to an array.
+typedef struct lb_json_builder_t lb_json_builder_t;
+
 // One whole JSON value, read once for look-ups by JSON Pointer. Any number of threads may read it.
 typedef struct lb_json_t lb_json_t;
 
@@ -531,6 +588,9 @@ typedef struct lb_client_oauth_builder_t lb_client_oauth_builder_t;
 // A tool call's arguments while they stream, for display only: it never says that they are whole.
 // A text only grows, and a value that was given never changes. One thread at a time may use it.
 typedef struct lb_partial_json_t lb_partial_json_t;
+
+// What a tool gave: texts and files, in order.
+typedef struct lb_tool_output_t lb_tool_output_t;
 
 // Folds the events of a run into what a user interface shows. One thread at a time may use it.
 typedef struct lb_transcript_t lb_transcript_t;
@@ -706,6 +766,8 @@ typedef struct lb_turn_end_payload_t {
     const char *message_json;
     // The name of the provider dialect that `message_json` is written in; "" for other sources.
     const char *dialect;
+    // The id of the container in which Anthropic runs the turn's code; "" if there is none.
+    const char *container;
 } lb_turn_end_payload_t;
 
 // What a whole run came to.
@@ -1682,6 +1744,75 @@ typedef void (*lb_device_code_callback_t)(const struct lb_device_code_t *code,
                                           const struct lb_call_t *call,
                                           void *user_data);
 
+// A file, as bytes or by its URL.
+typedef struct lb_message_file_t {
+    // Its type, such as "application/pdf". For an image at a URL it may be only "image/*".
+    const char *mime_type;
+    // Its name; "" if it has none.
+    const char *name;
+    // Its bytes in base64; "" if it is at a URL.
+    const char *base64;
+    // Where it is; "" if it came as bytes.
+    const char *url;
+} lb_message_file_t;
+
+// One part of a message.
+typedef struct lb_message_part_t {
+    // Says which of the other members are set.
+    enum lb_message_part_kind_t kind;
+    // The text, the reasoning, or the text of a result.
+    const char *text;
+    // The file.
+    const struct lb_message_file_t *file;
+    // The call, with the id that it has in the history.
+    const struct lb_tool_call_t *call;
+    // The files of a result.
+    const struct lb_message_file_t *const *files;
+    size_t num_files;
+    // Whether the result says that the tool failed.
+    bool is_error;
+} lb_message_part_t;
+
+// One message of a history.
+typedef struct lb_history_message_t {
+    // Who wrote it.
+    enum lb_history_role_t role;
+    // Its parts in order. The results of a turn's calls come last.
+    const struct lb_message_part_t *const *parts;
+    size_t num_parts;
+    // Whether the next request has it. If not, it is only there to be read.
+    bool is_sent;
+    // The provider that a turn came from; "" if that is not known.
+    const char *provider;
+    // The model that made a turn; "" if that is not known.
+    const char *model;
+    // What a turn used and cost.
+    const struct lb_usage_t *usage;
+    // Why a turn ended. It is `cancelled` for one that the user stopped.
+    enum lb_stop_reason_t stop_reason;
+    // The provider's own word for that.
+    const char *raw_stop_reason;
+    // The program's own JSON on this message; "" if it set none.
+    const char *data_json;
+} lb_history_message_t;
+
+// What a history holds.
+typedef struct lb_history_view_t {
+    // The messages, oldest first. A turn that is still streaming is not among them.
+    const struct lb_history_message_t *const *messages;
+    size_t num_messages;
+    // The model that requests name.
+    const char *model;
+    // The system prompt.
+    const char *instructions;
+    // What is sent in place of the oldest exchanges; "" if nothing is.
+    const char *summary;
+    // What all turns have used and cost, also those that failed or were dropped.
+    const struct lb_usage_t *usage;
+    // The program's own JSON on the chat; "" if it set none.
+    const char *data_json;
+} lb_history_view_t;
+
 // A tool call, a subagent or a delegated agent.
 typedef struct lb_step_t {
     // Which of the three it is.
@@ -2339,16 +2470,6 @@ enum lb_stream_status_t lb_history_add_provider_tool(struct lb_history_t *histor
 // Withdraws all tools. Their earlier calls and results stay.
 enum lb_stream_status_t lb_history_clear_tools(struct lb_history_t *history);
 
-// Adds text to the user's next message. Blank text is refused, as providers refuse it.
-enum lb_stream_status_t lb_history_add_user_text(struct lb_history_t *history, const char *text);
-
-// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
-// "image/jpeg", "image/gif" or "image/webp".
-enum lb_stream_status_t lb_history_add_user_image(struct lb_history_t *history,
-                                                  const char *mime_type,
-                                                  const void *bytes,
-                                                  size_t len);
-
 // Takes note of an event of the reply. The event stays the caller's.
 enum lb_stream_status_t lb_history_push_agent_event(struct lb_history_t *history,
                                                     const struct lb_agent_event_t *event);
@@ -2358,6 +2479,11 @@ enum lb_stream_status_t lb_history_push_bad_frame(struct lb_history_t *history);
 
 // Says that the reply's stream ended. `lb_history_outcome` then tells whether its turn was kept.
 enum lb_stream_status_t lb_history_finish(struct lb_history_t *history);
+
+// In place of `lb_history_finish`, when the user has pressed Stop. It keeps the text that was pushed, as a
+// stopped turn. If there was none, the question is not sent with a newer one. Results that were given stay;
+// calls that still wait get an error result, and questions are declined.
+enum lb_stream_status_t lb_history_keep_partial(struct lb_history_t *history);
 
 // What became of the last turn at the latest `lb_history_finish`; incomplete before the first.
 enum lb_history_outcome_t lb_history_outcome(const struct lb_history_t *history);
@@ -2408,19 +2534,6 @@ enum lb_stream_status_t lb_history_request(const struct lb_history_t *history,
                                            char **out,
                                            struct lb_stream_error_t **error);
 
-// Forgets the signatures and reasoning of all turns so far. Call it before going on with another
-// provider of the same dialect; a change of dialect needs no call.
-enum lb_stream_status_t lb_history_change_provider(struct lb_history_t *history);
-
-// How many exchanges there are. Each is a message of the user and all that follows until the next.
-size_t lb_history_num_exchanges(const struct lb_history_t *history);
-
-// Drops the `count` oldest exchanges, but never the newest, and says how many went.
-size_t lb_history_drop_oldest(struct lb_history_t *history, size_t count);
-
-// Takes back the newest exchange, as after a message that no provider will accept.
-enum lb_stream_status_t lb_history_drop_newest(struct lb_history_t *history);
-
 // The saved form, with a format version and without a turn that is still streaming. Free it with
 // `lb_string_free`. NULL if `history` is NULL or met an internal fault.
 char *lb_history_to_json(const struct lb_history_t *history);
@@ -2432,6 +2545,173 @@ enum lb_stream_status_t lb_history_from_json(const char *json,
                                              size_t len,
                                              struct lb_history_t **out,
                                              struct lb_stream_error_t **error);
+
+// Reads the body of a request in the `lb_dialect_t` of one of the six model formats, so that it can be read,
+// continued, or written in another. In its own format it goes back as it was.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_history_from_request(uint32_t dialect,
+                                                const char *json,
+                                                size_t len,
+                                                struct lb_history_t **out,
+                                                struct lb_stream_error_t **error);
+
+// A copy, which the caller frees. It shares the texts and files, and so costs little. NULL if `history` is NULL.
+struct lb_history_t *lb_history_clone(const struct lb_history_t *history);
+
+// The messages and the totals, to draw. It is lent until the history next changes. NULL if `history` is NULL.
+const struct lb_history_view_t *lb_history_view(const struct lb_history_t *history);
+
+// Gives how many bytes the `base64` of a file or a `media` event stands for, and writes them to `buffer` if `size`
+// is enough. It gives 0 for a text that is not base64.
+size_t lb_base64_decode(const char *base64,
+                        void *buffer,
+                        size_t size);
+
+// The id of the last turn's `tool_call` number `call_index`, from 0; NULL past the last. It is the provider's where
+// that is new, and else made up. No other call of this history has had it, or will. It is lent as the call is.
+const char *lb_history_call_id(const struct lb_history_t *history,
+                               size_t call_index);
+
+// Adds text to the user's next message. Blank text is refused, as providers refuse it.
+enum lb_stream_status_t lb_history_add_user_text(struct lb_history_t *history, const char *text);
+
+// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
+// "image/jpeg", "image/gif" or "image/webp".
+enum lb_stream_status_t lb_history_add_user_image(struct lb_history_t *history,
+                                                  const char *mime_type,
+                                                  const void *bytes,
+                                                  size_t len);
+
+// Forgets the signatures and reasoning of all turns so far. Call it before going on with another
+// provider of the same dialect, unless an `lb_provider_t` writes the requests. A change of dialect needs no call.
+enum lb_stream_status_t lb_history_change_provider(struct lb_history_t *history);
+
+// How many exchanges there are. Each is a message of the user and all that follows until the next.
+size_t lb_history_num_exchanges(const struct lb_history_t *history);
+
+// Drops the `count` oldest exchanges, but never the newest, and says how many went.
+size_t lb_history_drop_oldest(struct lb_history_t *history, size_t count);
+
+// Takes back the newest exchange, as after a message that no provider will accept.
+enum lb_stream_status_t lb_history_drop_newest(struct lb_history_t *history);
+
+// Adds a file to the user's next message: an image, a PDF, a text document in UTF-8, audio or video. `name` may
+// be NULL. A format that cannot carry the file says so in `lb_history_request`.
+enum lb_stream_status_t lb_history_add_user_file(struct lb_history_t *history,
+                                                 const char *mime_type,
+                                                 const void *bytes,
+                                                 size_t len,
+                                                 const char *name);
+
+// Adds a file that the provider fetches. The library never does.
+enum lb_stream_status_t lb_history_add_user_file_url(struct lb_history_t *history,
+                                                     const char *mime_type,
+                                                     const char *url,
+                                                     const char *name);
+
+// Adds text as if the model had said it, as for an example.
+enum lb_stream_status_t lb_history_add_model_text(struct lb_history_t *history, const char *text);
+
+// Adds a call as if the model had made it. It then waits for its result, as any other does. `arguments_json` may be NULL.
+enum lb_stream_status_t lb_history_add_model_call(struct lb_history_t *history,
+                                                  const char *name,
+                                                  const char *arguments_json);
+
+// Replaces the text of the user's message with this index in the view, and drops all that follows it. Its files stay.
+enum lb_stream_status_t lb_history_edit_user_text(struct lb_history_t *history,
+                                                  size_t message_index,
+                                                  const char *text);
+
+// Drops all that follows the user's last message, so that the next request asks again.
+enum lb_stream_status_t lb_history_drop_reply(struct lb_history_t *history);
+
+// Leaves the `count` oldest exchanges out of requests, but never the newest, and says how many that is. They stay
+// readable. `summary` is sent in their place, unless it is NULL. A count of 0 sends all again.
+size_t lb_history_leave_out_oldest(struct lb_history_t *history,
+                                   size_t count,
+                                   const char *summary);
+
+// Keeps JSON of your own with the chat, such as its title; NULL for none. It is saved, but never sent.
+enum lb_stream_status_t lb_history_set_data(struct lb_history_t *history, const char *json);
+
+// The same for the message with this index in the view.
+enum lb_stream_status_t lb_history_set_message_data(struct lb_history_t *history,
+                                                    size_t message_index,
+                                                    const char *json);
+
+// Sets how many tokens a reply may have; 0 leaves it to the service. Each option is written as it was set,
+// and the service judges it. Where a format cannot carry one, `lb_history_request` refuses and names it.
+enum lb_stream_status_t lb_history_set_max_tokens(struct lb_history_t *history, uint32_t tokens);
+
+// Sets how freely the model picks its words.
+enum lb_stream_status_t lb_history_set_temperature(struct lb_history_t *history, double temperature);
+
+// Sets the share of likely tokens that the model picks from.
+enum lb_stream_status_t lb_history_set_top_p(struct lb_history_t *history, double top_p);
+
+// Adds a text at which the model stops.
+enum lb_stream_status_t lb_history_add_stop_sequence(struct lb_history_t *history, const char *text);
+
+// Sets the `lb_effort_t`, in place of any thinking budget.
+enum lb_stream_status_t lb_history_set_effort(struct lb_history_t *history, uint32_t effort);
+
+// Sets how many tokens the model may think for, in place of any effort; 0 sets neither. It too is a hint.
+enum lb_stream_status_t lb_history_set_thinking_budget(struct lb_history_t *history, uint32_t tokens);
+
+// Sets the `lb_tool_choice_t`. `name` is that of a named choice, and may otherwise be NULL.
+enum lb_stream_status_t lb_history_set_tool_choice(struct lb_history_t *history,
+                                                   uint32_t choice,
+                                                   const char *name);
+
+// Sets whether one turn may have several calls, as it may by default.
+enum lb_stream_status_t lb_history_set_parallel_calls(struct lb_history_t *history, bool are_allowed);
+
+// Has the service hold each call's arguments to its tool's schema.
+enum lb_stream_status_t lb_history_set_strict_tools(struct lb_history_t *history, bool are_strict);
+
+// Has the answer be JSON that fits this JSON Schema; NULL for free text.
+enum lb_stream_status_t lb_history_set_output_schema(struct lb_history_t *history, const char *schema_json);
+
+// Asks the service to cache the prompt, so that each turn of a loop pays only for what is new. It is a hint.
+enum lb_stream_status_t lb_history_set_caching(struct lb_history_t *history, bool is_on);
+
+// Takes back every option.
+enum lb_stream_status_t lb_history_clear_options(struct lb_history_t *history);
+
+// An output with nothing in it yet. `is_error` tells the model that the tool failed. Free it with `lb_tool_output_free`.
+struct lb_tool_output_t *lb_tool_output_new(bool is_error);
+
+// Frees an output. Whoever was given it has a copy.
+void lb_tool_output_free(struct lb_tool_output_t *output);
+
+// Adds text.
+enum lb_stream_status_t lb_tool_output_add_text(struct lb_tool_output_t *output, const char *text);
+
+// Adds a file, as `lb_history_add_user_file` does.
+enum lb_stream_status_t lb_tool_output_add_file(struct lb_tool_output_t *output,
+                                                const char *mime_type,
+                                                const void *bytes,
+                                                size_t len,
+                                                const char *name);
+
+// Adds a file that the provider fetches.
+enum lb_stream_status_t lb_tool_output_add_file_url(struct lb_tool_output_t *output,
+                                                    const char *mime_type,
+                                                    const char *url,
+                                                    const char *name);
+
+// Sets whether the tool failed.
+enum lb_stream_status_t lb_tool_output_set_error(struct lb_tool_output_t *output, bool is_error);
+
+// Says that the user has seen and accepted the `pending_safety_checks` in the arguments of a `computer_call`.
+enum lb_stream_status_t lb_tool_output_acknowledge_safety_checks(struct lb_tool_output_t *output);
+
+// Gives the result of the last turn's call with this id, from `lb_history_call_id`. One that comes too late, when
+// the chat has gone on without its call, is refused.
+enum lb_stream_status_t lb_history_add_tool_output(struct lb_history_t *history,
+                                                   const char *call_id,
+                                                   const struct lb_tool_output_t *output);
 
 // Reads JSON, such as any `_json` member of an event; NULL if it is not JSON. "" stands for no
 // value, so all is absent in it. Free it with `lb_json_free`.
@@ -2467,6 +2747,45 @@ enum lb_lookup_t lb_json_key(const struct lb_json_t *json,
                              const char *pointer,
                              size_t index,
                              const char **out);
+
+// The value at `pointer`, with all that is in it, as JSON text. Numbers keep their digits. Free it with `lb_string_free`.
+enum lb_lookup_t lb_json_subtree(const struct lb_json_t *json,
+                                 const char *pointer,
+                                 char **out);
+
+// A builder with nothing set, which writes `{}`. Free it with `lb_json_builder_free`.
+struct lb_json_builder_t *lb_json_builder_new(void);
+
+// Frees a builder.
+void lb_json_builder_free(struct lb_json_builder_t *builder);
+
+// Sets a string. A pointer that is malformed, or that leads into a value which was set whole, is refused.
+enum lb_stream_status_t lb_json_builder_set_text(struct lb_json_builder_t *builder,
+                                                 const char *pointer,
+                                                 const char *text);
+
+// Sets a whole number.
+enum lb_stream_status_t lb_json_builder_set_integer(struct lb_json_builder_t *builder,
+                                                    const char *pointer,
+                                                    int64_t value);
+
+// Sets any number that is finite.
+enum lb_stream_status_t lb_json_builder_set_number(struct lb_json_builder_t *builder,
+                                                   const char *pointer,
+                                                   double value);
+
+// Sets `true` or `false`.
+enum lb_stream_status_t lb_json_builder_set_boolean(struct lb_json_builder_t *builder,
+                                                    const char *pointer,
+                                                    bool value);
+
+// Sets a value that is JSON already, such as `null`, `[]` or `0.10`. Nothing can be set inside it.
+enum lb_stream_status_t lb_json_builder_set_json(struct lb_json_builder_t *builder,
+                                                 const char *pointer,
+                                                 const char *json);
+
+// The value so far, on one line. Free it with `lb_string_free`. NULL if `builder` is NULL.
+char *lb_json_builder_to_json(const struct lb_json_builder_t *builder);
 
 // Arguments of which nothing has come. Free them with `lb_partial_json_free`.
 struct lb_partial_json_t *lb_partial_json_new(void);
@@ -2651,8 +2970,16 @@ static inline struct lb_history_t *lb_history_new_checked(void) { return lb_stre
 #define lb_history_new lb_history_new_checked
 static inline enum lb_stream_status_t lb_history_from_json_checked(const char *json, size_t len, struct lb_history_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_history_from_json(json, len, out, error); }
 #define lb_history_from_json lb_history_from_json_checked
+static inline enum lb_stream_status_t lb_history_from_request_checked(uint32_t dialect, const char *json, size_t len, struct lb_history_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_history_from_request(dialect, json, len, out, error); }
+#define lb_history_from_request lb_history_from_request_checked
+static inline struct lb_history_t *lb_history_clone_checked(const struct lb_history_t *history) { return lb_stream_check_version(), lb_history_clone(history); }
+#define lb_history_clone lb_history_clone_checked
+static inline struct lb_tool_output_t *lb_tool_output_new_checked(bool is_error) { return lb_stream_check_version(), lb_tool_output_new(is_error); }
+#define lb_tool_output_new lb_tool_output_new_checked
 static inline struct lb_json_t *lb_json_new_checked(const char *json) { return lb_stream_check_version(), lb_json_new(json); }
 #define lb_json_new lb_json_new_checked
+static inline struct lb_json_builder_t *lb_json_builder_new_checked(void) { return lb_stream_check_version(), lb_json_builder_new(); }
+#define lb_json_builder_new lb_json_builder_new_checked
 static inline struct lb_partial_json_t *lb_partial_json_new_checked(void) { return lb_stream_check_version(), lb_partial_json_new(); }
 #define lb_partial_json_new lb_partial_json_new_checked
 static inline struct lb_transcript_t *lb_transcript_new_checked(void) { return lb_stream_check_version(), lb_transcript_new(); }
@@ -2693,7 +3020,11 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_decoder_new(...) (lb_stream_check_version(), lb_decoder_new(__VA_ARGS__))
 #define lb_history_new() (lb_stream_check_version(), lb_history_new())
 #define lb_history_from_json(...) (lb_stream_check_version(), lb_history_from_json(__VA_ARGS__))
+#define lb_history_from_request(...) (lb_stream_check_version(), lb_history_from_request(__VA_ARGS__))
+#define lb_history_clone(...) (lb_stream_check_version(), lb_history_clone(__VA_ARGS__))
+#define lb_tool_output_new(...) (lb_stream_check_version(), lb_tool_output_new(__VA_ARGS__))
 #define lb_json_new(...) (lb_stream_check_version(), lb_json_new(__VA_ARGS__))
+#define lb_json_builder_new() (lb_stream_check_version(), lb_json_builder_new())
 #define lb_partial_json_new() (lb_stream_check_version(), lb_partial_json_new())
 #define lb_transcript_new() (lb_stream_check_version(), lb_transcript_new())
 #define lb_transcript_from_json(...) (lb_stream_check_version(), lb_transcript_from_json(__VA_ARGS__))

@@ -19,8 +19,7 @@ public:
         if (lb_transcript_from_json(json.data(), json.size(), &loaded, &cause) == LB_STREAM_OK) {
             return Transcript(loaded);
         }
-        StreamError copy = detail::take_error(cause);
-        if (error) *error = std::move(copy);
+        detail::report(cause, error);
         return std::nullopt;
     }
 

@@ -9,7 +9,7 @@ mod streams;
 use std::hint::black_box;
 use std::time::Instant;
 
-use lbstream::{ConversationStreamEvent, Decoder, Dialect, Next, PartialJson, Transcript};
+use lbstream::{ConversationStreamEvent, Decoder, Dialect, History, Next, PartialJson, Transcript};
 use streams::*;
 
 const USUAL_READ: usize = 16 << 10;
@@ -44,6 +44,13 @@ fn look_up_after_each_fragment(input: &[u8]) {
         black_box(arguments.text("/content").ok());
     }
     assert!(arguments.text("/content").is_ok());
+}
+
+fn translate(input: &[u8]) -> History {
+    let read = History::from_request(Dialect::OpenaiChat, str::from_utf8(input).expect("the request is ASCII"));
+    let history = History::from_json(&read.expect("it is a request").to_json()).expect("its own save opens");
+    black_box(history.request(Dialect::Anthropic, "").expect("each call has its result"));
+    history
 }
 
 /// The time is the best of five, and the memory is this thread's. What `run` returns counts as kept.
@@ -95,4 +102,5 @@ fn main() {
     report("many binary frames", binary_deltas, in_reads(Bedrock, USUAL_READ));
     report("one binary frame, in 700-byte reads", huge_binary_frame, in_reads(Bedrock, 700));
     report("a look-up after each fragment", arguments, look_up_after_each_fragment);
+    report("a request with many tools and turns", long_request, translate);
 }

@@ -119,3 +119,15 @@ pub fn arguments(scale: usize) -> String {
 pub fn blank_lines(scale: usize) -> String {
     "data: \n".repeat(10_000 * scale)
 }
+
+pub fn long_request(scale: usize) -> String {
+    let list = |item: &str| {
+        (0..200 * scale).map(|number| item.replace('@', &number.to_string())).collect::<Vec<_>>().join(",")
+    };
+    let tools = list(r#"{"type":"function","function":{"name":"f@"}}"#);
+    let turns = list(concat!(
+        r#"{"role":"assistant","tool_calls":[{"id":"c@","function":{"name":"f@","arguments":"{}"}}]},"#,
+        r#"{"role":"tool","tool_call_id":"c@","content":"48"}"#
+    ));
+    format!(r#"{{"tools":[{tools}],"messages":[{turns}]}}"#)
+}

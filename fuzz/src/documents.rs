@@ -1,4 +1,4 @@
-//! What must hold for any text that is given as a saved transcript, a saved history, or JSON to look into.
+//! What must hold for any text that is given as a saved transcript, a saved history, a request, or JSON to look into.
 
 use lbstream::{Decoder, Dialect, Error, History, JsonDocument, PartialJson, SoFar, Transcript};
 use serde_json::Value;
@@ -37,6 +37,17 @@ pub fn history(json: &str) {
     let saved = history.to_json();
     assert_eq!(History::from_json(&saved).expect("its own save opens").to_json(), saved);
     check_request(&mut history, Dialect::ALL[json.len() % Dialect::ALL.len()]);
+}
+
+/// In each format it is refused, or can be saved, and written in that format and another.
+pub fn request(json: &str) {
+    for &dialect in Dialect::ALL {
+        let Ok(mut read) = History::from_request(dialect, json).inspect_err(check_message) else { continue };
+        let saved = read.to_json();
+        assert_eq!(History::from_json(&saved).expect("its own save opens").to_json(), saved);
+        check_request(&mut read, dialect);
+        check_request(&mut read, Dialect::ALL[json.len() % Dialect::ALL.len()]);
+    }
 }
 
 pub fn check_request(history: &mut History, dialect: Dialect) {

@@ -28,13 +28,14 @@ enum Target {
     Binary,
     Transcript,
     History,
+    Request,
     Lookups,
 }
 
 impl Target {
     fn all() -> impl Iterator<Item = Self> {
         let streams = Dialect::ALL.iter().copied().chain([Dialect::Auto]).map(Self::Stream);
-        streams.chain([Self::Binary, Self::Transcript, Self::History, Self::Lookups])
+        streams.chain([Self::Binary, Self::Transcript, Self::History, Self::Request, Self::Lookups])
     }
 
     fn name(self) -> &'static str {
@@ -43,6 +44,7 @@ impl Target {
             Self::Binary => "binary",
             Self::Transcript => "transcript",
             Self::History => "history",
+            Self::Request => "request",
             Self::Lookups => "lookups",
         }
     }
@@ -53,6 +55,7 @@ impl Target {
             Self::Binary => stream::binary(input),
             Self::Transcript => documents::transcript(&String::from_utf8_lossy(input)),
             Self::History => documents::history(&String::from_utf8_lossy(input)),
+            Self::Request => documents::request(&String::from_utf8_lossy(input)),
             Self::Lookups => documents::lookups(&String::from_utf8_lossy(input)),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use lbstream::Dialect;
+use lbstream::{Dialect, History};
 use serde_json::Value;
 
 use crate::Target;
@@ -22,8 +22,9 @@ pub fn write(target: Target) -> io::Result<()> {
     let seeds = match target {
         Target::Stream(dialect) => streams(dialect)?.iter().enumerate().map(stream_seed).collect(),
         Target::Binary => streams(Dialect::Bedrock)?.iter().enumerate().map(binary_seed).collect(),
-        Target::Transcript => documents("transcript")?,
-        Target::History => documents("history")?,
+        Target::Transcript => documents("transcript", 1)?,
+        Target::History => [documents("history", 1)?, documents("history", 2)?].concat(),
+        Target::Request => requests()?,
         Target::Lookups => LOOKUPS.map(Vec::from).into(),
     };
     let corpus = Path::new(ROOT).join("fuzz/corpus").join(target.name());
@@ -92,9 +93,9 @@ fn windows(frames: &[Frame]) -> impl Iterator<Item = Vec<u8>> {
 }
 
 /// The stored example, once for each item of each of its lists, with the other lists empty.
-fn documents(name: &str) -> io::Result<Vec<Vec<u8>>> {
+fn documents(name: &str, version: u32) -> io::Result<Vec<Vec<u8>>> {
     let mut saved: Value =
-        serde_json::from_slice(&fs::read(Path::new(ROOT).join(format!("tests/data/{name}_v1.json")))?)?;
+        serde_json::from_slice(&fs::read(Path::new(ROOT).join(format!("tests/data/{name}_v{version}.json")))?)?;
     let mut lists = Vec::new();
     for (key, value) in saved[name].as_object_mut().into_iter().flatten() {
         if let Value::Array(items) = value {
@@ -108,6 +109,16 @@ fn documents(name: &str) -> io::Result<Vec<Vec<u8>>> {
             seed[name][&key] = items[start..].iter().take(2).cloned().collect();
             seeds.push(seed.to_string().into());
         }
+    }
+    Ok(seeds)
+}
+
+/// What the stored histories ask of each format.
+fn requests() -> io::Result<Vec<Vec<u8>>> {
+    let mut seeds = Vec::new();
+    for saved in [documents("history", 1)?, documents("history", 2)?].concat() {
+        let history = History::from_json(&String::from_utf8_lossy(&saved)).map_err(io::Error::other)?;
+        seeds.extend(Dialect::ALL.iter().filter_map(|&dialect| history.request(dialect, "").ok()).map(Vec::from));
     }
     Ok(seeds)
 }

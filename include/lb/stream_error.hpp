@@ -66,6 +66,12 @@ inline StreamError take_error(lb_stream_error_t *error) {
     return StreamError::from_c(Owner<lb_stream_error_t, lb_stream_error_free>(error).get());
 }
 
+/// Frees an error that a C function handed over, after copying it to `*error` if that is wanted.
+inline void report(lb_stream_error_t *cause, StreamError *error) {
+    StreamError copy = take_error(cause);
+    if (error) *error = std::move(copy);
+}
+
 }
 
 LB_STREAM_END_AGENT_NAMESPACE

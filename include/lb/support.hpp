@@ -61,6 +61,7 @@ inline std::string take_string(char *text) {
 
 /// C would stop at a NUL, so it becomes U+FFFD, as in all of the library's text.
 inline std::string without_nul(std::string_view text) {
+    if (text.find('\0') == text.npos) return std::string(text);
     std::string safe;
     for (char c : text) {
         if (c == '\0') {
@@ -71,6 +72,15 @@ inline std::string without_nul(std::string_view text) {
     }
     return safe;
 }
+
+/// A C string that lives until the end of the call that it is passed to.
+struct CText {
+    explicit CText(std::string_view view) : text(without_nul(view)) {}
+    operator const char *() const noexcept { return text.c_str(); }
+    std::string text;
+};
+
+inline bool ok(lb_stream_status_t status) noexcept { return status == LB_STREAM_OK; }
 
 inline std::optional<std::string> optional_text(const char *text) {
     return text ? std::optional<std::string>(text) : std::nullopt;

@@ -65,7 +65,7 @@ impl Detector {
             HeldFrame { name: name.to_vec(), data: data.to_vec(), is_error, framing, position: framer.position() };
         match detect::examine(&Frame { name, data: &Text::from(&*text_of(data)), is_error }, framing) {
             Evidence::Claimed(claimants) => self.narrow(claimants),
-            Evidence::Error => match self.candidates.iter().find(|it| it.row().habits.has_error_frames) {
+            Evidence::Error => match self.candidates.iter().find(|it| it.row().has_error_frames) {
                 Some(&dialect) => self.candidates = vec![dialect],
                 None => {
                     self.early_error.get_or_insert_with(|| held.clone());

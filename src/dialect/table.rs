@@ -50,18 +50,9 @@ pub(crate) struct Row {
     pub reader: NewReader,
     /// Whether a frame, with this `type` or none, bears the dialect's marks.
     pub claims: fn(&Object, &str) -> bool,
-    pub habits: Habits,
-}
-
-/// Where a dialect differs from most, in a way that matters outside its reader.
-pub(crate) struct Habits {
     /// An error is a frame of its own, so one tells this dialect from another that opens alike.
     pub has_error_frames: bool,
-    /// An error that follows a turn's end is about that turn.
-    pub fails_after_end: bool,
 }
-
-const USUAL: Habits = Habits { has_error_frames: false, fails_after_end: false };
 
 /// Makes a reader of the dialect's own model. A bridge gives the other.
 pub(crate) enum NewReader {
@@ -90,7 +81,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: NewReader::Conversation(|| Box::<longbridge::Longbridge>::default()),
         claims: longbridge::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::Talos,
@@ -99,7 +90,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: framework::<talos::Talos>(),
         claims: talos::claims,
-        habits: Habits { has_error_frames: true, ..USUAL },
+        has_error_frames: true,
     },
     Row {
         dialect: Dialect::Rskit,
@@ -108,7 +99,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: framework::<rskit::Rskit>(),
         claims: rskit::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::Anthropic,
@@ -117,7 +108,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<anthropic::Anthropic>(),
         claims: anthropic::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::OpenaiChat,
@@ -126,7 +117,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<openai::OpenaiChat>(),
         claims: openai::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::OpenaiResponses,
@@ -135,7 +126,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<responses::Responses>(),
         claims: responses::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::Gemini,
@@ -144,7 +135,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<gemini::Gemini>(),
         claims: gemini::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::Ollama,
@@ -153,7 +144,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<ollama::Ollama>(),
         claims: ollama::claims,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::Bedrock,
@@ -162,7 +153,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: &[Framing::Binary],
         reader: provider::<bedrock::Bedrock>(),
         claims: |_, _| false,
-        habits: USUAL,
+        has_error_frames: false,
     },
     Row {
         dialect: Dialect::AgUi,
@@ -171,7 +162,7 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<ag_ui::AgUi>(),
         claims: ag_ui::claims,
-        habits: Habits { fails_after_end: true, ..USUAL },
+        has_error_frames: false,
     },
 ];
 
@@ -183,7 +174,7 @@ const AUTO: Row = Row {
     framings: TEXT,
     reader: provider::<Undecided>(),
     claims: |_, _| false,
-    habits: USUAL,
+    has_error_frames: false,
 };
 
 fn rows() -> impl Iterator<Item = &'static Row> {

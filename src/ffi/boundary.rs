@@ -122,6 +122,27 @@ pub(super) unsafe fn required<'a>(text: *const c_char, name: &str) -> Result<Cow
     if text.is_null() { Err(null_argument(name)) } else { Ok(unsafe { optional(text) }) }
 }
 
+/// # Safety
+/// `handle` is NULL or live, and outlives the result.
+pub(super) unsafe fn borrowed<'a, T>(handle: *const T, name: &str) -> Result<&'a T, Error> {
+    // SAFETY: by this function's contract.
+    unsafe { handle.as_ref() }.ok_or_else(|| null_argument(name))
+}
+
+/// Changes a handle that keeps no error.
+///
+/// # Safety
+/// `handle` is NULL or live, and no other thread uses it.
+pub(super) unsafe fn with_handle<T, R>(handle: *mut T, body: impl FnOnce(&mut T) -> Result<R, Error>) -> StreamStatus {
+    // SAFETY: by this function's contract.
+    guard_status(|| body(unsafe { handle.as_mut() }.ok_or_else(|| null_argument("the handle"))?).map(drop))
+}
+
+/// The value of an enum that C gave as an integer. `all` has them in the order of their numbers.
+pub(super) fn numbered<T: Copy>(all: &[T], number: u32) -> Result<T, Error> {
+    all.get(number as usize).copied().ok_or_else(|| Error::invalid_argument(format!("there is no number {number}")))
+}
+
 pub(super) fn new_handle<T>(value: T) -> *mut T {
     Box::into_raw(Box::new(value))
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 
-use super::boundary::{free_handle, guard, guard_new, new_handle, put};
+use super::boundary::{free_handle, guard, guard_new, new_handle, new_string, put};
 use crate::json::pointer::{JsonDocument, JsonType, LookupError};
 
 /// What a look-up came to. In C it writes to its out-parameters only if the value is found or
@@ -151,4 +151,24 @@ pub unsafe extern "C" fn lb_json_key(
 ) -> Lookup {
     // SAFETY: by the contract of the C API.
     unsafe { look_up(json.as_ref(), pointer, out, |json, pointer| json.0.key(pointer, index).map(found_text)) }
+}
+
+/// The value at `pointer`, with all that is in it, as JSON text. Numbers keep their digits. Free it with `lb_string_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_json_subtree(
+    json: *const JsonHandle,
+    pointer: *const c_char,
+    out: *mut *mut c_char,
+) -> Lookup {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        look_up(json.as_ref(), pointer, out, |json, pointer| {
+            let subtree = json.0.json(pointer)?;
+            Ok(found(if out.is_null() {
+                std::ptr::null_mut()
+            } else {
+                new_string(&subtree).ok_or(LookupError::Invalid)?
+            }))
+        })
+    }
 }

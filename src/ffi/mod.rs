@@ -16,6 +16,7 @@ mod error;
 mod event_box;
 mod history;
 mod json;
+mod json_builder;
 mod json_partial;
 mod transcript;
 

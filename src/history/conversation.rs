@@ -1,10 +1,23 @@
-//! What a history holds, in the form that no provider owns.
+//! What a history holds, in the form that no provider owns. The saved form has these members under their names.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::call_ids::CallIds;
+use super::options::{Options, Setting};
+use super::part::{Part, ToolOutput};
+use super::saved::{SavedCall, SavedQuestion, dialect_by_name};
+use super::thinking::ThinkingBasis;
+use super::tools::Tools;
+use super::view::HistoryRole;
 use crate::dialect::Dialect;
-use crate::event::{InputRequiredPayload, ToolCall};
+use crate::event::{InputRequiredPayload, StopReason, ToolCall, Usage};
 use crate::field::{Json, Text};
+use crate::json::is_default;
 
-#[derive(Clone, Debug, Default)]
+/// What is large is shared, so a copy costs little.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Conversation {
     /// Random, for a protocol that wants the client to name its thread, runs and messages.
     pub id: Text,
@@ -12,96 +25,166 @@ pub(super) struct Conversation {
     pub next_serial: u64,
     pub model: Text,
     pub instructions: Text,
-    pub tools: Vec<Tool>,
+    pub tools: Arc<Tools>,
     pub provider_tools: Vec<Native>,
-    pub entries: Vec<Entry>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Tool {
-    pub name: Text,
-    pub description: Text,
-    pub schema: Json,
+    pub entries: Vec<Arc<Entry>>,
+    /// The provider that the next turn will come from, if that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub provider: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub options: Options,
+    /// So many of the first entries stay readable, but are not sent. The summary stands for them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left_out: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub summary: Text,
+    /// Of all turns, also those that failed or were dropped.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub usage: Usage,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data: Json,
+    #[serde(default)]
+    pub call_ids: Arc<CallIds>,
+    #[serde(default)]
+    pub thinking: ThinkingBasis,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceRequest>,
 }
 
 /// JSON that only one dialect understands.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Native {
+    #[serde(with = "dialect_by_name")]
     pub dialect: Dialect,
     pub json: Json,
 }
 
-#[derive(Clone, Debug)]
+/// The request that a history was read from, apart from its chat.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct SourceRequest {
+    #[serde(with = "dialect_by_name")]
+    pub dialect: Dialect,
+    pub members: Json,
+    /// The messages in front of the chat that hold the instructions.
+    pub system_messages: Vec<Json>,
+    /// Each other setting goes back to this dialect as it was spelt.
+    pub changed: Vec<Setting>,
+}
+
+/// One message. A turn of the model holds the results of its calls, so nothing can part them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub serial: u64,
-    pub content: Content,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Content {
-    User(Vec<UserPart>),
-    Model(ModelMessage),
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum UserPart {
-    Text(Text),
-    Image { mime_type: Text, base64: Text },
-}
-
-/// One reply of the model. It holds the results of its calls, so nothing can part them.
-#[derive(Clone, Debug, Default)]
-pub(super) struct ModelMessage {
-    pub text: Text,
+    pub role: HistoryRole,
+    #[serde(default)]
+    pub parts: Vec<Part>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<KeptCall>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<KeptQuestion>,
-    /// The turn as its provider wants it back.
+    /// The turn as its provider wants it back. The JSON is empty if it was too large to keep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub native: Option<Native>,
+    /// The messages that it was read from, in the dialect of the conversation's source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub imported: Vec<Json>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data: Json,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: EntryState,
+    /// Where format version 1 had a turn's text.
+    #[serde(default, rename = "text", skip_serializing)]
+    pub text_of_version_1: Text,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum EntryState {
+    /// A message of the user takes further parts.
+    #[default]
+    Usual,
+    /// A message of the model that the program is writing, which takes further parts.
+    Example,
+    /// A message of the user that takes no further parts, since it was asked.
+    Asked,
+    /// The user stopped its reply before any of it was shown. It is not sent with a newer question.
+    Withdrawn,
+}
+
+/// Who made a turn, and how it ended.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Origin {
+    pub provider: Text,
+    pub model: Text,
+    pub usage: Usage,
+    pub stop_reason: StopReason,
+    pub raw_stop_reason: Text,
+    #[serde(skip_serializing_if = "is_default")]
+    pub container: Text,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "SavedCall", into = "SavedCall")]
 pub(super) struct KeptCall {
-    pub request: ToolCall,
-    pub result: Option<CallResult>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct CallResult {
-    pub content: Text,
-    pub is_error: bool,
+    /// Unique in the history. `request` has the id that was sent.
+    pub id: Text,
+    /// Shared, so that it stays where C was told it is when a result is added to a copy of its turn.
+    pub request: Arc<ToolCall>,
+    pub result: Option<ToolOutput>,
 }
 
 /// An `input_required`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "SavedQuestion", into = "SavedQuestion")]
 pub(super) struct KeptQuestion {
-    pub request: InputRequiredPayload,
+    pub request: Arc<InputRequiredPayload>,
     /// Empty JSON if the person declined to answer.
     pub answer: Option<Json>,
 }
 
 impl Entry {
-    pub fn turn(&self) -> Option<&ModelMessage> {
-        match &self.content {
-            Content::Model(turn) => Some(turn),
-            Content::User(_) => None,
-        }
+    pub fn of(role: HistoryRole) -> Self {
+        Self { role, ..Self::default() }
     }
 
-    pub fn turn_mut(&mut self) -> Option<&mut ModelMessage> {
-        match &mut self.content {
-            Content::Model(turn) => Some(turn),
-            Content::User(_) => None,
-        }
+    pub fn is_turn(&self) -> bool {
+        self.role == HistoryRole::Model
     }
-}
 
-impl ModelMessage {
-    pub fn native_in(&self, dialect: Dialect) -> Option<&Json> {
-        self.native.as_ref().filter(|native| native.dialect == dialect).map(|native| &native.json)
+    pub fn is_users(&self) -> bool {
+        self.role == HistoryRole::User
+    }
+
+    pub fn came_in(&self, dialect: Dialect) -> bool {
+        self.native.as_ref().is_some_and(|native| native.dialect == dialect)
     }
 
     pub fn waits(&self) -> bool {
         self.calls.iter().any(|call| call.result.is_none()) || self.questions.iter().any(|it| it.answer.is_none())
+    }
+
+    /// Adds to the text that the message ends in, if it does.
+    pub fn append_text(&mut self, more: &Text) {
+        match self.parts.last_mut() {
+            Some(Part::Text(text)) => text.append(more),
+            _ => self.parts.push(Part::Text(more.clone())),
+        }
+    }
+
+    pub fn append_reasoning(&mut self, more: &Text) {
+        match self.parts.last_mut() {
+            Some(Part::Reasoning(text)) => text.append(more),
+            _ => self.parts.push(Part::Reasoning(more.clone())),
+        }
+    }
+
+    pub fn add_call(&mut self, request: ToolCall, ids: &mut Arc<CallIds>) {
+        let id = Arc::make_mut(ids).assign(&request.id, self.calls.len());
+        self.calls.push(KeptCall { id, request: Arc::new(request), result: None });
+        self.parts.push(Part::Call);
     }
 }
 
@@ -112,28 +195,57 @@ impl Conversation {
         serial
     }
 
-    pub fn push(&mut self, content: Content) {
+    pub fn push(&mut self, entry: Entry) {
         let serial = self.take_serial();
-        self.entries.push(Entry { serial, content });
+        self.entries.push(Arc::new(Entry { serial, ..entry }));
     }
 
-    pub fn last_turn(&self) -> Option<&ModelMessage> {
-        self.entries.iter().rev().find_map(Entry::turn)
+    pub fn last_mut(&mut self) -> Option<&mut Entry> {
+        self.entries.last_mut().map(Arc::make_mut)
     }
 
-    pub fn last_turn_mut(&mut self) -> Option<&mut ModelMessage> {
-        self.entries.iter_mut().rev().find_map(Entry::turn_mut)
+    pub fn last_turn(&self) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.is_turn()).map(Arc::as_ref)
+    }
+
+    pub fn last_turn_mut(&mut self) -> Option<&mut Entry> {
+        self.entries.iter_mut().rfind(|entry| entry.is_turn()).map(Arc::make_mut)
     }
 
     /// What the user has added since then stays.
     pub fn remove_last_turn(&mut self) {
-        if let Some(index) = self.entries.iter().rposition(|entry| entry.turn().is_some()) {
+        if let Some(index) = self.entries.iter().rposition(|entry| entry.is_turn()) {
             self.entries.remove(index);
+            self.left_out -= usize::from(index < self.left_out);
+        }
+    }
+
+    /// Keeps the first `len` entries. If nothing would then be sent, the summary no longer stands for any.
+    pub fn truncate(&mut self, len: usize) {
+        self.entries.truncate(len);
+        if len < self.left_out {
+            self.left_out = 0;
+            self.summary = Text::default();
         }
     }
 
     /// Where each exchange starts: at the first entry, and at each later message of the user.
     pub fn exchange_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.entries.len()).filter(|&index| index == 0 || self.entries[index].turn().is_none())
+        (0..self.entries.len()).filter(|&index| index == 0 || self.entries[index].is_users())
+    }
+
+    /// Whether the entry at `index` is in the next request.
+    pub fn is_sent(&self, index: usize) -> bool {
+        let is_overtaken = || self.entries.get(index + 1).is_some_and(|next| next.is_users());
+        index >= self.left_out && !(self.entries[index].state == EntryState::Withdrawn && is_overtaken())
+    }
+
+    /// Notes that a setting is no longer as the request had it that the history was read from.
+    pub fn note_change(&mut self, setting: Setting) {
+        if let Some(source) = &mut self.source
+            && !source.changed.contains(&setting)
+        {
+            source.changed.push(setting);
+        }
     }
 }

@@ -1,220 +1,310 @@
-//! The saved form of a history.
+//! The saved form of a history. Version 2 has all the keys of version 1 but a turn's `text`.
 
-use super::conversation::{
-    CallResult, Content, Conversation, Entry, KeptCall, KeptQuestion, ModelMessage, Native, Tool, UserPart,
-};
-use crate::dialect::Dialect;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_path_to_error::Segment;
+
+use super::conversation::{Conversation, Entry, KeptCall, KeptQuestion};
+use super::file::MessageFile;
+use super::part::{Part, ToolOutput};
+use super::reply::mended;
 use crate::error::{Error, ErrorKind};
 use crate::event::{InputRequiredPayload, ToolCall};
 use crate::field::{Json, Text};
-use crate::json::write::ObjectWriter;
+use crate::json::is_default;
+use crate::json::items::ItemBudget;
+use crate::json::value::{Object, Value};
 
 const FORMAT: &str = "lbstream-history";
 /// Added keys need no new version. Any other change does, and a migration in `read`.
-const VERSION: &str = "1";
+const VERSION: u32 = 2;
 
-pub(super) fn write(conversation: &Conversation) -> String {
-    let history = ObjectWriter::new()
-        .text("id", &conversation.id)
-        .json("next_serial", conversation.next_serial.to_string())
-        .text("model", &conversation.model)
-        .text("instructions", &conversation.instructions)
-        .list("tools", conversation.tools.iter().map(write_tool))
-        .list("provider_tools", conversation.provider_tools.iter().map(write_native))
-        .list("entries", conversation.entries.iter().map(write_entry));
-    let saved = ObjectWriter::new().text("format", FORMAT).json("version", VERSION);
-    saved.object("history", history).finish().into()
+#[derive(Serialize)]
+struct Saved<'a> {
+    format: &'static str,
+    version: u32,
+    history: &'a Conversation,
 }
 
-fn or_null(json: &Json) -> &str {
-    if json.is_empty() { "null" } else { json }
-}
-
-fn write_tool<'a>(tool: &'a Tool) -> ObjectWriter<'a> {
-    ObjectWriter::new().text("name", &tool.name).text("description", &tool.description).json("schema", &tool.schema)
-}
-
-fn write_native<'a>(native: &'a Native) -> ObjectWriter<'a> {
-    ObjectWriter::new().text("dialect", native.dialect.name()).json("json", &native.json)
-}
-
-fn write_entry<'a>(entry: &'a Entry) -> ObjectWriter<'a> {
-    let saved = ObjectWriter::new().json("serial", entry.serial.to_string());
-    let turn = match &entry.content {
-        Content::User(parts) => return saved.text("role", "user").list("parts", parts.iter().map(write_part)),
-        Content::Model(turn) => turn,
-    };
-    let saved = saved
-        .text("role", "model")
-        .text("text", &turn.text)
-        .list("calls", turn.calls.iter().map(write_call))
-        .list("questions", turn.questions.iter().map(write_question));
-    match &turn.native {
-        Some(native) => saved.object("native", write_native(native)),
-        None => saved,
-    }
-}
-
-fn write_part<'a>(part: &'a UserPart) -> ObjectWriter<'a> {
-    match part {
-        UserPart::Text(text) => ObjectWriter::of_type("text").text("text", text),
-        UserPart::Image { mime_type, base64 } => {
-            ObjectWriter::of_type("image").text("mime_type", mime_type).text("base64", base64)
-        }
-    }
-}
-
-fn write_call<'a>(call: &'a KeptCall) -> ObjectWriter<'a> {
-    let saved = ObjectWriter::new()
-        .text("id", &call.request.id)
-        .text("name", &call.request.name)
-        .json("input", or_null(&call.request.input_json));
-    let Some(result) = &call.result else { return saved };
-    let result = ObjectWriter::new().text("content", &result.content).json("is_error", result.is_error.to_string());
-    saved.object("result", result)
-}
-
-fn write_question<'a>(question: &'a KeptQuestion) -> ObjectWriter<'a> {
-    let saved = ObjectWriter::new()
-        .text("id", &question.request.id)
-        .text("message", &question.request.message)
-        .text("tool_name", &question.request.tool_name)
-        .json("input", or_null(&question.request.input_json))
-        .json("data", or_null(&question.request.data_json));
-    match &question.answer {
-        Some(answer) => saved.object("answer", ObjectWriter::new().json("payload", or_null(answer))),
-        None => saved,
-    }
+pub(super) fn write(history: &Conversation) -> String {
+    serde_json::to_string(&Saved { format: FORMAT, version: VERSION, history }).expect("a history has a JSON form")
 }
 
 pub(super) fn read(json: &str) -> Result<Conversation, Error> {
-    let saved = ObjectWriter::parse(json.trim_start_matches('\u{FEFF}')).map_err(|cause| {
+    let json = json.trim_start_matches('\u{FEFF}');
+    let budget = ItemBudget::for_document(json);
+    let saved = Object::parse(json, &budget).map_err(|cause| {
         let kind = if cause.kind() == ErrorKind::BadValue { ErrorKind::WrongFormat } else { cause.kind() };
         Error::new(kind, format!("not a saved history: {cause}"))
     })?;
-    let refusal = match if saved.has("version") { saved.json_at("version") } else { "none" } {
-        _ if saved.text_at("format") != FORMAT => format!("expected a saved history, whose `format` is \"{FORMAT}\""),
-        VERSION => return read_conversation(&object(&saved, "history")?),
-        other => format!("the history has format version {other}, and this library reads version {VERSION}"),
+    let refusal = match saved.get("version").raw() {
+        _ if saved.str("format") != FORMAT => format!("expected a saved history, whose `format` is \"{FORMAT}\""),
+        "1" => return read_conversation(&saved).map(from_version_1),
+        "2" => return read_conversation(&saved),
+        "" => "the history has no format version".into(),
+        other => format!("the history has format version {other}, and this library reads up to version {VERSION}"),
     };
     Err(Error::new(ErrorKind::WrongFormat, refusal))
 }
 
-fn read_conversation(saved: &ObjectWriter) -> Result<Conversation, Error> {
-    Ok(Conversation {
-        id: text(saved, "id")?,
-        next_serial: count(saved, "next_serial")?,
-        model: text(saved, "model")?,
-        instructions: text(saved, "instructions")?,
-        tools: list(saved, "tools", read_tool)?,
-        provider_tools: list(saved, "provider_tools", read_provider_tool)?,
-        entries: list(saved, "entries", read_entry)?,
-    })
+fn read_conversation(saved: &Object) -> Result<Conversation, Error> {
+    let json = saved.get("history").raw();
+    if !json.starts_with('{') {
+        return Err(Error::new(ErrorKind::BadValue, "`history` must be an object"));
+    }
+    check_items(json, 0)?;
+    let mut deserializer = serde_json::Deserializer::from_str(json);
+    let mut conversation: Conversation = serde_path_to_error::deserialize(&mut deserializer).map_err(with_place)?;
+    let is_object = |json: &Json| json.starts_with('{');
+    let schemas = conversation.tools.all().iter().map(|tool| &tool.schema).chain([&conversation.options.output_schema]);
+    if !schemas.filter(|schema| !schema.is_empty()).all(is_object) {
+        return Err(Error::new(ErrorKind::BadValue, "each `schema` must be an object"));
+    }
+    if !conversation.provider_tools.iter().all(|tool| is_object(&tool.json)) {
+        return Err(Error::new(ErrorKind::BadValue, "provider_tools: each `json` must be an object"));
+    }
+    conversation.left_out = conversation.left_out.min(conversation.entries.len());
+    give_ids(&mut conversation);
+    Ok(conversation)
 }
 
-fn read_tool(saved: &ObjectWriter) -> Result<Tool, Error> {
-    _ = object(saved, "schema")?;
-    Ok(Tool { name: text(saved, "name")?, description: text(saved, "description")?, schema: json(saved, "schema") })
+/// Each of the form's own lists comes under the limit on items. JSON that is kept as text does not.
+fn check_items(json: &str, depth: usize) -> Result<(), Error> {
+    const NESTED: [&str; 11] = [
+        "tools",
+        "provider_tools",
+        "entries",
+        "parts",
+        "calls",
+        "questions",
+        "result",
+        "imported",
+        "options",
+        "stop_sequences",
+        "source",
+    ];
+    const LEVELS: usize = 6;
+    let budget = ItemBudget::for_document(json);
+    if json.starts_with('[') && depth < LEVELS {
+        return Value::items_of_valid(json, &budget)?.into_iter().try_for_each(|item| check_items(item, depth + 1));
+    }
+    if json.starts_with('{') && depth < LEVELS {
+        for (key, value) in Object::of_valid(json, &budget)?.members().filter(|(key, _)| NESTED.contains(key)) {
+            let depth = if key == "imported" { LEVELS - 1 } else { depth + 1 };
+            check_items(value, depth).map_err(|error| error.within(key))?;
+        }
+    }
+    Ok(())
 }
 
-fn read_provider_tool(saved: &ObjectWriter) -> Result<Native, Error> {
-    _ = object(saved, "json")?;
-    read_native(saved)
+/// Names the place as "entries[1]: calls[0]: result: `content`".
+fn with_place(error: serde_path_to_error::Error<serde_json::Error>) -> Error {
+    let mut place = String::new();
+    let mut segments = error.path().iter().peekable();
+    while let Some(segment) = segments.next() {
+        let between = if place.is_empty() { "" } else { ": " };
+        place += &match segment {
+            Segment::Seq { index } => format!("[{index}]"),
+            key if segments.peek().is_none() => format!("{between}`{key}`"),
+            key => format!("{between}{key}"),
+        };
+    }
+    // Its line and column count from the start of `history`, and would mislead.
+    let cause = error.inner().to_string();
+    let cause = Error::new(ErrorKind::BadValue, cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause));
+    if place.is_empty() { cause } else { cause.within(place) }
 }
 
-fn read_native(saved: &ObjectWriter) -> Result<Native, Error> {
-    let dialect =
-        Dialect::from_name(&saved.text_at("dialect")).ok_or_else(|| must_be("dialect", "a dialect's name"))?;
-    saved.get("json").ok_or_else(|| must_be("json", "there"))?;
-    Ok(Native { dialect, json: json(saved, "json") })
-}
-
-fn read_entry(saved: &ObjectWriter) -> Result<Entry, Error> {
-    let content = match &*saved.text_at("role") {
-        "user" => Content::User(list(saved, "parts", read_part)?),
-        "model" => Content::Model(ModelMessage {
-            text: text(saved, "text")?,
-            calls: list(saved, "calls", read_call)?,
-            questions: list(saved, "questions", read_question)?,
-            native: optional(saved, "native", read_native)?,
-        }),
-        _ => return Err(must_be("role", "\"user\" or \"model\"")),
-    };
-    Ok(Entry { serial: count(saved, "serial")?, content })
-}
-
-fn read_part(saved: &ObjectWriter) -> Result<UserPart, Error> {
-    match &*saved.text_at("type") {
-        "text" => Ok(UserPart::Text(text(saved, "text")?)),
-        "image" => Ok(UserPart::Image { mime_type: text(saved, "mime_type")?, base64: text(saved, "base64")? }),
-        _ => Err(must_be("type", "\"text\" or \"image\"")),
+/// Version 1 had only the ids that were sent, and a file that was edited may repeat one.
+fn give_ids(conversation: &mut Conversation) {
+    let ids = Arc::make_mut(&mut conversation.call_ids);
+    let mut seen = HashSet::new();
+    let mut without_id = Vec::new();
+    for entry in conversation.entries.iter_mut().map(Arc::make_mut) {
+        for (index, call) in entry.calls.iter_mut().enumerate() {
+            if !call.id.is_empty() && seen.insert(call.id.clone()) {
+                ids.note(&call.id, index);
+            } else {
+                without_id.push((index, call));
+            }
+        }
+    }
+    for (index, call) in without_id {
+        call.id = ids.assign(&call.request.id, index);
     }
 }
 
-fn read_call(saved: &ObjectWriter) -> Result<KeptCall, Error> {
-    let request = ToolCall { id: text(saved, "id")?, name: text(saved, "name")?, input_json: json(saved, "input") };
-    Ok(KeptCall { request, result: optional(saved, "result", read_output)? })
+fn from_version_1(mut conversation: Conversation) -> Conversation {
+    for turn in conversation.entries.iter_mut().map(Arc::make_mut).filter(|entry| entry.is_turn()) {
+        let Entry { parts, calls, native, text_of_version_1: text, .. } = turn;
+        parts.extend((!text.is_empty()).then(|| Part::Text(std::mem::take(text))));
+        parts.extend(calls.iter().map(|_| Part::Call));
+        if let Some(native) = native {
+            native.json = mended(&native.json);
+        }
+    }
+    conversation.accept_thinking();
+    conversation
 }
 
-fn read_output(saved: &ObjectWriter) -> Result<CallResult, Error> {
-    let is_error = saved.json_at("is_error").parse().ok();
-    Ok(CallResult {
-        content: text(saved, "content")?,
-        is_error: is_error.ok_or_else(|| must_be("is_error", "a boolean"))?,
-    })
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum PartType {
+    #[default]
+    Text,
+    #[serde(alias = "image")]
+    File,
+    Reasoning,
+    Call,
+    Foreign,
 }
 
-fn read_question(saved: &ObjectWriter) -> Result<KeptQuestion, Error> {
-    let request = InputRequiredPayload {
-        id: text(saved, "id")?,
-        message: text(saved, "message")?,
-        tool_name: text(saved, "tool_name")?,
-        input_json: json(saved, "input"),
-        data_json: json(saved, "data"),
-        ..Default::default()
-    };
-    Ok(KeptQuestion { request, answer: optional(saved, "answer", |answer| Ok(json(answer, "payload")))? })
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SavedPart {
+    #[serde(rename = "type")]
+    part_type: PartType,
+    #[serde(default, skip_serializing_if = "is_default")]
+    text: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    mime_type: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    name: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    base64: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    url: Text,
 }
 
-fn must_be(key: &str, expected: &str) -> Error {
-    Error::new(ErrorKind::BadValue, format!("`{key}` must be {expected}"))
-}
-
-fn text(saved: &ObjectWriter, key: &str) -> Result<Text, Error> {
-    if saved.json_at(key).starts_with('"') {
-        Ok(Text::from(&*saved.text_at(key)))
-    } else {
-        Err(must_be(key, "a string"))
+impl From<SavedPart> for Part {
+    fn from(SavedPart { part_type, text, mime_type, name, base64, url }: SavedPart) -> Self {
+        match part_type {
+            PartType::Text => Self::Text(text),
+            PartType::File => Self::File(MessageFile { mime_type, name, base64, url }),
+            PartType::Reasoning => Self::Reasoning(text),
+            PartType::Call => Self::Call,
+            PartType::Foreign => Self::Foreign(name),
+        }
     }
 }
 
-fn count(saved: &ObjectWriter, key: &str) -> Result<u64, Error> {
-    saved.json_at(key).parse().map_err(|_| must_be(key, "a whole number"))
-}
-
-fn json(saved: &ObjectWriter, key: &str) -> Json {
-    Json::from_valid(saved.json_at(key))
-}
-
-fn object<'a>(saved: &ObjectWriter<'a>, key: &str) -> Result<ObjectWriter<'a>, Error> {
-    saved.object_at(key).ok_or_else(|| must_be(key, "an object"))
-}
-
-fn optional<T>(
-    saved: &ObjectWriter,
-    key: &str,
-    read: fn(&ObjectWriter) -> Result<T, Error>,
-) -> Result<Option<T>, Error> {
-    if saved.get(key).is_none() {
-        return Ok(None);
+impl From<Part> for SavedPart {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Text(text) => Self { part_type: PartType::Text, text, ..Self::default() },
+            Part::File(MessageFile { mime_type, name, base64, url }) => {
+                Self { part_type: PartType::File, mime_type, name, base64, url, ..Self::default() }
+            }
+            Part::Reasoning(text) => Self { part_type: PartType::Reasoning, text, ..Self::default() },
+            Part::Call => Self { part_type: PartType::Call, ..Self::default() },
+            Part::Foreign(name) => Self { part_type: PartType::Foreign, name, ..Self::default() },
+        }
     }
-    read(&object(saved, key)?).map(Some).map_err(|error| error.within(key))
 }
 
-fn list<T>(saved: &ObjectWriter, key: &str, read: fn(&ObjectWriter) -> Result<T, Error>) -> Result<Vec<T>, Error> {
-    let mut items = Vec::new();
-    for item in saved.objects_at(key).ok_or_else(|| must_be(key, "a list of objects, within the limit on items"))? {
-        items.push(read(&item).map_err(|error| error.within(format_args!("{key}[{}]", items.len())))?);
+/// A single text is its `content`, and anything else is `parts`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedOutput {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    content: Option<Text>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part>,
+    is_error: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    acknowledges_safety_checks: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    is_imported: bool,
+}
+
+impl From<SavedOutput> for ToolOutput {
+    fn from(SavedOutput { content, parts, is_error, acknowledges_safety_checks, is_imported }: SavedOutput) -> Self {
+        let parts = content.map(Part::Text).into_iter().chain(parts).collect();
+        Self { parts, is_error, acknowledges_safety_checks, is_imported }
     }
-    Ok(items)
+}
+
+impl From<ToolOutput> for SavedOutput {
+    fn from(ToolOutput { parts, is_error, acknowledges_safety_checks, is_imported }: ToolOutput) -> Self {
+        let (content, parts) =
+            if let [Part::Text(text)] = &parts[..] { (Some(text.clone()), Vec::new()) } else { (None, parts) };
+        Self { content, parts, is_error, acknowledges_safety_checks, is_imported }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedCall {
+    /// As it was sent.
+    id: Text,
+    #[serde(default)]
+    own_id: Text,
+    name: Text,
+    #[serde(default)]
+    input: Json,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    result: Option<ToolOutput>,
+}
+
+impl From<SavedCall> for KeptCall {
+    fn from(SavedCall { id, own_id, name, input, result }: SavedCall) -> Self {
+        Self { id: own_id, request: Arc::new(ToolCall { id, name, input_json: input }), result }
+    }
+}
+
+impl From<KeptCall> for SavedCall {
+    fn from(call: KeptCall) -> Self {
+        let ToolCall { id, name, input_json } = (*call.request).clone();
+        Self { id, own_id: call.id, name, input: input_json, result: call.result }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedQuestion {
+    id: Text,
+    message: Text,
+    tool_name: Text,
+    #[serde(default)]
+    input: Json,
+    #[serde(default)]
+    data: Json,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answer: Option<SavedAnswer>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedAnswer {
+    #[serde(default)]
+    payload: Json,
+}
+
+impl From<SavedQuestion> for KeptQuestion {
+    fn from(SavedQuestion { id, message, tool_name, input, data, answer }: SavedQuestion) -> Self {
+        let request =
+            InputRequiredPayload { id, message, tool_name, input_json: input, data_json: data, ..Default::default() };
+        Self { request: Arc::new(request), answer: answer.map(|answer| answer.payload) }
+    }
+}
+
+impl From<KeptQuestion> for SavedQuestion {
+    fn from(question: KeptQuestion) -> Self {
+        let InputRequiredPayload { id, message, tool_name, input_json, data_json, .. } = (*question.request).clone();
+        let answer = question.answer.map(|payload| SavedAnswer { payload });
+        Self { id, message, tool_name, input: input_json, data: data_json, answer }
+    }
+}
+
+pub(super) mod dialect_by_name {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use crate::dialect::Dialect;
+    use crate::field::Text;
+
+    pub fn serialize<S: Serializer>(dialect: &Dialect, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(dialect.name())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dialect, D::Error> {
+        Dialect::from_name(&Text::deserialize(deserializer)?)
+            .ok_or_else(|| de::Error::custom("it is no dialect's name"))
+    }
 }

@@ -110,6 +110,12 @@ impl<'a> Value<'a> {
         if self.is_present() { scalar::float(self.json).unwrap_or_default().max(0.0) } else { 0.0 }
     }
 
+    pub fn optional_number(self) -> Result<Option<f64>, Error> {
+        let number =
+            if self.is_present() { Some(scalar::float(self.json).map_err(|cause| self.error(&cause))?) } else { None };
+        Ok(number.filter(|number| number.is_finite()))
+    }
+
     pub fn small_count(self) -> Result<u32, Error> {
         u32::try_from(self.count()?).map_err(|_| self.error(scalar::OUT_OF_RANGE))
     }
@@ -156,7 +162,7 @@ impl<'a> Value<'a> {
     }
 
     /// The items of the valid value `json`, which must be a list.
-    pub(super) fn items_of_valid(json: &'a str, budget: &ItemBudget) -> Result<Vec<&'a str>, Error> {
+    pub fn items_of_valid(json: &'a str, budget: &ItemBudget) -> Result<Vec<&'a str>, Error> {
         if !json.starts_with('[') {
             return Err(Error::new(ErrorKind::BadValue, "expected a list"));
         }

@@ -2,14 +2,17 @@
 //! already keep their digits and their order.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
+
+use serde::Serialize;
 
 use super::items::ItemBudget;
 use super::scalar;
 use super::value::{Object, Value};
 use crate::bytes::find_special;
 use crate::error::Error;
-use crate::field::Json;
+use crate::field::{Json, Text};
 
 /// A value that is yet to be written.
 #[derive(Clone, Debug)]
@@ -17,6 +20,8 @@ pub(crate) enum Draft<'a> {
     /// Valid JSON.
     Json(Cow<'a, str>),
     Text(Cow<'a, str>),
+    /// One string in two pieces, so that a file need not be copied to put a word in front of it.
+    Joined(Box<(String, &'a str)>),
     List(Vec<Draft<'a>>),
     Object(ObjectWriter<'a>),
 }
@@ -87,6 +92,7 @@ impl<'a> ObjectWriter<'a> {
     pub fn with_if_any(self, key: &'a str, value: Draft<'a>) -> Self {
         let is_empty = match &value {
             Draft::Json(text) | Draft::Text(text) => text.is_empty(),
+            Draft::Joined(_) => false,
             Draft::List(items) => items.is_empty(),
             Draft::Object(object) => object.0.is_empty(),
         };
@@ -155,15 +161,54 @@ impl<'a> ObjectWriter<'a> {
     }
 
     /// These members, and then those of `defaults` that are not among them. A null removes a default.
+    /// A default that was put together as an object is merged in the same way, and any other is replaced.
     pub fn or_defaults(mut self, defaults: Self) -> Self {
-        for (key, value) in defaults.0 {
-            if !self.0.iter().any(|member| member.0 == key) {
-                self.0.push((key, value));
-            } else if !self.has(&key) {
-                self.remove(&key);
+        if self.0.is_empty() {
+            return defaults;
+        }
+        let positions: HashMap<_, _> = self.0.iter().enumerate().map(|(at, (key, _))| (key.clone(), at)).collect();
+        let mut removed = HashSet::new();
+        for (key, default) in defaults.0 {
+            let Some(&at) = positions.get(&key) else {
+                self.0.push((key, default));
+                continue;
+            };
+            let given = &mut self.0[at].1;
+            if matches!(given, Draft::Json(json) if json == "null") {
+                removed.insert(key);
+            } else if let (Draft::Object(default), Some(object)) = (default, given.open()) {
+                *object = std::mem::take(object).or_defaults(default);
             }
         }
+        self.0.retain(|(key, _)| !removed.contains(key));
         self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The member, to be changed in its place, if it is an object.
+    pub fn object_mut(&mut self, key: &str) -> Option<&mut Self> {
+        self.0.iter_mut().rfind(|member| member.0 == key)?.1.open()
+    }
+
+    pub fn members_mut(&mut self) -> impl Iterator<Item = (&mut Cow<'a, str>, &mut Draft<'a>)> {
+        self.0.iter_mut().map(|(key, value)| (key, value))
+    }
+
+    /// Leaves the member out if there is no number.
+    pub fn number(self, key: &'a str, number: Option<impl Serialize>) -> Self {
+        self.json(key, number.map(|number| String::from(Json::of(&number))).unwrap_or_default())
+    }
+
+    /// Leaves the member out unless it is true.
+    pub fn flag(self, key: &'a str, is_on: bool) -> Self {
+        self.json(key, if is_on { "true" } else { "" })
+    }
+
+    pub fn object_if_any(self, key: &'a str, object: Self) -> Self {
+        self.with_if_any(key, Draft::Object(object))
     }
 
     #[inline(never)]
@@ -184,6 +229,14 @@ impl<'a> Draft<'a> {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 
+    /// Takes an object apart, if this is one, so that its members can be changed.
+    pub fn open(&mut self) -> Option<&mut ObjectWriter<'a>> {
+        if let Self::Json(Cow::Borrowed(json)) = *self {
+            *self = Self::Object(ObjectWriter::of_valid(json, &ItemBudget::for_document(json)).ok()?);
+        }
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+
     #[inline(never)]
     pub fn finish(self) -> Json {
         Json::from_valid(&self.into_string())
@@ -202,6 +255,7 @@ impl<'a> Draft<'a> {
         match self {
             Self::Json(json) => json.len(),
             Self::Text(text) => text.len() + 2,
+            Self::Joined(pieces) => pieces.0.len() + pieces.1.len() + 2,
             Self::List(items) => items.iter().map(|item| item.len_without_escapes() + 1).sum::<usize>() + 2,
             Self::Object(object) => {
                 object.0.iter().map(|(key, value)| key.len() + value.len_without_escapes() + 4).sum::<usize>() + 2
@@ -213,6 +267,12 @@ impl<'a> Draft<'a> {
         match self {
             Self::Json(part) => json.push_str(part),
             Self::Text(text) => quote(text, json),
+            Self::Joined(pieces) => {
+                json.push('"');
+                escape(&pieces.0, json);
+                escape(pieces.1, json);
+                json.push('"');
+            }
             Self::List(items) => {
                 json.push('[');
                 let values = items.iter().filter(|item| !matches!(item, Self::Json(part) if part.is_empty()));
@@ -242,6 +302,12 @@ impl<'a> From<ObjectWriter<'a>> for Draft<'a> {
     }
 }
 
+impl<'a> From<&'a Text> for Draft<'a> {
+    fn from(text: &'a Text) -> Self {
+        Self::Text(text.into())
+    }
+}
+
 /// A list leaves out the `Json` that is no value.
 impl<'a> From<&'a Json> for Draft<'a> {
     fn from(json: &'a Json) -> Self {
@@ -255,15 +321,20 @@ pub(crate) fn objects(json: &str) -> Option<Vec<ObjectWriter<'_>>> {
     objects_of_valid(json.trim_ascii())
 }
 
-fn objects_of_valid(json: &str) -> Option<Vec<ObjectWriter<'_>>> {
+pub(crate) fn objects_of_valid(json: &str) -> Option<Vec<ObjectWriter<'_>>> {
     let budget = ItemBudget::for_document(json);
     let items = Value::items_of_valid(json, &budget).ok()?;
     items.into_iter().map(|item| ObjectWriter::of_valid(item, &budget).ok()).collect()
 }
 
-/// serde_json looks at each byte by itself, so the long plain stretches are copied here.
-fn quote(text: &str, json: &mut String) {
+pub(super) fn quote(text: &str, json: &mut String) {
     json.push('"');
+    escape(text, json);
+    json.push('"');
+}
+
+/// serde_json looks at each byte by itself, so the long plain stretches are copied here.
+fn escape(text: &str, json: &mut String) {
     let mut rest = text;
     while let Some(at) = find_special(rest.as_bytes()) {
         json.push_str(&rest[..at]);
@@ -278,5 +349,4 @@ fn quote(text: &str, json: &mut String) {
         rest = &rest[at + 1..];
     }
     json.push_str(rest);
-    json.push('"');
 }

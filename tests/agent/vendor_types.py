@@ -51,7 +51,11 @@ def conform(value, expected, place="request"):
         for index, item in enumerate(value):
             conform(item, arguments[0], f"{place}[{index}]")
     else:
-        require(expected is object or type(value) is expected, place, f"is no {expected}")
+        require(
+            expected is object or type(value) is expected or (expected, type(value)) == (float, int),
+            place,
+            f"is no {expected}",
+        )
 
 
 def require(holds, place, fault):
@@ -67,8 +71,10 @@ class GeminiRequest(BaseModel):
     """The SDK has types for the members of the body, but none for the whole."""
 
     contents: list[genai.Content]
-    tools: list[genai.Tool]
-    instruction: genai.Content = Field(alias="systemInstruction")
+    tools: list[genai.Tool] = []
+    instruction: genai.Content | None = Field(None, alias="systemInstruction")
+    generation: genai.GenerationConfig | None = Field(None, alias="generationConfig")
+    calling: genai.ToolConfig | None = Field(None, alias="toolConfig")
 
 
 def check_ollama(request):

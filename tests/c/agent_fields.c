@@ -77,6 +77,7 @@ static void check_turn_end(const lb_turn_end_payload_t *it) {
     CHECK(it->usage->cache_write_tokens == 9007199254741413);
     CHECK(it->usage->reasoning_tokens == 9007199254741415);
     CHECK_TEXT(it->message_json, "[212]");
+    CHECK_TEXT(it->container, "t260");
     CHECK(it->usage->total_input_tokens == 9007199254741461);
     CHECK(it->usage->total_output_tokens == 9007199254741463);
     CHECK(it->usage->cost == 253.5);
@@ -134,6 +135,10 @@ static void check_input_required(const lb_input_required_payload_t *it) {
     CHECK_TEXT(it->tool_name, "t246");
     CHECK_TEXT(it->input_json, "[247]");
     CHECK_TEXT(it->data_json, "[248]");
+    CHECK(it->num_options == 1 && it->multi_select && it->options[0]->kind == LB_INPUT_OPTION_REJECT_ONCE);
+    CHECK_TEXT(it->options[0]->id, "t261");
+    CHECK_TEXT(it->options[0]->label, "t262");
+    CHECK_TEXT(it->options[0]->description, "t263");
 }
 
 static void check_event(const lb_agent_event_t *event) {

@@ -79,6 +79,7 @@ static void check_turn_end(const TurnEndPayload &it) {
     CHECK(it.usage.cache_write_tokens == 9007199254741413);
     CHECK(it.usage.reasoning_tokens == 9007199254741415);
     CHECK(it.message_json == "[212]");
+    CHECK(it.container == "t260");
     CHECK(it.usage.total_input_tokens == 9007199254741461);
     CHECK(it.usage.total_output_tokens == 9007199254741463);
     CHECK(it.usage.cost == 253.5);
@@ -136,6 +137,8 @@ static void check_input_required(const InputRequiredPayload &it) {
     CHECK(it.tool_name == "t246");
     CHECK(it.input_json == "[247]");
     CHECK(it.data_json == "[248]");
+    CHECK(it.options.size() == 1 && it.multi_select && it.options[0].kind == InputOptionKind::RejectOnce);
+    CHECK(it.options[0].id == "t261" && it.options[0].label == "t262" && it.options[0].description == "t263");
 }
 
 static void check_event(const AgentEvent &event) {

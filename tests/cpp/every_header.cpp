@@ -1,4 +1,5 @@
 // Linked beside each test: a definition that lacks `inline` would then exist twice.
+#define None 0L // As X11 has it.
 #include <lbstream/agent_context.hpp>
 #include <lbstream/agent_event.hpp>
 #include <lbstream/decoder.hpp>

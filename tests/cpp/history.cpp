@@ -44,6 +44,58 @@ static void a_whole_loop() {
     CHECK(!History::from_json("{}", &error) && error.kind == StreamErrorKind::WrongFormat);
 }
 
+static void a_chat_that_is_read_drawn_and_edited() {
+    StreamError error;
+    CHECK(!History::from_request(Dialect::Gemini, "{}", &error) && has(error.message, "`contents`"));
+    History history = *History::from_request(Dialect::OpenaiResponses, R"({"input":"Old?"})");
+    CHECK(history.edit_user_text(0, "New?") && history.add_user_file("application/pdf", "%P\0F"sv, "a.pdf"));
+    CHECK(history.add_model_text("Looking.") && history.add_model_call("chart") && history.add_model_call("fails"));
+    ToolOutput chart = "Here.";
+    CHECK(chart.add_file("image/png", "png") && chart.add_file_url("image/png", "https://example.com/b.png"));
+    CHECK(history.add_tool_output(history.call_id(0), chart) && history.call_id(2).empty());
+    CHECK(history.add_tool_output(history.call_id(1), ToolOutput::error("No.")));
+    history.push(Item<AgentEvent>::from_json(R"({"type":"text_delta","delta":"Half"})"));
+    CHECK(history.keep_partial() == HistoryOutcome::Stopped && history.set_data("1") &&
+          history.set_message_data(0, "2"));
+    CHECK(history.add_user_file_url("image/png", "https://example.com/c.png") &&
+          history.leave_out_oldest(1, "So.") == 1);
+
+    const HistoryView view = history.clone().view();
+    CHECK(view.summary == "So." && view.data_json == "1" && view.messages.at(0).data_json == "2");
+    CHECK(decode_base64(view.messages.at(0).parts.at(1).file->base64) == "%P\0F"sv && !view.messages.at(0).is_sent);
+    CHECK(view.messages.at(1).parts.at(3).files.size() == 2 && view.messages.at(1).parts.at(4).is_error);
+    CHECK(history.drop_reply() && history.view().messages.size() == 4);
+}
+
+static void options() {
+    const auto schema = JsonBuilder()
+                            .set_integer("/a/-", 1)
+                            .set_number("/a/-", 0.5)
+                            .set_boolean("/b", true)
+                            .set_json("/c", "null")
+                            .set_text("/d", "\"")
+                            .to_json();
+    CHECK(schema == R"({"a":[1,0.5],"b":true,"c":null,"d":"\""})" && !JsonBuilder().set_text("no slash", "").to_json());
+    CHECK(JsonDocument(*schema).subtree("/a").value == "[1,0.5]" && !JsonDocument(*schema).subtree("/e").found());
+
+    History history;
+    CHECK(history.add_tool("now", "") && history.set_tool_choice(ToolChoice::Named, "now") &&
+          history.set_output_schema(*schema));
+    CHECK(history.set_temperature(0.25) && history.set_top_p(0.75) && history.add_stop_sequence("END") &&
+          history.set_effort(Effort::None));
+    history.set_max_tokens(9);
+    history.set_thinking_budget(2000);
+    history.set_parallel_calls(false);
+    history.set_strict_tools(true);
+    history.set_caching(true);
+    for (const char *part :
+         {"0.25", "0.75", "END", ":9,", "2000", "disable_parallel", "strict", "cache_control", "[1,0.5]"}) {
+        CHECK(has(history.request(Dialect::Anthropic), part));
+    }
+    history.clear_options();
+    CHECK(!has(history.request(Dialect::Anthropic), "END"));
+}
+
 static void look_ups() {
     const std::string json = R"({"n":-2,"ok":false,"text":"ab"})";
     const JsonDocument whole(json);
@@ -63,6 +115,8 @@ static void look_ups() {
 
 int main() {
     a_whole_loop();
+    a_chat_that_is_read_drawn_and_edited();
+    options();
     look_ups();
     return 0;
 }

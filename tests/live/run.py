@@ -1,6 +1,6 @@
 """Takes the example agent through tool loops and failures on a real llama-server. `.ci/live` runs it.
 
-usage: run.py FOLDER, which holds agent, model.gguf and llama/
+usage: run.py FOLDER, which holds agent, import_chat, model.gguf and llama/
 """
 
 import json
@@ -18,6 +18,12 @@ from typing import Any
 ROUTES = {"openai": "/v1/chat/completions", "anthropic": "/v1/messages", "responses": "/v1/responses"}
 CONTEXT_TOKENS = 1024
 START_SECONDS = 120
+SCHEMA = {
+    "type": "object",
+    "properties": {"symbol": {"enum": ["ACME", "ZETA"]}, "is_cheap": {"type": "boolean"}},
+    "required": ["symbol", "is_cheap"],
+    "additionalProperties": False,
+}
 
 
 def is_ready(port: int) -> bool:
@@ -53,27 +59,28 @@ def expect(holds: bool, claim: str) -> None:
 
 
 def worked_examples() -> str:
-    """A saved history of synthetic exchanges. So small a model calls a tool only by imitation."""
-    entries: list[dict[str, Any]] = []
+    """A request to Gemini with synthetic exchanges. So small a model calls a tool only by imitation."""
+    contents: list[dict[str, Any]] = []
     for symbol, price in [("ACME", "12.75"), ("ZETA", "301.40"), ("MOON", "7.05")]:
-        result = {"content": f"{symbol} costs ${price}", "is_error": False}
-        call = {"id": f"call_{symbol}", "name": "get_quote", "input": {"symbol": symbol}, "result": result}
-        entries += [
-            {"role": "user", "parts": [{"type": "text", "text": f"Look up {symbol}."}]},
-            {"role": "model", "text": "", "calls": [call], "questions": []},
-            {"role": "model", "text": f"One share of {symbol} is ${price}.", "calls": [], "questions": []},
+        result = {"name": "get_quote", "response": {"output": f"{symbol} costs ${price}"}}
+        contents += [
+            {"role": "user", "parts": [{"text": f"Look up {symbol}."}]},
+            {"role": "model", "parts": [{"functionCall": {"name": "get_quote", "args": {"symbol": symbol}}}]},
+            {"role": "user", "parts": [{"functionResponse": result}]},
+            {"role": "model", "parts": [{"text": f"One share of {symbol} is ${price}."}]},
         ]
-    history = {"id": "live", "model": "", "instructions": "", "tools": [], "provider_tools": []}
-    numbered = [{"serial": serial, **entry} for serial, entry in enumerate(entries)]
-    whole = {**history, "next_serial": len(entries), "entries": numbered}
-    return json.dumps({"format": "lbstream-history", "version": 1, "history": whole})
+    return json.dumps({"contents": contents})
 
 
 class Chat:
     def __init__(self, folder: Path, port: int, title: str) -> None:
         print(f"== {title}")
         self.agent, self.port, self.file = folder / "agent", port, folder / "chat.json"
-        self.file.write_text(worked_examples())
+        self.import_request()
+
+    def import_request(self, schema: str = "") -> None:
+        command = [str(self.agent.with_name("import_chat")), worked_examples(), schema]
+        self.file.write_bytes(subprocess.check_output(command))
 
     def ask(self, dialect: str, question: str, settings: str = "") -> tuple[int, str]:
         """Gives the agent's exit status, and all that it printed."""
@@ -104,12 +111,17 @@ class Chat:
 def main(folder: Path) -> None:
     with llama_server(folder) as port:
         for dialect, route in ROUTES.items():
-            Chat(folder, port, f"a tool loop on {route}").look_up(dialect, "EXRB")
+            Chat(folder, port, f"an imported chat goes on with a tool loop on {route}").look_up(dialect, "EXRB")
 
         chat = Chat(folder, port, "a change of API in mid-chat")
         for dialect, symbol in zip(ROUTES, ["EXRB", "NOVA", "BOLT"], strict=True):
             chat.look_up(dialect, symbol)
         expect(set(chat.dialects()) == set(ROUTES), "one history holds turns of all three")
+
+        chat = Chat(folder, port, "an answer that fits a schema")
+        chat.import_request(json.dumps(SCHEMA))
+        status, output = chat.ask("openai", "What is the price of ACME?")
+        expect(status == 0 and list(json.loads(output)) == ["symbol", "is_cheap"], "the answer fits the schema")
 
         # The Responses route says `completed` when tokens run out, so only these two can tell.
         chat = Chat(folder, port, "a call that max_tokens cuts")

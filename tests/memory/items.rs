@@ -55,6 +55,25 @@ fn a_saved_history_has_the_limit_too() {
 }
 
 #[test]
+fn so_has_a_request_that_is_read() {
+    let body = filled(r#"{"messages":[{"role":"user","content":[@{}@]}]}"#, TOO_MANY, "");
+    let error = History::from_request(Dialect::Anthropic, &body).map(drop).unwrap_err();
+    assert!(error.kind() == ErrorKind::Limit && error.message().contains("items"), "{error}");
+}
+
+#[test]
+fn a_request_copies_a_large_file_once_and_a_clone_never() {
+    const SIZE: u64 = 3 << 20;
+    let mut history = History::new();
+    history.add_user_image("image/png", &vec![7; SIZE as usize]).unwrap();
+    assert!(measure(|| drop(history.clone())).bytes_total < 1000);
+    for &dialect in &Dialect::ALL[3..] {
+        let peak = measure(|| drop(history.request(dialect, "").unwrap())).bytes_max;
+        assert!(peak < SIZE * 3 / 2, "{peak} bytes for {dialect}");
+    }
+}
+
+#[test]
 fn a_saved_transcript_of_any_depth_fits_a_small_stack() {
     let open = |depth: usize| {
         let steps = format!("{}[]{}", r#"[{"children":"#.repeat(depth), "}]".repeat(depth));

@@ -30,7 +30,7 @@ fn ids_that_are_missing_repeated_or_unfit_are_made_up() {
     for id in ["lb0000001", "", "same", "same", "functions.f:0", &"x".repeat(41), "lb0000002"] {
         signed_reply(&mut history, Dialect::Gemini, id);
     }
-    let expected = ["lb0000001", "lb0000002", "same", "lb0000003", "lb0000004", "lb0000005", "lb0000006"];
+    let expected = ["lb0000001", "lb0000002", "same", "lb0000003", "lb9a7d792", "lb9a5feee", "lb0000004"];
     for dialect in NEED_IDS {
         assert_eq!(call_ids(&history, dialect), expected, "{dialect:?}");
     }

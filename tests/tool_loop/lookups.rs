@@ -129,3 +129,22 @@ fn it_agrees_with_serde_json_on_mutated_text() {
     }
     assert!(valid > 1000);
 }
+
+#[test]
+fn a_subtree_is_json_text_with_its_digits() {
+    let json = JsonDocument::parse(r#"{"a": {"b": [0.10, "x\n", null]}}"#).unwrap();
+    assert_eq!(json.json("/a"), Ok(r#"{"b":[0.10,"x\n",null]}"#.to_owned()));
+    assert!(json.json("/b").is_err());
+}
+
+#[test]
+fn a_builder_escapes_and_refuses_what_it_cannot_set() {
+    let mut builder = lbstream::JsonBuilder::new();
+    builder.set_text("/a~1b/-", "\"\n").unwrap().set_integer("/a~1b/-/n", -2).unwrap().set_json("/c", " [] ").unwrap();
+    builder.set_boolean("/a~1b/1/is", true).unwrap().set_number("/d", 0.5).unwrap();
+    for pointer in ["no slash", "/c/-", "/a~1b/5", &"/x".repeat(200)] {
+        assert!(builder.set_integer(pointer, 1).is_err(), "{pointer}");
+    }
+    assert!(builder.set_number("/d", f64::NAN).is_err() && builder.set_json("/d", "{").is_err());
+    assert_eq!(builder.to_json(), r#"{"a/b":["\"\n",{"n":-2,"is":true}],"c":[],"d":0.5}"#);
+}

@@ -1,10 +1,16 @@
 //! The history and the look-ups in arguments. All events and messages here are synthetic.
 
+mod chat;
+mod files;
 mod ids;
+mod imports;
 mod lookups;
+mod mended;
+mod options;
 mod partial;
 mod providers;
 mod questions;
+mod random_edits;
 mod replies;
 mod requests;
 mod saved;

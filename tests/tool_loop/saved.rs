@@ -8,11 +8,36 @@ use crate::support::*;
 /// Version 1 as it was first written. Never rewrite it: it stands for users' files.
 const VERSION_1: &str = include_str!("../data/history_v1.json");
 
+/// The same for version 2.
+const VERSION_2: &str = include_str!("../data/history_v2.json");
+
+fn all_strings(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(all_strings).collect(),
+        Value::Object(members) => members.values().flat_map(all_strings).collect(),
+        other => other.as_str().map(str::to_owned).into_iter().collect(),
+    }
+}
+
+#[test]
+fn version_2_opens_whole() {
+    let history = History::from_json(VERSION_2).unwrap();
+    let as_value = |json: &str| serde_json::from_str::<Value>(json).unwrap();
+    assert_eq!(as_value(&history.to_json()), as_value(VERSION_2));
+    let anthropic = history.request(Dialect::Anthropic, "").unwrap();
+    for part in ["Be brief.", "They said hello.", "\"top_k\":5", "\"temperature\":0.5", "JVBERg==", "PRIVATE", "Half"] {
+        assert!(anthropic.contains(part), "{part}");
+    }
+}
+
 #[test]
 fn version_1_opens_whole() {
     let mut history = History::from_json(VERSION_1).unwrap();
-    let as_value = |json: &str| serde_json::from_str::<Value>(json).unwrap();
-    assert_eq!(as_value(&history.to_json()), as_value(VERSION_1));
+    let migrated = history.to_json();
+    for text in all_strings(&serde_json::from_str(VERSION_1).unwrap()).iter().filter(|text| *text != "image") {
+        assert!(text.is_empty() || migrated.contains(&json!(text).to_string()), "{text} is lost");
+    }
+    assert_eq!(History::from_json(&migrated).unwrap().to_json(), migrated);
     assert_eq!(history.next_call(0).unwrap().1.name, "confirm");
     assert_eq!(history.next_question(0).unwrap().1.message, "Which account?");
 
@@ -59,7 +84,7 @@ fn a_damaged_file_is_refused_with_its_cause() {
         (VERSION_1[..400].to_owned(), ErrorKind::NotJson, "EOF"),
         ("[]".to_owned(), ErrorKind::WrongFormat, "not a saved history"),
         (transcript, ErrorKind::WrongFormat, "lbstream-history"),
-        (VERSION_1.replace("\"version\": 1", "\"version\": 2"), ErrorKind::WrongFormat, "version 2"),
+        (VERSION_1.replace("\"version\": 1", "\"version\": 3"), ErrorKind::WrongFormat, "version 3"),
         (VERSION_1.replace("\"48.20\"", "48.20"), ErrorKind::BadValue, "entries[1]: calls[0]: result: `content`"),
         (VERSION_1.replace("\"entries\"", "\"other\""), ErrorKind::BadValue, "`entries`"),
     ] {

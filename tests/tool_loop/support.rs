@@ -1,6 +1,6 @@
 //! Builds histories from events in their JSON form.
 
-use lbstream::{AgentEvent, Decoded, Dialect, History, HistoryOutcome};
+use lbstream::{AgentEvent, Decoded, Decoder, Dialect, History, HistoryOutcome};
 use serde_json::{Value, json};
 
 pub const PROVIDERS: [Dialect; 7] = [
@@ -12,6 +12,26 @@ pub const PROVIDERS: [Dialect; 7] = [
     Dialect::Bedrock,
     Dialect::AgUi,
 ];
+
+/// Those whose requests can also be read.
+pub const MODEL_FORMATS: &[Dialect] = PROVIDERS.split_at(6).0;
+
+/// Plays these frames through a decoder.
+pub fn streamed(history: &mut History, dialect: Dialect, frames: &[Value]) -> HistoryOutcome {
+    let mut decoder = Decoder::<AgentEvent>::new(dialect);
+    for frame in frames {
+        let data = frame.as_str().map_or(frame.to_string(), str::to_owned);
+        decoder.feed(format!("data: {data}\n\n").as_bytes()).unwrap();
+    }
+    decoder.finish();
+    decoder.events().for_each(|event| history.push_agent_event(&event.unwrap()));
+    history.finish()
+}
+
+/// Plays a turn of one text.
+pub fn say(history: &mut History, answer: &str) {
+    assert_eq!(reply(history, &[text(answer), end("end_turn")]), HistoryOutcome::Whole);
+}
 
 pub fn push(history: &mut History, events: &[Value]) {
     for event in events {

@@ -657,6 +657,8 @@ struct TurnEndPayload {
     std::string message_json{};
     /// The name of the provider dialect that `message_json` is written in; "" for other sources.
     std::string dialect{};
+    /// The id of the container in which Anthropic runs the turn's code; "" if there is none.
+    std::string container{};
 
     /// Copies the C struct.
     static TurnEndPayload from_c(const lb_turn_end_payload_t &c) {
@@ -667,8 +669,11 @@ struct TurnEndPayload {
             Usage::from_c(*c.usage),
             c.message_json,
             c.dialect,
+            c.container,
         };
     }
+
+    LB_STREAM_BINDS(turn, stop_reason, raw_stop_reason, usage, message_json, dialect)
 };
 
 /// What a whole run came to.
@@ -792,5 +797,7 @@ LB_STREAM_BINDING_SIZE(Usage, 7)
 LB_STREAM_BINDING_SIZE(AgentErrorPayload, 3)
 
 LB_STREAM_BINDING_SIZE(ToolCallPayload, 4)
+
+LB_STREAM_BINDING_SIZE(TurnEndPayload, 6)
 
 #endif

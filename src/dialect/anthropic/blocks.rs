@@ -13,12 +13,19 @@ use crate::json::value::{Object, Value};
 pub(super) struct Blocks {
     /// The part index of the block with each index.
     part_indexes: BTreeMap<u64, usize>,
-    /// The text that compaction blocks have got, by the block's part index.
-    pub summaries: BTreeMap<usize, String>,
+    /// What compaction blocks have got, by the block's part index.
+    pub summaries: BTreeMap<usize, Summary>,
     /// The text blocks that stopped as incomplete, unless a fallback model has taken over since.
     incomplete_texts: Vec<usize>,
     /// A block stopped of which nothing else came.
     pub has_stray_stop: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Summary {
+    /// None where the compaction failed.
+    pub content: Option<String>,
+    pub encrypted_content: Text,
 }
 
 impl Blocks {
@@ -119,9 +126,13 @@ impl Blocks {
         if kind == "citations_delta" {
             cite(part_index, delta.get("citation"), turn, out);
         } else if kind == "compaction_delta" {
-            let more = delta.str("content");
-            if turn.take_for_message(more.len(), out) {
-                self.summaries.entry(part_index).or_default().push_str(&more);
+            let (more, sealed) = (delta.get("content"), delta.text("encrypted_content"));
+            if turn.take_for_message(more.raw().len() + sealed.len(), out) {
+                let summary = self.summaries.entry(part_index).or_default();
+                if more.is_present() {
+                    summary.content.get_or_insert_default().push_str(&more.str());
+                }
+                summary.encrypted_content = sealed.or(&summary.encrypted_content).clone();
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The turn as Anthropic wants it back.
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, Summary};
 use crate::dialect::provider::{Body, Part, Turn};
 use crate::event::{ReasoningBlockKind, StopReason};
 use crate::field::Json;
@@ -12,7 +12,7 @@ pub(super) fn write(turn: &Turn, blocks: &Blocks) -> Json {
     ObjectWriter::of_role("assistant").list("content", content).finish()
 }
 
-fn block<'a>(turn: &'a Turn, part: &'a Part, summary: Option<&'a String>) -> Option<Draft<'a>> {
+fn block<'a>(turn: &'a Turn, part: &'a Part, summary: Option<&'a Summary>) -> Option<Draft<'a>> {
     let of_type = ObjectWriter::of_type;
     let block = match &part.body {
         Body::Text(body) => {
@@ -37,7 +37,11 @@ fn block<'a>(turn: &'a Turn, part: &'a Part, summary: Option<&'a String>) -> Opt
         }
         Body::Call(_) => ObjectWriter::copy_of(&part.sent, &["input"]).json("input", &part.accepted_call()?.input),
         Body::Verbatim => match summary {
-            Some(summary) => ObjectWriter::copy_of(&part.sent, &["content"]).text("content", summary),
+            Some(summary) => {
+                let block =
+                    ObjectWriter::copy_of(&part.sent, &[]).text_if_any("encrypted_content", &summary.encrypted_content);
+                summary.content.iter().fold(block, |block, content| block.text("content", content))
+            }
             None => return Some(&part.sent).filter(|sent| !sent.is_blank()).map(Draft::from),
         },
     };

@@ -86,6 +86,7 @@ impl Anthropic {
         *self = Self { just_started: Some(id.clone()), ..Self::default() };
         turn.start(TurnStartPayload { id, model: message.text("model"), ..Default::default() }, out);
         turn.usage = usage;
+        note_container(&message, turn);
         if message.has("stop_reason") {
             turn.stop = Stop::named(message.text("stop_reason"));
         }
@@ -136,6 +137,7 @@ fn update_message(frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), 
     if !delta.get("stop_reason").is_blank() {
         turn.set_stop(Stop::named(delta.text("stop_reason")));
     }
+    note_container(&delta, turn);
     let details = [delta.get("container"), delta.get("stop_details"), delta.get("stop_sequence")];
     if details.iter().any(|detail| !detail.is_blank())
         || !counts.get("server_tool_use").or(counts.get("iterations")).is_blank()
@@ -143,6 +145,10 @@ fn update_message(frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), 
         out.pass_frame_on("message_delta");
     }
     Ok(())
+}
+
+fn note_container(message: &Object, turn: &mut Turn) {
+    turn.container = message.get("container").object_or_empty().text("id").or(&turn.container).clone();
 }
 
 fn with_counts(known: &Usage, counts: &Object) -> Result<Usage, Error> {

@@ -1,6 +1,7 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
 mod fragments;
+mod message;
 mod reasoning;
 
 use std::collections::HashSet;
@@ -16,9 +17,8 @@ use crate::field::is_blank;
 use crate::field::{Json, Text};
 use crate::frame::{Ending, Frame};
 use crate::json::value::{Object, Value};
-use crate::json::write::ObjectWriter;
 use fragments::Fragments;
-use reasoning::SignedReasoning;
+use message::{ReasoningForm, ToSendBack};
 
 pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
     frame_type.is_empty() && (frame.has("choices") || frame.str("object").starts_with("chat.completion"))
@@ -29,11 +29,7 @@ pub(super) struct OpenaiChat {
     has_text: bool,
     has_refused: bool,
     reasoning_part: Option<usize>,
-    /// DeepSeek wants its reasoning back under that key, which other servers refuse.
-    has_reasoning_content: bool,
-    details: SignedReasoning,
-    thinking_blocks: SignedReasoning,
-    extra_content: Json,
+    to_send_back: ToSendBack,
     fragments: Fragments,
     /// Perplexity repeats its sources in every chunk.
     cited: HashSet<Text>,
@@ -235,7 +231,11 @@ impl OpenaiChat {
         out: &mut Out,
     ) -> Result<Json, Error> {
         let (first, second) = (delta.get("reasoning_content"), delta.get("reasoning"));
-        self.has_reasoning_content |= first.is_present();
+        if first.is_present() {
+            self.to_send_back.reasoning_form = ReasoningForm::ReasoningContent;
+        } else if !second.is_empty_text() && self.to_send_back.reasoning_form == ReasoningForm::None {
+            self.to_send_back.reasoning_form = ReasoningForm::Reasoning;
+        }
         // Were the first one empty, the second would count.
         contents.has_more |= !first.is_empty_text() && !second.is_empty_text();
         let text = if first.is_empty_text() { second } else { first };
@@ -243,8 +243,8 @@ impl OpenaiChat {
 
         let (details, blocks) = (delta.get("reasoning_details"), delta.get("thinking_blocks"));
         contents.has_more |= !details.or(blocks).is_blank();
-        self.thinking_blocks.add(blocks, turn, out)?;
-        let texts = self.details.add(details, turn, out)?;
+        self.to_send_back.thinking_blocks.add(blocks, turn, out)?;
+        let texts = self.to_send_back.details.add(details, turn, out)?;
         if !text.is_empty_text() {
             return Ok(Json::default());
         }
@@ -268,6 +268,7 @@ impl OpenaiChat {
                 self.stream(Channel::Answer(None), part.get("text"), contents, turn, out);
                 continue;
             }
+            self.to_send_back.reasoning_form = ReasoningForm::ThinkingPart;
             let thinking = part.get("thinking");
             if thinking.is_list() {
                 for inner in thinking.objects()? {
@@ -287,11 +288,12 @@ impl OpenaiChat {
 
     /// Gives whether the delta had any.
     fn read_extras(&mut self, delta: &Object, turn: &mut Turn, out: &mut Out) -> Result<bool, Error> {
-        let extras = ["annotations", "audio", "images", "extra_content", "executed_tools"].map(|key| delta.get(key));
+        let extras = ["annotations", "audio", "images", "extra_content", "executed_tools", "reasoning_opaque"]
+            .map(|key| delta.get(key));
         if extras.iter().all(|extra| extra.is_blank()) {
             return Ok(false);
         }
-        let [annotations, audio, images, extra_content, executed_tools] = extras;
+        let [annotations, audio, images, extra_content, executed_tools, opaque] = extras;
         if !executed_tools.is_blank() {
             out.other("executed_tools", executed_tools.json());
         }
@@ -306,6 +308,13 @@ impl OpenaiChat {
         }
         if !audio.is_blank() {
             out.other("audio", audio.json());
+            let spoken = audio.object_or_empty().text("transcript");
+            if turn.take_for_message(spoken.len(), out) {
+                self.to_send_back.spoken.append(&spoken);
+            }
+        }
+        if !opaque.is_blank() && turn.take_for_message(opaque.raw().len(), out) {
+            self.to_send_back.reasoning_opaque = opaque.text();
         }
         for image in images.list_or_empty()? {
             let address = image.object_or_empty().get("image_url");
@@ -313,7 +322,7 @@ impl OpenaiChat {
             out.emit(AgentEvent::Media(MediaPayload::at(&url.str())));
         }
         if !extra_content.is_blank() && turn.take_for_message(extra_content.raw().len(), out) {
-            self.extra_content = extra_content.json();
+            self.to_send_back.extra_content = extra_content.json();
         }
         Ok(true)
     }
@@ -334,25 +343,7 @@ impl OpenaiChat {
             turn.stop.reason = StopReason::Refusal;
         }
         self.fragments.end(turn);
-        turn.end(&|turn| self.message(turn), out);
-    }
-
-    fn message(&self, turn: &Turn) -> Json {
-        let calls = turn.parts().iter().filter_map(|part| {
-            let call = part.accepted_call()?;
-            Some(call.as_function(&call.input).json("extra_content", &part.sent))
-        });
-        let mut message = ObjectWriter::new().text("role", "assistant").text_if_any("content", turn.answer.as_str());
-        if self.has_reasoning_content {
-            let reasoning = self.reasoning_part.and_then(|part_index| turn.parts()[part_index].whole_reasoning());
-            message = message.text("reasoning_content", reasoning.map_or("", |block| &block.text));
-        }
-        message
-            .list_if_any("reasoning_details", self.details.write())
-            .list_if_any("thinking_blocks", self.thinking_blocks.write())
-            .json("extra_content", &self.extra_content)
-            .list_if_any("tool_calls", calls)
-            .finish()
+        turn.end(&|turn| self.to_send_back.message(turn, self.reasoning_part), out);
     }
 }
 

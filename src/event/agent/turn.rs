@@ -160,6 +160,9 @@ pub struct TurnEndPayload {
     /// The name of the provider dialect that `message_json` is written in; "" for other sources.
     #[serde(skip_serializing_if = "is_default")]
     pub dialect: Text,
+    /// The id of the container in which Anthropic runs the turn's code; "" if there is none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub container: Text,
 }
 
 /// What a whole run came to.

@@ -7,11 +7,7 @@ use super::{free_unless_forked, set, text};
 use crate::client::{Config, Language, OAuth, Timeout};
 use crate::error::Error;
 use crate::ffi::StreamStatus;
-use crate::ffi::boundary::{guard_new, guard_out, new_handle};
-
-fn numbered<T: Copy>(all: &[T], number: u32) -> Result<T, Error> {
-    all.get(number as usize).copied().ok_or_else(|| Error::invalid_argument("there is no such number"))
-}
+use crate::ffi::boundary::{guard_new, guard_out, new_handle, numbered};
 
 /// Settings that sign each request with an API key. Free them with `lb_client_config_free`.
 /// A token that starts with "Bearer " is an OAuth token instead, and is sent unsigned.

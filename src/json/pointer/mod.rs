@@ -1,10 +1,12 @@
 //! Look-ups by JSON Pointer, in JSON that is whole or that is still arriving.
 
+mod builder;
 mod number;
 mod parser;
 mod tree;
 
 use crate::error::{Error, ErrorKind};
+pub use builder::JsonBuilder;
 use parser::Parser;
 use tree::Tree;
 pub use tree::{JsonType, LookupError};
@@ -40,6 +42,11 @@ impl JsonDocument {
     /// The type of the value at `pointer`.
     pub fn type_of(&self, pointer: &str) -> Result<JsonType, LookupError> {
         Ok(self.0.find(pointer)?.type_of())
+    }
+
+    /// The value at `pointer`, with all that is in it, as JSON text. Numbers keep their digits.
+    pub fn json(&self, pointer: &str) -> Result<String, LookupError> {
+        self.0.write(pointer)
     }
 
     /// A string, with its escapes undone. NUL and lone surrogates become U+FFFD.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::number::{AsInteger, as_integer};
+use crate::json::write::quote;
 
 /// Why a look-up gave no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -126,25 +127,78 @@ impl Tree {
     }
 
     pub fn find(&self, pointer: &str) -> Result<Found<'_>, LookupError> {
-        let has_bad_escape = pointer.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1']));
-        if has_bad_escape || !(pointer.is_empty() || pointer.starts_with('/')) {
-            return Err(LookupError::Invalid);
-        }
+        let id = self.id_at(pointer)?;
+        Ok(Found { node: &self.nodes[id], texts: &self.texts, is_outermost: id == 0 })
+    }
+
+    fn id_at(&self, pointer: &str) -> Result<NodeId, LookupError> {
         let mut id = 0;
-        for step in pointer.split('/').skip(1) {
+        for step in steps_of(pointer)? {
             let child = match self.nodes.get(id) {
-                Some(Node::Array { items, .. }) => array_index(step).and_then(|index| items.get(index)),
-                _ => self.members.get(&(id, step.replace("~1", "/").replace("~0", "~"))),
+                Some(Node::Array { items, .. }) => array_index(&step).and_then(|index| items.get(index)),
+                _ => self.members.get(&(id, step)),
             };
             id = *child.ok_or(LookupError::Absent)?;
         }
-        let node = self.nodes.get(id).ok_or(LookupError::Absent)?;
-        Ok(Found { node, texts: &self.texts, is_outermost: id == 0 })
+        if id < self.nodes.len() { Ok(id) } else { Err(LookupError::Absent) }
+    }
+
+    /// The value at `pointer` as JSON text.
+    pub fn write(&self, pointer: &str) -> Result<String, LookupError> {
+        let mut json = String::new();
+        // The arrays and objects that are open, each with how many of its items are written.
+        let mut open: Vec<(NodeId, usize)> = Vec::new();
+        self.write_start(self.id_at(pointer)?, &mut json, &mut open);
+        while let Some((id, written)) = open.pop() {
+            let comma = if written == 0 { "" } else { "," };
+            let next = match &self.nodes[id] {
+                Node::Array { items, .. } if written < items.len() => {
+                    json.push_str(comma);
+                    items[written]
+                }
+                Node::Object { keys, .. } if written < keys.len() => {
+                    let key = &self.texts[keys[written].clone()];
+                    json.push_str(comma);
+                    quote(key, &mut json);
+                    json.push(':');
+                    self.members[&(id, key.to_owned())]
+                }
+                node => {
+                    json.push(if matches!(node, Node::Array { .. }) { ']' } else { '}' });
+                    continue;
+                }
+            };
+            open.push((id, written + 1));
+            self.write_start(next, &mut json, &mut open);
+        }
+        Ok(json)
+    }
+
+    fn write_start(&self, id: NodeId, json: &mut String, open: &mut Vec<(NodeId, usize)>) {
+        match &self.nodes[id] {
+            Node::Null => json.push_str("null"),
+            Node::Boolean(value) => json.push_str(if *value { "true" } else { "false" }),
+            Node::Number { digits, .. } => json.push_str(&self.texts[digits.clone()]),
+            Node::String { text, .. } => quote(&self.texts[text.clone()], json),
+            node @ (Node::Array { .. } | Node::Object { .. }) => {
+                json.push(if matches!(node, Node::Array { .. }) { '[' } else { '{' });
+                open.push((id, 0));
+            }
+        }
     }
 }
 
+/// The keys and indexes of a JSON Pointer.
+pub(super) fn steps_of(pointer: &str) -> Result<impl Iterator<Item = String>, LookupError> {
+    let has_bad_escape = pointer.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1']));
+    if has_bad_escape || !(pointer.is_empty() || pointer.starts_with('/')) {
+        return Err(LookupError::Invalid);
+    }
+    Ok(pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")))
+}
+
 /// A pointer allows neither a sign nor a leading zero.
-fn array_index(step: &str) -> Option<usize> {
+pub(super) fn array_index(step: &str) -> Option<usize> {
     if step != "0" && step.starts_with(['0', '+']) { None } else { step.parse().ok() }
 }
 

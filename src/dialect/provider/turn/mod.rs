@@ -46,6 +46,7 @@ pub(crate) struct Turn {
     starts: u64,
     pub stop: Stop,
     pub usage: Usage,
+    pub container: Text,
     pub answer: Answer,
     parts: Vec<Part>,
     /// Counts what events are made of. Passing it is a bad frame.
@@ -281,6 +282,7 @@ impl Turn {
             usage: Box::new(self.usage.clone()),
             message_json: if has_message { message(self) } else { Json::default() },
             dialect: self.dialect.into(),
+            container: self.container.clone(),
         };
         self.reset(Stage::Ended);
         self.ended_without_reason = end.raw_stop_reason.is_empty();

@@ -1,7 +1,14 @@
 //! `lb_history_t` and its functions.
 
+mod edits;
+mod options;
+mod tool_output;
+
 use std::ffi::{c_char, c_void};
 use std::ptr;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use std::sync::OnceLock;
 
 use super::StreamStatus;
 use super::agent_event::AgentEventView;
@@ -13,7 +20,7 @@ use super::event_box::decoded;
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{HistoryOutcome, InputRequiredPayload, ToolCall};
-use crate::history::History;
+use crate::history::{History, HistoryView};
 
 /// Keeps a conversation, and writes it as the next request to any provider. NUL, and bytes that
 /// are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
@@ -21,26 +28,53 @@ pub struct HistoryHandle {
     history: Guarded<History>,
     outcome: HistoryOutcome,
     error: Option<Error>,
+    /// Made when it is asked for.
+    view: OnceLock<HistoryView>,
 }
 
-fn export(history: History) -> *mut HistoryHandle {
-    new_handle(HistoryHandle { history: Guarded::new(history), outcome: HistoryOutcome::default(), error: None })
+pub(super) fn export(history: History) -> *mut HistoryHandle {
+    new_handle(HistoryHandle {
+        history: Guarded::new(history),
+        outcome: HistoryOutcome::default(),
+        error: None,
+        view: OnceLock::new(),
+    })
 }
 
 /// Not generic, so that all functions share one copy of it.
 ///
 /// # Safety
 /// `handle` is NULL or a live history that no other thread uses.
-unsafe fn change(handle: *mut HistoryHandle, body: &mut dyn FnMut(&mut History) -> Result<(), Error>) -> StreamStatus {
+pub(super) unsafe fn change(
+    handle: *mut HistoryHandle,
+    body: &mut dyn FnMut(&mut History) -> Result<(), Error>,
+) -> StreamStatus {
     // SAFETY: by this function's contract.
     let Some(handle) = (unsafe { handle.as_mut() }) else { return StreamStatus::InvalidArgument };
     handle.error = handle.history.with(body).err();
+    if handle.error.is_none() {
+        handle.view.take();
+    }
     handle.error.as_ref().map_or(StreamStatus::Ok, status_of)
+}
+
+/// For a change that cannot fail.
+///
+/// # Safety
+/// As for `change`.
+unsafe fn set(handle: *mut HistoryHandle, mut body: impl FnMut(&mut History)) -> StreamStatus {
+    // SAFETY: by this function's contract.
+    unsafe {
+        change(handle, &mut |history| {
+            body(history);
+            Ok(())
+        })
+    }
 }
 
 /// # Safety
 /// As for `change`.
-unsafe fn read<'a>(handle: *const HistoryHandle) -> Option<&'a History> {
+pub(super) unsafe fn read<'a>(handle: *const HistoryHandle) -> Option<&'a History> {
     // SAFETY: by this function's contract.
     unsafe { handle.as_ref() }?.history.get()
 }
@@ -62,7 +96,7 @@ unsafe fn next<T>(
     item
 }
 
-fn dialect_of(number: u32) -> Result<Dialect, Error> {
+pub(super) fn dialect_of(number: u32) -> Result<Dialect, Error> {
     Dialect::from_number(number).ok_or_else(|| Error::invalid_argument(format!("there is no dialect {number}")))
 }
 
@@ -148,36 +182,7 @@ pub unsafe extern "C" fn lb_history_add_provider_tool(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_clear_tools(history: *mut HistoryHandle) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe {
-        change(history, &mut |history| {
-            history.clear_tools();
-            Ok(())
-        })
-    }
-}
-
-/// Adds text to the user's next message. Blank text is refused, as providers refuse it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_add_user_text(history: *mut HistoryHandle, text: *const c_char) -> StreamStatus {
-    // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.add_user_text(required(text, "text")?.as_bytes())) }
-}
-
-/// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
-/// "image/jpeg", "image/gif" or "image/webp".
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_add_user_image(
-    history: *mut HistoryHandle,
-    mime_type: *const c_char,
-    bytes: *const c_void,
-    len: usize,
-) -> StreamStatus {
-    // SAFETY: by the contract of the C API.
-    unsafe {
-        change(history, &mut |history| {
-            history.add_user_image(&required(mime_type, "mime_type")?, items(bytes.cast(), len, "bytes")?)
-        })
-    }
+    unsafe { set(history, History::clear_tools) }
 }
 
 /// Takes note of an event of the reply. The event stays the caller's.
@@ -199,25 +204,32 @@ pub unsafe extern "C" fn lb_history_push_agent_event(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_push_bad_frame(history: *mut HistoryHandle) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe {
-        change(history, &mut |history| {
-            history.push_bad_frame();
-            Ok(())
-        })
-    }
+    unsafe { set(history, History::push_bad_frame) }
 }
 
 /// Says that the reply's stream ended. `lb_history_outcome` then tells whether its turn was kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_finish(history: *mut HistoryHandle) -> StreamStatus {
-    let mut outcome = HistoryOutcome::default();
-    let mut finish = |history: &mut History| {
-        outcome = history.finish();
-        Ok(())
-    };
     // SAFETY: by the contract of the C API.
+    unsafe { end_reply(history, History::finish) }
+}
+
+/// In place of `lb_history_finish`, when the user has pressed Stop. It keeps the text that was pushed, as a
+/// stopped turn. If there was none, the question is not sent with a newer one. Results that were given stay;
+/// calls that still wait get an error result, and questions are declined.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_keep_partial(history: *mut HistoryHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { end_reply(history, History::keep_partial) }
+}
+
+/// # Safety
+/// As for `change`.
+unsafe fn end_reply(history: *mut HistoryHandle, end: fn(&mut History) -> HistoryOutcome) -> StreamStatus {
+    let mut outcome = HistoryOutcome::default();
+    // SAFETY: by this function's contract.
     unsafe {
-        let status = change(history, &mut finish);
+        let status = set(history, |history| outcome = end(history));
         if let Some(handle) = history.as_mut() {
             handle.outcome = outcome;
         }
@@ -335,41 +347,6 @@ pub unsafe extern "C" fn lb_history_request(
     }
 }
 
-/// Forgets the signatures and reasoning of all turns so far. Call it before going on with another
-/// provider of the same dialect; a change of dialect needs no call.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_change_provider(history: *mut HistoryHandle) -> StreamStatus {
-    // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut History::change_provider) }
-}
-
-/// How many exchanges there are. Each is a message of the user and all that follows until the next.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_num_exchanges(history: *const HistoryHandle) -> usize {
-    // SAFETY: by the contract of the C API.
-    unsafe { read(history) }.map_or(0, History::num_exchanges)
-}
-
-/// Drops the `count` oldest exchanges, but never the newest, and says how many went.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_drop_oldest(history: *mut HistoryHandle, count: usize) -> usize {
-    let mut dropped = 0;
-    let mut drop_oldest = |history: &mut History| {
-        dropped = history.drop_oldest(count);
-        Ok(())
-    };
-    // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut drop_oldest) };
-    dropped
-}
-
-/// Takes back the newest exchange, as after a message that no provider will accept.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_drop_newest(history: *mut HistoryHandle) -> StreamStatus {
-    // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut History::drop_newest) }
-}
-
 /// The saved form, with a format version and without a turn that is still streaming. Free it with
 /// `lb_string_free`. NULL if `history` is NULL or met an internal fault.
 #[unsafe(no_mangle)]
@@ -390,4 +367,64 @@ pub unsafe extern "C" fn lb_history_from_json(
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe { guard_out(out, error, || History::from_json(&json_argument(json, len)?).map(export)) }
+}
+
+/// Reads the body of a request in the `lb_dialect_t` of one of the six model formats, so that it can be read,
+/// continued, or written in another. In its own format it goes back as it was.
+///
+/// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_from_request(
+    dialect: u32,
+    json: *const c_char,
+    len: usize,
+    out: *mut *mut HistoryHandle,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        guard_out(out, error, || History::from_request(dialect_of(dialect)?, &json_argument(json, len)?).map(export))
+    }
+}
+
+/// A copy, which the caller frees. It shares the texts and files, and so costs little. NULL if `history` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_clone(history: *const HistoryHandle) -> *mut HistoryHandle {
+    // SAFETY: by the contract of the C API.
+    guard_new(|| Some(export(unsafe { read(history) }?.clone())))
+}
+
+/// The messages and the totals, to draw. It is lent until the history next changes. NULL if `history` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_view(history: *const HistoryHandle) -> *const HistoryView {
+    guard_new(|| {
+        // SAFETY: by the contract of the C API.
+        let handle = unsafe { history.as_ref() }?;
+        let history = handle.history.get()?;
+        Some(ptr::from_ref(handle.view.get_or_init(|| history.view())).cast_mut())
+    })
+}
+
+/// Gives how many bytes the `base64` of a file or a `media` event stands for, and writes them to `buffer` if `size`
+/// is enough. It gives 0 for a text that is not base64.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_base64_decode(base64: *const c_char, buffer: *mut c_void, size: usize) -> usize {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        let bytes = BASE64_STANDARD.decode(&*optional(base64)).unwrap_or_default();
+        if !buffer.is_null() && bytes.len() <= size {
+            ptr::copy_nonoverlapping(bytes.as_ptr(), buffer.cast(), bytes.len());
+        }
+        bytes.len()
+    }
+}
+
+/// The id of the last turn's `tool_call` number `call_index`, from 0; NULL past the last. It is the provider's where
+/// that is new, and else made up. No other call of this history has had it, or will. It is lent as the call is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_call_id(history: *const HistoryHandle, call_index: usize) -> *const c_char {
+    // SAFETY: by the contract of the C API.
+    unsafe { read(history) }
+        .and_then(|history| history.call_id(call_index))
+        .map_or(ptr::null(), |id| id.as_ptr().cast())
 }

@@ -1,0 +1,56 @@
+//! Claude's signed thinking is bound to the instructions, the tools and the messages before it. After
+//! a change to those, newer models refuse it, so it stays out of every later request.
+
+use serde::{Deserialize, Serialize};
+
+use super::conversation::Conversation;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct ThinkingBasis {
+    /// Of what stood in front of the chat when Claude last answered.
+    checksum: u32,
+    /// Turns with a lower serial number were made before a change.
+    first_serial: u64,
+}
+
+impl Conversation {
+    /// What the thinking of a reply to the next request would be bound to.
+    pub fn next_thinking_basis(&self) -> ThinkingBasis {
+        let checksum = self.checksum_of_front();
+        if checksum == self.thinking.checksum {
+            return self.thinking;
+        }
+        // Older models demand the thinking of the turn whose calls are being answered.
+        let open_loop = self.entries.last().filter(|last| !last.calls.is_empty());
+        ThinkingBasis { checksum, first_serial: open_loop.map_or(self.next_serial, |turn| turn.serial) }
+    }
+
+    /// Takes all thinking so far as good, for a chat that comes from elsewhere.
+    pub fn accept_thinking(&mut self) {
+        self.thinking = ThinkingBasis { checksum: self.checksum_of_front(), first_serial: 0 };
+    }
+
+    fn checksum_of_front(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        let mut add = |text: &str| {
+            hasher.update(text.as_bytes());
+            hasher.update(&[0]);
+        };
+        add(&self.instructions);
+        add(&self.summary);
+        add(if self.options.has_strict_tools { "strict" } else { "" });
+        for tool in self.tools.all() {
+            [&tool.name, &tool.description, tool.schema.text()].into_iter().for_each(|text| add(text));
+        }
+        self.provider_tools.iter().for_each(|tool| add(&tool.json));
+        hasher.update(&self.entries.get(self.left_out).map_or(0, |first| first.serial).to_le_bytes());
+        hasher.finalize()
+    }
+}
+
+impl ThinkingBasis {
+    pub fn covers(self, serial: u64) -> bool {
+        serial >= self.first_serial
+    }
+}
