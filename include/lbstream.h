@@ -13,8 +13,8 @@
 // - A list is `name` with `num_name`. Do not read through `name` if the count is 0.
 // - Pass only structs that the library made. Later versions may append enumerators, and members
 //   to any struct that is not held by value in a list.
-// - The `lb_client_*`, `lb_call_*`, `lb_event_stream_*` and `lb_answers_*` functions exist only in
-//   a library that was built with the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT.
+// - The functions that start or steer a run, or set up its HTTP, exist only in a library that was built with
+//   the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT.
 
 #ifndef LB_STREAM_H
 #define LB_STREAM_H
@@ -29,6 +29,9 @@
 
 // The name of the `other` event that takes back the last reply, which is then asked for again.
 #define LB_TURN_RESTARTED_EVENT "turn_restarted"
+
+// The name of the `other` event that says that an `input_required` has its answer. Its data has the question's `id`.
+#define LB_INPUT_ANSWERED_EVENT "input_answered"
 
 // The name of the `other` event in which a client tells a transcript the parent for the chat's next question.
 #define LB_CHAT_PARENT_EVENT "chat_parent"
@@ -85,6 +88,8 @@ typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
     LB_AGENT_EVENT_MEDIA = 15,
     // The run waits for a person.
     LB_AGENT_EVENT_INPUT_REQUIRED = 16,
+    // The agent made or changed its plan.
+    LB_AGENT_EVENT_PLAN_UPDATED = 17,
 } lb_agent_event_kind_t;
 
 // The form of a reasoning block. More kinds may be added.
@@ -108,6 +113,28 @@ typedef enum lb_provenance_kind_t LB_STREAM_ENUM_TYPE {
     // Anywhere else; the event's raw JSON says where.
     LB_PROVENANCE_OTHER = 3,
 } lb_provenance_kind_t;
+
+// The kind of a tool's work. More may be added.
+typedef enum lb_tool_kind_t LB_STREAM_ENUM_TYPE {
+    // It reads a file.
+    LB_TOOL_READ = 1,
+    // It makes or changes a file.
+    LB_TOOL_EDIT = 2,
+    // It removes a file.
+    LB_TOOL_DELETE = 3,
+    // It moves a file.
+    LB_TOOL_MOVE = 4,
+    // It searches.
+    LB_TOOL_SEARCH = 5,
+    // It runs a command.
+    LB_TOOL_EXECUTE = 6,
+    // It reasons or plans.
+    LB_TOOL_THINK = 7,
+    // It gets something from the network.
+    LB_TOOL_FETCH = 8,
+    // Anything else, or the agent does not say.
+    LB_TOOL_OTHER = 0,
+} lb_tool_kind_t;
 
 // Why the model, or the run, stopped. More reasons may be added.
 typedef enum lb_stop_reason_t LB_STREAM_ENUM_TYPE {
@@ -166,6 +193,16 @@ typedef enum lb_input_option_kind_t LB_STREAM_ENUM_TYPE {
     // Anything else, such as the answer to a question.
     LB_INPUT_OPTION_OTHER = 0,
 } lb_input_option_kind_t;
+
+// How far a task has come. More may be added.
+typedef enum lb_plan_status_t LB_STREAM_ENUM_TYPE {
+    // The agent is at it.
+    LB_PLAN_STATUS_IN_PROGRESS = 1,
+    // It is done.
+    LB_PLAN_STATUS_COMPLETED = 2,
+    // It has not begun, or the agent has another word for it.
+    LB_PLAN_STATUS_PENDING = 0,
+} lb_plan_status_t;
 
 // What a function came to.
 typedef enum lb_stream_status_t LB_STREAM_ENUM_TYPE {
@@ -426,6 +463,38 @@ typedef enum lb_json_type_t LB_STREAM_ENUM_TYPE {
     LB_JSON_TYPE_OBJECT = 5,
 } lb_json_type_t;
 
+// The kinds of stream that a decoder reads. More may be added.
+typedef enum lb_dialect_t LB_STREAM_ENUM_TYPE {
+    // The Longbridge AI Agent stream.
+    LB_DIALECT_LONGBRIDGE = 0,
+    // The `AgentEvent` of talos-core, as that crate serialises it.
+    LB_DIALECT_TALOS = 1,
+    // The `AgentEvent` of rskit-agent, as the adapter in the docs writes it.
+    LB_DIALECT_RSKIT = 2,
+    // Anthropic Messages.
+    LB_DIALECT_ANTHROPIC = 3,
+    // OpenAI Chat Completions, and the servers that imitate it.
+    LB_DIALECT_OPENAI_CHAT = 4,
+    // OpenAI Responses.
+    LB_DIALECT_OPENAI_RESPONSES = 5,
+    // Google Gemini's `streamGenerateContent`, as Server-Sent Events or as a JSON array.
+    LB_DIALECT_GEMINI = 6,
+    // Ollama's `/api/chat` and `/api/generate`.
+    LB_DIALECT_OLLAMA = 7,
+    // Amazon Bedrock ConverseStream.
+    LB_DIALECT_BEDROCK = 8,
+    // The AG-UI protocol of agent frameworks.
+    LB_DIALECT_AG_UI = 9,
+    // Claude Code, with `--output-format stream-json`.
+    LB_DIALECT_CLAUDE_CODE = 10,
+    // Codex, from `codex exec --json`.
+    LB_DIALECT_CODEX = 11,
+    // The agent's side of the Agent Client Protocol.
+    LB_DIALECT_ACP = 12,
+    // Whichever of the others the stream turns out to be.
+    LB_DIALECT_AUTO = 255,
+} lb_dialect_t;
+
 // What a step is. More kinds may be added.
 typedef enum lb_step_kind_t LB_STREAM_ENUM_TYPE {
     // A tool call.
@@ -486,31 +555,15 @@ typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
     LB_CLIENT_LANGUAGE_EN = 2,
 } lb_client_language_t;
 
-// The kinds of stream that a decoder reads. More may be added.
-typedef enum lb_dialect_t LB_STREAM_ENUM_TYPE {
-    // The Longbridge AI Agent stream.
-    LB_DIALECT_LONGBRIDGE = 0,
-    // The `AgentEvent` of talos-core, as that crate serialises it.
-    LB_DIALECT_TALOS = 1,
-    // The `AgentEvent` of rskit-agent, as the adapter in the docs writes it.
-    LB_DIALECT_RSKIT = 2,
-    // Anthropic Messages.
-    LB_DIALECT_ANTHROPIC = 3,
-    // OpenAI Chat Completions, and the servers that imitate it.
-    LB_DIALECT_OPENAI_CHAT = 4,
-    // OpenAI Responses.
-    LB_DIALECT_OPENAI_RESPONSES = 5,
-    // Google Gemini's `streamGenerateContent`, as Server-Sent Events or as a JSON array.
-    LB_DIALECT_GEMINI = 6,
-    // Ollama's `/api/chat` and `/api/generate`.
-    LB_DIALECT_OLLAMA = 7,
-    // Amazon Bedrock ConverseStream.
-    LB_DIALECT_BEDROCK = 8,
-    // The AG-UI protocol of agent frameworks.
-    LB_DIALECT_AG_UI = 9,
-    // Whichever of the others the stream turns out to be.
-    LB_DIALECT_AUTO = 255,
-} lb_dialect_t;
+// What a run does with a tool that it runs for the program. More may be added.
+typedef enum lb_tool_policy_t LB_STREAM_ENUM_TYPE {
+    // It runs when the model calls it.
+    LB_TOOL_POLICY_ALLOW = 0,
+    // An `input_required` asks for an approval first.
+    LB_TOOL_POLICY_ASK = 1,
+    // The model is not told of it.
+    LB_TOOL_POLICY_HIDE = 2,
+} lb_tool_policy_t;
 
 // How hard the model should think. It is a hint, which a format leaves out if it has no word for it.
 typedef enum lb_effort_t LB_STREAM_ENUM_TYPE {
@@ -588,6 +641,13 @@ typedef struct lb_client_oauth_builder_t lb_client_oauth_builder_t;
 // A tool call's arguments while they stream, for display only: it never says that they are whole.
 // A text only grows, and a value that was given never changes. One thread at a time may use it.
 typedef struct lb_partial_json_t lb_partial_json_t;
+
+// A service that runs models, with its URL and key. A setting that cannot be used is reported by the request or
+// the run. Many threads may use it at once, but none while another changes it.
+typedef struct lb_provider_t lb_provider_t;
+
+// A run's limits, and the tools that it runs for the program. A setting that cannot be used fails the run.
+typedef struct lb_run_settings_t lb_run_settings_t;
 
 // What a tool gave: texts and files, in order.
 typedef struct lb_tool_output_t lb_tool_output_t;
@@ -694,6 +754,38 @@ typedef struct lb_tool_call_payload_t {
     const char *toolset;
 } lb_tool_call_payload_t;
 
+// A place in a file.
+typedef struct lb_file_location_t {
+    // The file, as the agent names it.
+    const char *path;
+    // The line; 0 where the agent does not say.
+    uint32_t line;
+} lb_file_location_t;
+
+// A change to a file. The texts are the whole file, or only the part that changes.
+typedef struct lb_file_diff_t {
+    // The file, as the agent names it.
+    const char *path;
+    // The text before; "" for a file that is new, or is written anew.
+    const char *old_text;
+    // The text after.
+    const char *new_text;
+} lb_file_diff_t;
+
+// What a call does, for a screen to show.
+typedef struct lb_tool_details_t {
+    // What to call it; "" where only the tool's name is known.
+    const char *title;
+    // The kind of work, by which to pick an icon.
+    enum lb_tool_kind_t kind;
+    // The files that it reads or changes.
+    const struct lb_file_location_t *const *locations;
+    size_t num_locations;
+    // The changes that it makes.
+    const struct lb_file_diff_t *const *diffs;
+    size_t num_diffs;
+} lb_tool_details_t;
+
 // The framework or the provider is running a tool. The program must not.
 typedef struct lb_tool_executing_payload_t {
     // Pairs this event with the result.
@@ -702,6 +794,8 @@ typedef struct lb_tool_executing_payload_t {
     const char *name;
     // The arguments, as JSON.
     const char *input_json;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_tool_executing_payload_t;
 
 // What a tool gave, as the model will read it.
@@ -722,6 +816,8 @@ typedef struct lb_tool_result_payload_t {
     const char *name;
     // The result as JSON, where the source has it.
     const char *output_json;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_tool_result_payload_t;
 
 // The history was shortened.
@@ -786,6 +882,8 @@ typedef struct lb_run_result_t {
     const char *answer;
     // How long the run took, in seconds; 0 where the source does not say.
     double elapsed_time;
+    // If true, `answer` is only the model's last message, and the text that was streamed before it still stands.
+    bool answer_is_last_message;
 } lb_run_result_t;
 
 // The whole run ended.
@@ -877,7 +975,26 @@ typedef struct lb_input_required_payload_t {
     size_t num_options;
     // Whether several may be chosen.
     bool multi_select;
+    // The id of the call that waits, as its `tool_executing` and `tool_result` have it; "" if that is not known.
+    const char *tool_use_id;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_input_required_payload_t;
+
+// One task of a plan.
+typedef struct lb_plan_entry_t {
+    // What is to be done.
+    const char *content;
+    // How far it has come.
+    enum lb_plan_status_t status;
+} lb_plan_entry_t;
+
+// The agent made or changed its plan.
+typedef struct lb_plan_updated_payload_t {
+    // The whole plan, which replaces the last.
+    const struct lb_plan_entry_t *const *entries;
+    size_t num_entries;
+} lb_plan_updated_payload_t;
 
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
 //
@@ -920,6 +1037,8 @@ typedef struct lb_agent_event_t {
     const struct lb_media_payload_t *media;
     // The run waits for a person.
     const struct lb_input_required_payload_t *input_required;
+    // The agent made or changed its plan.
+    const struct lb_plan_updated_payload_t *plan_updated;
 } lb_agent_event_t;
 
 // One of the choices that a question offers.
@@ -976,7 +1095,7 @@ typedef struct lb_interrupt_t {
     int64_t chat_id;
 } lb_interrupt_t;
 
-// One thing to ask the user before an interrupted run can go on.
+// One thing to ask the user before a run can go on.
 typedef struct lb_open_question_t {
     // How it is answered.
     enum lb_open_question_kind_t kind;
@@ -1259,6 +1378,23 @@ typedef struct lb_client_registration_t {
     const char *registration_client_uri;
 } lb_client_registration_t;
 
+// One model that a provider has.
+typedef struct lb_listed_model_t {
+    // What to give a history as its model.
+    const char *id;
+    // What to show. It is the id where the provider has no other name.
+    const char *name;
+    // All that the provider says of it, as JSON.
+    const char *data_json;
+} lb_listed_model_t;
+
+// The models that a provider has.
+typedef struct lb_models_response_t {
+    // In the provider's order.
+    const struct lb_listed_model_t *const *models;
+    size_t num_models;
+} lb_models_response_t;
+
 // What a call came to. Exactly one member is not NULL, but none after a sign-out that worked.
 typedef struct lb_reply_t {
     // Why the call failed. A run that failed on the server is in `conversation` instead.
@@ -1277,6 +1413,8 @@ typedef struct lb_reply_t {
     const struct lb_chat_t *chat;
     // The reply of `lb_client_oauth_builder_register`.
     const struct lb_client_registration_t *registration;
+    // The reply of `lb_provider_models`.
+    const struct lb_models_response_t *models;
 } lb_reply_t;
 
 // Says what a call is doing now, and how many milliseconds it waits before its next try. It runs on
@@ -1744,6 +1882,18 @@ typedef void (*lb_device_code_callback_t)(const struct lb_device_code_t *code,
                                           const struct lb_call_t *call,
                                           void *user_data);
 
+// Gives the key for the next request, or NULL to fail it with the cause `auth`. `was_refused` says that the service
+// has just refused the last key. It runs on a library thread, never on two at once, and may block. The text must
+// last until the callback next runs.
+typedef const char *(*lb_key_callback_t)(bool was_refused, void *user_data);
+
+// Says that the library will not use this `user_data` again. It runs once, on any thread, unless the process is exiting.
+typedef void (*lb_release_callback_t)(void *user_data);
+
+// Runs a tool, inside `lb_event_stream_next_agent_event` and on its thread. `call` is lent. It gives an output from
+// `lb_tool_output_new`, which the library frees, or NULL if the tool failed.
+typedef struct lb_tool_output_t *(*lb_tool_callback_t)(const struct lb_tool_call_t *call, void *user_data);
+
 // A file, as bytes or by its URL.
 typedef struct lb_message_file_t {
     // Its type, such as "application/pdf". For an image at a URL it may be only "image/*".
@@ -1813,6 +1963,27 @@ typedef struct lb_history_view_t {
     const char *data_json;
 } lb_history_view_t;
 
+// One header of a request.
+typedef struct lb_request_header_t {
+    // Its name, in lower case.
+    const char *name;
+    // Its value, which may be the key.
+    const char *value;
+} lb_request_header_t;
+
+// What to post, for a program that has its own HTTP. Follow no redirect, since that would carry the key elsewhere.
+typedef struct lb_provider_request_t {
+    // Where to.
+    const char *url;
+    // The headers.
+    const struct lb_request_header_t *const *headers;
+    size_t num_headers;
+    // The body.
+    const char *body;
+    // The dialect of the reply.
+    enum lb_dialect_t dialect;
+} lb_provider_request_t;
+
 // A tool call, a subagent or a delegated agent.
 typedef struct lb_step_t {
     // Which of the three it is.
@@ -1836,6 +2007,8 @@ typedef struct lb_step_t {
     // The tool calls that a subagent or delegated agent made.
     const struct lb_step_t *const *children;
     size_t num_children;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_step_t;
 
 // All that there is to draw of a run.
@@ -1897,6 +2070,9 @@ typedef struct lb_transcript_view_t {
     // The images and other files that the model made.
     const struct lb_media_payload_t *const *files;
     size_t num_files;
+    // The tasks of the latest plan, where it is a list of them, as a coding agent's is.
+    const struct lb_plan_entry_t *const *plan_entries;
+    size_t num_plan_entries;
 } lb_transcript_view_t;
 
 #ifdef __cplusplus
@@ -2233,6 +2409,34 @@ enum lb_stream_status_t lb_event_stream_set_waker(struct lb_event_stream_t *stre
                                                   lb_wake_callback_t wake,
                                                   void *user_data);
 
+// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
+enum lb_stream_status_t lb_event_stream_add_tool_result(const struct lb_event_stream_t *stream,
+                                                        const char *call_id,
+                                                        const char *content,
+                                                        bool is_error);
+
+// The same with texts and files.
+enum lb_stream_status_t lb_event_stream_add_tool_output(const struct lb_event_stream_t *stream,
+                                                        const char *call_id,
+                                                        const struct lb_tool_output_t *output);
+
+// Answers the `input_required` with this id with yes or no, from any thread. An unknown or answered id is refused.
+enum lb_stream_status_t lb_event_stream_add_approval(const struct lb_event_stream_t *stream,
+                                                     const char *id,
+                                                     bool is_approved);
+
+// Answers it with the id or the label of one of its options.
+enum lb_stream_status_t lb_event_stream_add_answer(const struct lb_event_stream_t *stream,
+                                                   const char *id,
+                                                   const char *text);
+
+// A provider run's chat so far, from any thread; the caller frees it. Once the run has ended, in whatever way, it
+// can take the next message. NULL for any other stream, and for a run whose arguments were refused.
+struct lb_history_t *lb_event_stream_history(const struct lb_event_stream_t *stream);
+
+// A stream whose only event is this error, for a wrapper that reports every failure in one way.
+struct lb_event_stream_t *lb_event_stream_of_error(const struct lb_stream_error_t *error);
+
 // Stops the call, from any thread. Events that were not pulled yet are dropped.
 enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *stream);
 
@@ -2312,6 +2516,90 @@ struct lb_client_oauth_t *lb_client_oauth_clone(const struct lb_client_oauth_t *
 
 // Frees what `lb_client_oauth_clone` gave. The token file stays.
 void lb_client_oauth_free(struct lb_client_oauth_t *oauth);
+
+// Goes on with a copy of the history until the model has answered. `settings` may be NULL.
+//
+// Pull the events with `lb_event_stream_next_agent_event`, answer each `tool_call`, and then take
+// `lb_event_stream_history`. Every failure, a NULL argument too, is the stream's last event.
+struct lb_event_stream_t *lb_provider_run(const struct lb_provider_t *provider,
+                                          const struct lb_history_t *history,
+                                          const struct lb_run_settings_t *settings);
+
+// Lists the provider's models, through all the pages. The reply has `models`.
+struct lb_call_t *lb_provider_models(const struct lb_provider_t *provider,
+                                     lb_done_callback_t done,
+                                     void *user_data);
+
+// As `lb_client_config_set_ca_file`.
+enum lb_stream_status_t lb_provider_set_ca_file(struct lb_provider_t *provider, const char *path);
+
+// As `lb_client_config_set_proxy`.
+enum lb_stream_status_t lb_provider_set_proxy(struct lb_provider_t *provider, const char *url);
+
+// As `lb_client_config_set_recording`.
+enum lb_stream_status_t lb_provider_set_recording(struct lb_provider_t *provider, const char *path);
+
+// Sets one `lb_client_timeout_t`: that to connect; that of silence, which is 10 minutes here; one of the two delays
+// of a retry; or that of a request, for the list of models.
+enum lb_stream_status_t lb_provider_set_timeout(struct lb_provider_t *provider,
+                                                uint32_t which,
+                                                uint64_t milliseconds);
+
+// Has `get_key` give the key before each request, for one that expires. A refused key then earns a turn one more try.
+// `release` may be NULL. It runs also if this is refused.
+enum lb_stream_status_t lb_provider_set_key_callback(struct lb_provider_t *provider,
+                                                     lb_key_callback_t get_key,
+                                                     void *user_data,
+                                                     lb_release_callback_t release);
+
+// Settings with at most 25 turns, two retries for each, and no other limit. Free them with `lb_run_settings_free`.
+struct lb_run_settings_t *lb_run_settings_new(void);
+
+// Frees settings. A run has its own copy.
+void lb_run_settings_free(struct lb_run_settings_t *settings);
+
+// Sets how many turns a run may have. The calls of the last are not offered, and the run completes with `limit`.
+enum lb_stream_status_t lb_run_settings_set_max_turns(struct lb_run_settings_t *settings,
+                                                      uint32_t turns);
+
+// Sets how many calls a run may make. A turn that would pass the limit has none of its calls offered.
+enum lb_stream_status_t lb_run_settings_set_max_tool_calls(struct lb_run_settings_t *settings,
+                                                           uint32_t calls);
+
+// Sets how long a run may take, with its tools and questions.
+enum lb_stream_status_t lb_run_settings_set_time_limit(struct lb_run_settings_t *settings,
+                                                       uint64_t milliseconds);
+
+// Sets how often a turn is tried again after a rate limit, an outage or a broken connection.
+enum lb_stream_status_t lb_run_settings_set_retries(struct lb_run_settings_t *settings, uint32_t retries);
+
+// Sets an object whose members go into each request, and win over the history's own; NULL for none.
+enum lb_stream_status_t lb_run_settings_set_request_json(struct lb_run_settings_t *settings,
+                                                         const char *json);
+
+// Has a turn tried again also when a part of it was shown. See `LB_TURN_RESTARTED_EVENT`.
+enum lb_stream_status_t lb_run_settings_set_restart_turns(struct lb_run_settings_t *settings, bool on);
+
+// Has the oldest exchanges left out of the request when the context overflows, with a `context_compacted`.
+enum lb_stream_status_t lb_run_settings_set_trim_at_overflow(struct lb_run_settings_t *settings, bool on);
+
+// As `lb_decoder_set_think_tags`.
+enum lb_stream_status_t lb_run_settings_set_think_tags(struct lb_run_settings_t *settings, bool on);
+
+// Offers a tool as `lb_history_add_tool` does, and has the run call it: it gives `tool_executing` and `tool_result`,
+// and no `tool_call`. A name or schema that cannot be used fails the run. `release` may be NULL.
+enum lb_stream_status_t lb_run_settings_add_tool(struct lb_run_settings_t *settings,
+                                                 const char *name,
+                                                 const char *description,
+                                                 const char *schema_json,
+                                                 lb_tool_callback_t run,
+                                                 void *user_data,
+                                                 lb_release_callback_t release);
+
+// Sets the `lb_tool_policy_t` of one of these settings' tools. A name that no tool has fails the run.
+enum lb_stream_status_t lb_run_settings_set_tool_policy(struct lb_run_settings_t *settings,
+                                                        const char *name,
+                                                        uint32_t policy);
 
 // Frees an event, and all that it points to.
 void lb_conversation_stream_event_free(struct lb_conversation_stream_event_t *event);
@@ -2841,6 +3129,80 @@ enum lb_lookup_t lb_partial_json_key(const struct lb_partial_json_t *json,
                                      size_t index,
                                      const char **out);
 
+// The name of the provider with this index, for a list to pick from; NULL past the last. The text is static.
+const char *lb_provider_name_at(size_t index);
+
+// The provider of this name, such as "anthropic" or "ollama", with the URL and key that its variables in the
+// environment give. It fails only for an unknown name.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_provider_new(const char *name,
+                                        struct lb_provider_t **out,
+                                        struct lb_stream_error_t **error);
+
+// Any other service that speaks the `lb_dialect_t` of one of the six model formats. A history knows its turns by `name`.
+enum lb_stream_status_t lb_provider_custom(const char *name,
+                                           uint32_t dialect,
+                                           const char *base_url,
+                                           struct lb_provider_t **out,
+                                           struct lb_stream_error_t **error);
+
+// A copy, which shares the connections. NULL if `provider` is NULL.
+struct lb_provider_t *lb_provider_clone(const struct lb_provider_t *provider);
+
+// Frees a provider. A run has its own copy.
+void lb_provider_free(struct lb_provider_t *provider);
+
+// The dialect of its requests and replies.
+enum lb_dialect_t lb_provider_dialect(const struct lb_provider_t *provider);
+
+// Sets the base URL. For OpenAI and its imitators that is what precedes `/chat/completions`, and for the others
+// the bare host. Azure takes its endpoint here.
+enum lb_stream_status_t lb_provider_set_url(struct lb_provider_t *provider,
+                                            const char *base_url);
+
+// Sets the API key, or Vertex's token; "" for none.
+enum lb_stream_status_t lb_provider_set_key(struct lb_provider_t *provider, const char *key);
+
+// As `lb_provider_set_key`, for a token that goes as a bearer's, such as one of Microsoft Entra.
+enum lb_stream_status_t lb_provider_set_bearer_token(struct lb_provider_t *provider, const char *token);
+
+// Has Bedrock's requests signed, in place of a key. `session_token` may be NULL.
+enum lb_stream_status_t lb_provider_set_aws_credentials(struct lb_provider_t *provider,
+                                                        const char *key_id,
+                                                        const char *secret,
+                                                        const char *session_token);
+
+// Sends this header with each request, in place of any of that name. With an empty value it is not sent.
+enum lb_stream_status_t lb_provider_set_header(struct lb_provider_t *provider,
+                                               const char *name,
+                                               const char *value);
+
+// Sets the version of the API, for Azure, Anthropic, Gemini or Vertex.
+enum lb_stream_status_t lb_provider_set_api_version(struct lb_provider_t *provider, const char *version);
+
+// Sets Azure's deployment, which is otherwise named like the model.
+enum lb_stream_status_t lb_provider_set_deployment(struct lb_provider_t *provider, const char *deployment);
+
+// Sets Vertex's project.
+enum lb_stream_status_t lb_provider_set_project(struct lb_provider_t *provider, const char *project);
+
+// Sets Bedrock's region, or Vertex's location.
+enum lb_stream_status_t lb_provider_set_region(struct lb_provider_t *provider, const char *region);
+
+// The URL, headers and body of the history's next request, for a program that has its own HTTP. The history notes
+// that the reply will be this provider's. `settings_json` is as for `lb_history_request`.
+//
+// The caller frees `*out` with `lb_provider_request_free`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_provider_request(const struct lb_provider_t *provider,
+                                            struct lb_history_t *history,
+                                            const char *settings_json,
+                                            struct lb_provider_request_t **out,
+                                            struct lb_stream_error_t **error);
+
+// Frees a request.
+void lb_provider_request_free(struct lb_provider_request_t *request);
+
 // An empty transcript. Free it with `lb_transcript_free`.
 struct lb_transcript_t *lb_transcript_new(void);
 
@@ -2948,6 +3310,10 @@ static inline struct lb_event_stream_t *lb_client_conversation_events_checked(co
 #define lb_client_conversation_events lb_client_conversation_events_checked
 static inline struct lb_event_stream_t *lb_client_continue_conversation_events_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers) { return lb_stream_check_version(), lb_client_continue_conversation_events(client, agent_id, chat_uid, message_id, answers); }
 #define lb_client_continue_conversation_events lb_client_continue_conversation_events_checked
+static inline struct lb_history_t *lb_event_stream_history_checked(const struct lb_event_stream_t *stream) { return lb_stream_check_version(), lb_event_stream_history(stream); }
+#define lb_event_stream_history lb_event_stream_history_checked
+static inline struct lb_event_stream_t *lb_event_stream_of_error_checked(const struct lb_stream_error_t *error) { return lb_stream_check_version(), lb_event_stream_of_error(error); }
+#define lb_event_stream_of_error lb_event_stream_of_error_checked
 static inline struct lb_client_oauth_builder_t *lb_client_oauth_builder_new_checked(const char *client_id, uint16_t port) { return lb_stream_check_version(), lb_client_oauth_builder_new(client_id, port); }
 #define lb_client_oauth_builder_new lb_client_oauth_builder_new_checked
 static inline struct lb_call_t *lb_client_oauth_builder_build_checked(const struct lb_client_oauth_builder_t *builder, lb_open_url_callback_t open_url, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_build(builder, open_url, done, user_data); }
@@ -2962,6 +3328,12 @@ static inline struct lb_call_t *lb_client_oauth_sign_out_checked(const struct lb
 #define lb_client_oauth_sign_out lb_client_oauth_sign_out_checked
 static inline struct lb_client_oauth_t *lb_client_oauth_clone_checked(const struct lb_client_oauth_t *oauth) { return lb_stream_check_version(), lb_client_oauth_clone(oauth); }
 #define lb_client_oauth_clone lb_client_oauth_clone_checked
+static inline struct lb_event_stream_t *lb_provider_run_checked(const struct lb_provider_t *provider, const struct lb_history_t *history, const struct lb_run_settings_t *settings) { return lb_stream_check_version(), lb_provider_run(provider, history, settings); }
+#define lb_provider_run lb_provider_run_checked
+static inline struct lb_call_t *lb_provider_models_checked(const struct lb_provider_t *provider, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_provider_models(provider, done, user_data); }
+#define lb_provider_models lb_provider_models_checked
+static inline struct lb_run_settings_t *lb_run_settings_new_checked(void) { return lb_stream_check_version(), lb_run_settings_new(); }
+#define lb_run_settings_new lb_run_settings_new_checked
 static inline enum lb_stream_status_t lb_conversation_stream_event_from_json_checked(const char *json, size_t len, struct lb_conversation_stream_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_conversation_stream_event_from_json(json, len, out, error); }
 #define lb_conversation_stream_event_from_json lb_conversation_stream_event_from_json_checked
 static inline struct lb_decoder_t *lb_decoder_new_checked(uint32_t dialect) { return lb_stream_check_version(), lb_decoder_new(dialect); }
@@ -2982,6 +3354,12 @@ static inline struct lb_json_builder_t *lb_json_builder_new_checked(void) { retu
 #define lb_json_builder_new lb_json_builder_new_checked
 static inline struct lb_partial_json_t *lb_partial_json_new_checked(void) { return lb_stream_check_version(), lb_partial_json_new(); }
 #define lb_partial_json_new lb_partial_json_new_checked
+static inline enum lb_stream_status_t lb_provider_new_checked(const char *name, struct lb_provider_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_provider_new(name, out, error); }
+#define lb_provider_new lb_provider_new_checked
+static inline enum lb_stream_status_t lb_provider_custom_checked(const char *name, uint32_t dialect, const char *base_url, struct lb_provider_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_provider_custom(name, dialect, base_url, out, error); }
+#define lb_provider_custom lb_provider_custom_checked
+static inline struct lb_provider_t *lb_provider_clone_checked(const struct lb_provider_t *provider) { return lb_stream_check_version(), lb_provider_clone(provider); }
+#define lb_provider_clone lb_provider_clone_checked
 static inline struct lb_transcript_t *lb_transcript_new_checked(void) { return lb_stream_check_version(), lb_transcript_new(); }
 #define lb_transcript_new lb_transcript_new_checked
 static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char *json, size_t len, struct lb_transcript_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_transcript_from_json(json, len, out, error); }
@@ -3009,6 +3387,8 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_client_continue_conversation_streamed(...) (lb_stream_check_version(), lb_client_continue_conversation_streamed(__VA_ARGS__))
 #define lb_client_conversation_events(...) (lb_stream_check_version(), lb_client_conversation_events(__VA_ARGS__))
 #define lb_client_continue_conversation_events(...) (lb_stream_check_version(), lb_client_continue_conversation_events(__VA_ARGS__))
+#define lb_event_stream_history(...) (lb_stream_check_version(), lb_event_stream_history(__VA_ARGS__))
+#define lb_event_stream_of_error(...) (lb_stream_check_version(), lb_event_stream_of_error(__VA_ARGS__))
 #define lb_client_oauth_builder_new(...) (lb_stream_check_version(), lb_client_oauth_builder_new(__VA_ARGS__))
 #define lb_client_oauth_builder_build(...) (lb_stream_check_version(), lb_client_oauth_builder_build(__VA_ARGS__))
 #define lb_client_oauth_builder_build_with_device_code(...) (lb_stream_check_version(), lb_client_oauth_builder_build_with_device_code(__VA_ARGS__))
@@ -3016,6 +3396,9 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_client_oauth_builder_sign_out(...) (lb_stream_check_version(), lb_client_oauth_builder_sign_out(__VA_ARGS__))
 #define lb_client_oauth_sign_out(...) (lb_stream_check_version(), lb_client_oauth_sign_out(__VA_ARGS__))
 #define lb_client_oauth_clone(...) (lb_stream_check_version(), lb_client_oauth_clone(__VA_ARGS__))
+#define lb_provider_run(...) (lb_stream_check_version(), lb_provider_run(__VA_ARGS__))
+#define lb_provider_models(...) (lb_stream_check_version(), lb_provider_models(__VA_ARGS__))
+#define lb_run_settings_new() (lb_stream_check_version(), lb_run_settings_new())
 #define lb_conversation_stream_event_from_json(...) (lb_stream_check_version(), lb_conversation_stream_event_from_json(__VA_ARGS__))
 #define lb_decoder_new(...) (lb_stream_check_version(), lb_decoder_new(__VA_ARGS__))
 #define lb_history_new() (lb_stream_check_version(), lb_history_new())
@@ -3026,6 +3409,9 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_json_new(...) (lb_stream_check_version(), lb_json_new(__VA_ARGS__))
 #define lb_json_builder_new() (lb_stream_check_version(), lb_json_builder_new())
 #define lb_partial_json_new() (lb_stream_check_version(), lb_partial_json_new())
+#define lb_provider_new(...) (lb_stream_check_version(), lb_provider_new(__VA_ARGS__))
+#define lb_provider_custom(...) (lb_stream_check_version(), lb_provider_custom(__VA_ARGS__))
+#define lb_provider_clone(...) (lb_stream_check_version(), lb_provider_clone(__VA_ARGS__))
 #define lb_transcript_new() (lb_stream_check_version(), lb_transcript_new())
 #define lb_transcript_from_json(...) (lb_stream_check_version(), lb_transcript_from_json(__VA_ARGS__))
 #endif

@@ -3,8 +3,8 @@
 //! A [`Decoder`] takes the bytes of a stream in any [`Dialect`], cut anywhere, and gives events of
 //! either model: [`ConversationStreamEvent`] or [`AgentEvent`]. A [`Transcript`] folds them into
 //! what a user interface shows, and a [`History`] writes the next request.
-//! With the feature `client`, `client::AgentContext` holds the
-//! conversation over HTTP.
+//! With the feature `client`, `client::ChatAgent` runs a model and its tools
+//! on any provider, and `client::AgentContext` holds a conversation with Longbridge's agent.
 //!
 //! ```
 //! use lbstream::{AgentEvent, Decoder, Dialect, Next};
@@ -44,12 +44,16 @@ mod field;
 mod frame;
 mod history;
 mod json;
+mod provider;
 mod read_events;
 #[cfg(feature = "client")]
 mod run;
 #[cfg(feature = "client")]
+mod secrets;
+#[cfg(feature = "client")]
 mod system;
 mod transcript;
+mod url_text;
 
 pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
 pub use dialect::Dialect;
@@ -58,5 +62,6 @@ pub use event::*;
 pub use field::{Json, List, Text};
 pub use history::*;
 pub use json::pointer::{JsonBuilder, JsonDocument, JsonType, LookupError, PartialJson, SoFar};
+pub use provider::{Provider, ProviderRequest, RequestHeader};
 pub use read_events::ReadEvents;
 pub use transcript::*;

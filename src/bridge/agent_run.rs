@@ -126,6 +126,7 @@ impl AgentRun {
             AgentEvent::TurnStart(_) => {
                 self.calls_in_turn = 0;
                 self.calls.announced.clear();
+                self.findings.forget_questions();
             }
             AgentEvent::ToolCall(it) if self.calls.announced.get(&it.call.id) != Some(&it.index) => {
                 self.calls_in_turn = self.calls_in_turn.saturating_add(1);
@@ -158,8 +159,8 @@ fn stated_outcome(event: &AgentEvent) -> Option<ConversationResponse> {
     match event {
         AgentEvent::Other(OtherPayload { meaning: Meaning::Conversation(event), .. }) => event.outcome().cloned(),
         AgentEvent::Complete(end) => {
-            let (answer, elapsed_time) = (end.result.answer.clone(), end.result.elapsed_time);
-            Some(ConversationResponse { answer, elapsed_time, ..Default::default() })
+            let answer = if end.result.answer_is_last_message { Text::default() } else { end.result.answer.clone() };
+            Some(ConversationResponse { answer, elapsed_time: end.result.elapsed_time, ..Default::default() })
         }
         _ => None,
     }

@@ -41,6 +41,12 @@ impl Findings {
         }
     }
 
+    /// A further turn shows that they were answered.
+    pub fn forget_questions(&mut self) {
+        self.interrupted = false;
+        self.interactions = List::default();
+    }
+
     fn note_stop(&mut self, verdict: Verdict, reason: StopReason) {
         match verdict {
             Verdict::Whole | Verdict::Unexplained => {}

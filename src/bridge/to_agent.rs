@@ -175,7 +175,7 @@ fn pass_outputs_on(message: &MessagePayload, out: &mut Sink<AgentEvent>) {
 }
 
 fn executing(tool_use_id: Text, name: &Text, input_json: Json) -> AgentEvent {
-    AgentEvent::ToolExecuting(ToolExecutingPayload { tool_use_id, name: name.clone(), input_json })
+    AgentEvent::ToolExecuting(ToolExecutingPayload { details: None, tool_use_id, name: name.clone(), input_json })
 }
 
 fn tool_result(tool_use_id: Text, status: &str, error: &Text, content: &Text) -> ToolResult {
@@ -184,5 +184,10 @@ fn tool_result(tool_use_id: Text, status: &str, error: &Text, content: &Text) ->
 }
 
 fn finished(result: ToolResult, name: &Text, output_json: Json) -> AgentEvent {
-    AgentEvent::ToolResult(ToolResultPayload { result: Box::new(result), name: name.clone(), output_json })
+    AgentEvent::ToolResult(ToolResultPayload {
+        details: None,
+        result: Box::new(result),
+        name: name.clone(),
+        output_json,
+    })
 }

@@ -8,8 +8,9 @@ use crate::dialect::{GatherBudget, Sink};
 use crate::event::wire::stored;
 use crate::event::{
     AgentEvent, ChatFinishedPayload, ChatStartedPayload, ContextCompressFinishedPayload, ConversationResponse,
-    ConversationStreamEvent, ConversationStreamEventKind, KindNames, NodeToolUseFinishedPayload, NodeToolUseOutputs,
-    NodeToolUseStartedPayload, OtherPayload, TURN_RESTARTED, ToolCall, ToolCallDeltaPayload, ToolResultPayload,
+    ConversationStreamEvent, ConversationStreamEventKind, DetailsOfCall, KindNames, NodeToolUseFinishedPayload,
+    NodeToolUseOutputs, NodeToolUseStartedPayload, OtherPayload, TOOL_DETAILS, TURN_RESTARTED, ToolCall,
+    ToolCallDeltaPayload, ToolResultPayload,
 };
 use crate::field::{Json, Text};
 
@@ -51,8 +52,14 @@ impl Bridge for ToConversation {
             None => {}
         }
         let last = followed.ends_run.then(|| event.clone());
+        let details = event
+            .call_details()
+            .map(|(id, details)| DetailsOfCall { tool_use_id: id.clone(), details: details.clone() });
         let counterpart = self.counterpart(event, followed.role, out);
         out.emit(counterpart);
+        if let Some(details) = details {
+            out.emit(ConversationStreamEvent::Other(OtherPayload::own(TOOL_DETAILS, Json::of(&details))));
+        }
         if self.gathered.budget.is_spent() {
             self.run.stop_remembering();
         }

@@ -1,6 +1,6 @@
-//! Holds a conversation with the Longbridge AI Agent over HTTP.
+//! Runs agents: a model with tools on any provider ([`ChatAgent`]), and the Longbridge AI Agent ([`AgentContext`]).
 //!
-//! It is built from the published protocol and tested on loopback, not against the live service.
+//! The Longbridge client is built from the published protocol and tested on loopback, not against the live service.
 //!
 //! ```no_run
 //! use lbstream::ConversationStreamEvent;
@@ -18,18 +18,21 @@
 //! # Ok::<(), lbstream::Error>(())
 //! ```
 
-// In layers, each of which knows only those before it. All but the last know no service:
-// `waiting` and `runtime`, `call`, `http`, `stream`, `longbridge`.
+// In layers, each of which knows only those before it. These know no service:
+// `waiting` and `runtime`, `call`, `http`, `stream`. Over them stand `longbridge` and `provider`.
 mod call;
 mod http;
 mod longbridge;
+mod provider;
 mod runtime;
 mod stream;
 mod waiting;
 
+pub use crate::provider::models::{ListedModel, ModelsResponse};
 pub use call::{Call, CallActivity, CancelHandle, restart, shutdown};
 pub use http::timeouts::Timeout;
 pub use longbridge::*;
+pub use provider::{AgentRun, ChatAgent, ProviderClient, RunSettings, ToolPolicy};
 #[cfg(feature = "c-api")]
 pub(crate) use runtime::process::{self, is_forked};
 pub use stream::{EventStream, StreamItem};

@@ -14,7 +14,7 @@ pub use model::Model;
 use crate::dialect::{Dialect, Ending, Output};
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
-use crate::frame::{Found, Framer, Framing};
+use crate::frame::{Found, Framer};
 use auto::{Detector, Release};
 use http_head::HttpHead;
 use reading::{FrameReader, oversized};
@@ -61,7 +61,7 @@ impl<E: Model> Decoder<E> {
     /// A decoder for one stream of `dialect`.
     pub fn new(dialect: Dialect) -> Self {
         Self {
-            framer: Framer::new(DEFAULT_LIMIT, dialect.row().framings == [Framing::Binary]),
+            framer: Framer::new(DEFAULT_LIMIT, dialect.row().framings),
             reading: FrameReader::new(dialect, DEFAULT_LIMIT),
             detector: if dialect == Dialect::Auto { Some(Box::default()) } else { None },
             http: None,
@@ -113,6 +113,14 @@ impl<E: Model> Decoder<E> {
     /// Tells one of the reply's headers. An `error` event takes its request id and its wait from them.
     pub fn add_http_header(&mut self, name: &str, value: &str) {
         self.http.get_or_insert_default().head.add_header(name, value);
+    }
+
+    /// Gives an error that the stream itself did not report what the reply's head tells.
+    #[cfg(feature = "client")]
+    pub(crate) fn add_head_to(&self, error: &mut crate::event::AgentErrorPayload) {
+        if let Some(http) = &self.http {
+            http.head.add_to(error);
+        }
     }
 
     fn refuse_if_fed(&self, setting: &str) -> Result<(), Error> {

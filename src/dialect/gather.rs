@@ -30,7 +30,11 @@ impl GatherBudget {
     }
 
     pub fn return_entry(&mut self, bytes: usize) {
-        self.used = self.used.saturating_sub(ENTRY_BYTES + bytes);
+        self.give_back(ENTRY_BYTES + bytes);
+    }
+
+    pub fn give_back(&mut self, bytes: usize) {
+        self.used = self.used.saturating_sub(bytes);
     }
 
     pub fn used(&self) -> usize {

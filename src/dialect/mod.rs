@@ -3,6 +3,7 @@
 mod ag_ui;
 mod anthropic;
 mod bedrock;
+pub(crate) mod coding;
 pub(crate) mod detect;
 mod gather;
 mod gemini;

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::fmt;
 use std::str::FromStr;
 
+use super::coding::{CodingReader, acp, claude_code, codex};
 use super::provider::{Protocol, ProviderReader, Undecided};
 use super::reader::Reader;
 use super::{ag_ui, anthropic, bedrock, gemini, longbridge, ollama, openai, responses, rskit, talos};
@@ -37,6 +38,12 @@ pub enum Dialect {
     Bedrock = 8,
     /// The AG-UI protocol of agent frameworks.
     AgUi = 9,
+    /// Claude Code, with `--output-format stream-json`.
+    ClaudeCode = 10,
+    /// Codex, from `codex exec --json`.
+    Codex = 11,
+    /// The agent's side of the Agent Client Protocol.
+    Acp = 12,
     /// Whichever of the others the stream turns out to be.
     Auto = 255,
 }
@@ -72,8 +79,10 @@ const fn framework<R: Reader<AgentEvent> + Default + 'static>() -> NewReader {
 
 /// Whatever a server sends, people save its frames in any of these.
 const TEXT: &[Framing] = &[Framing::EventStream, Framing::Lines, Framing::Array];
+/// What a program prints is read as lines from its first byte, since it may begin with a banner.
+const PRINTED: &[Framing] = &[Framing::Lines];
 
-pub(crate) const DIALECTS: [Row; 10] = [
+pub(crate) const DIALECTS: [Row; 13] = [
     Row {
         dialect: Dialect::Longbridge,
         name: c"longbridge",
@@ -162,6 +171,33 @@ pub(crate) const DIALECTS: [Row; 10] = [
         framings: TEXT,
         reader: provider::<ag_ui::AgUi>(),
         claims: ag_ui::claims,
+        has_error_frames: false,
+    },
+    Row {
+        dialect: Dialect::ClaudeCode,
+        name: c"claude-code",
+        title: "a Claude Code stream",
+        framings: PRINTED,
+        reader: framework::<CodingReader<claude_code::ClaudeCode>>(),
+        claims: claude_code::claims,
+        has_error_frames: false,
+    },
+    Row {
+        dialect: Dialect::Codex,
+        name: c"codex",
+        title: "a Codex stream",
+        framings: PRINTED,
+        reader: framework::<CodingReader<codex::Codex>>(),
+        claims: codex::claims,
+        has_error_frames: false,
+    },
+    Row {
+        dialect: Dialect::Acp,
+        name: c"acp",
+        title: "an ACP stream",
+        framings: PRINTED,
+        reader: framework::<CodingReader<acp::Acp>>(),
+        claims: acp::claims,
         has_error_frames: false,
     },
 ];

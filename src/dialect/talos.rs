@@ -34,8 +34,10 @@ impl Reader<AgentEvent> for Talos {
         let channel = match AgentEventKind::named(&name) {
             Some(AgentEventKind::TextDelta) => Channel::Answer(None),
             Some(AgentEventKind::ThinkingDelta) => Channel::Thinking(None),
-            // Programs that were built before this kind cannot hold its number.
-            None | Some(AgentEventKind::InputRequired) => return Ok(Read::Unknown(Text::from(&*name))),
+            // Programs that were built before these kinds cannot hold their numbers.
+            None | Some(AgentEventKind::InputRequired | AgentEventKind::PlanUpdated) => {
+                return Ok(Read::Unknown(Text::from(&*name)));
+            }
             Some(AgentEventKind::Citation | AgentEventKind::Media) => {
                 out.pass_frame_on(&name);
                 if let Ok(typed) = payload(&name, frame.data) {

@@ -48,6 +48,8 @@ pub enum AgentEvent {
     Media(MediaPayload),
     /// The run waits for a person.
     InputRequired(InputRequiredPayload),
+    /// The agent made or changed its plan.
+    PlanUpdated(PlanUpdatedPayload),
 }
 
 impl AgentEvent {
@@ -72,6 +74,16 @@ impl AgentEvent {
             Self::Citation(_) => Kind::Citation,
             Self::Media(_) => Kind::Media,
             Self::InputRequired(_) => Kind::InputRequired,
+            Self::PlanUpdated(_) => Kind::PlanUpdated,
+        }
+    }
+
+    /// The id of the call that began or ended, if the event has details of it.
+    pub(crate) fn call_details(&self) -> Option<(&Text, &ToolDetails)> {
+        match self {
+            Self::ToolExecuting(it) => Some((&it.tool_use_id, it.details.as_ref()?)),
+            Self::ToolResult(it) => Some((&it.result.tool_use_id, it.details.as_ref()?)),
+            _ => None,
         }
     }
 
@@ -189,6 +201,8 @@ impl ConversationStreamEvent {
 pub const STREAM_RESTARTED: &str = "stream_restarted";
 /// The name of the `other` event that takes back the last reply, which is then asked for again.
 pub const TURN_RESTARTED: &str = "turn_restarted";
+/// The name of the `other` event that says that an `input_required` has its answer. Its data has the question's `id`.
+pub const INPUT_ANSWERED: &str = "input_answered";
 /// The name of the `other` event in which a client tells the parent for a chat's next question.
 /// Its data has `chat_uid` and `parent_message_id`.
 pub const CHAT_PARENT: &str = "chat_parent";
@@ -209,6 +223,24 @@ pub struct OtherPayload {
     /// cbindgen:ignore
     #[serde(skip)]
     pub(crate) meaning: Meaning,
+}
+
+/// The name of the `other` in which a conversation's events carry a call's details, for a transcript.
+pub(crate) const TOOL_DETAILS: &str = "lbstream_tool_details";
+
+/// The data of a `TOOL_DETAILS` event.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct DetailsOfCall {
+    pub tool_use_id: Text,
+    pub details: ToolDetails,
+}
+
+/// The data of an `INPUT_ANSWERED` event.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct InputAnswered {
+    pub id: Text,
 }
 
 /// The data of a `CHAT_PARENT` event.
@@ -251,7 +283,6 @@ impl OtherPayload {
     }
 
     /// An event of the library's own, which is known by its name.
-    #[cfg(feature = "client")]
     pub(crate) fn own(name: &str, data_json: Json) -> Self {
         Self { name: name.into(), data_json, meaning: Meaning::Unmarked }
     }

@@ -50,6 +50,8 @@ pub struct AgentEventView {
     pub media: *const MediaPayload,
     /// The run waits for a person.
     pub input_required: *const InputRequiredPayload,
+    /// The agent made or changed its plan.
+    pub plan_updated: *const PlanUpdatedPayload,
 }
 
 impl View for AgentEventView {
@@ -77,6 +79,7 @@ impl View for AgentEventView {
             E::Citation(payload) => self.citation = payload,
             E::Media(payload) => self.media = payload,
             E::InputRequired(payload) => self.input_required = payload,
+            E::PlanUpdated(payload) => self.plan_updated = payload,
         }
     }
 }

@@ -18,6 +18,7 @@ mod history;
 mod json;
 mod json_builder;
 mod json_partial;
+mod provider;
 mod transcript;
 
 use std::ffi::c_char;

@@ -58,10 +58,11 @@ pub(crate) struct Framer {
 }
 
 impl Framer {
-    pub fn new(limit: usize, expects_binary: bool) -> Self {
+    pub fn new(limit: usize, framings: &[Framing]) -> Self {
         let mut frame = FrameBuffer::default();
         frame.limit = limit;
-        let (input, state, head) = (Input::default(), State::Undecided, Vec::new());
+        let state = if framings == [Framing::Lines] { State::Lines(Lines::default()) } else { State::Undecided };
+        let (input, expects_binary, head) = (Input::default(), framings == [Framing::Binary], Vec::new());
         Self { input, state, frame, expects_binary, head, saw_text_without_frames: false }
     }
 

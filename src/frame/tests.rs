@@ -4,7 +4,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 use super::*;
 
 fn find_all<'a>(pieces: impl Iterator<Item = &'a [u8]>, limit: usize) -> Vec<(Found, u64, String)> {
-    let mut framer = Framer::new(limit, false);
+    let mut framer = Framer::new(limit, &[]);
     let mut all = Vec::new();
     for piece in pieces.map(Some).chain([None]) {
         match piece {
@@ -81,7 +81,7 @@ fn cuts_change_neither_frames_nor_offsets_nor_refusals() {
 #[test]
 fn delivers_a_frame_with_its_last_byte() {
     for text in ["data:a\n\n", "data:a\r\r", "data:a\r\n\r", "{}\n", "{}\r"] {
-        let mut framer = Framer::new(10, false);
+        let mut framer = Framer::new(10, &[]);
         framer.feed(text.as_bytes());
         assert_eq!(framer.advance(), Some(Found::Frame), "{text:?}");
     }

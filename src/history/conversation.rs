@@ -29,7 +29,7 @@ pub(super) struct Conversation {
     pub provider_tools: Vec<Native>,
     pub entries: Vec<Arc<Entry>>,
     /// The provider that the next turn will come from, if that is known.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip)]
     pub provider: Text,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Options,

@@ -158,7 +158,7 @@ impl History {
     }
 
     /// Forgets the signatures and reasoning of all turns so far. Call it before going on with another provider
-    /// of the same dialect, unless a `Provider` writes the requests. A change of dialect needs no call.
+    /// of the same dialect, unless a [`Provider`](crate::Provider) writes the requests. A change of dialect needs no call.
     pub fn change_provider(&mut self) -> Result<(), Error> {
         self.refuse_open_turn()?;
         for turn in self.conversation.entries.iter_mut().filter(|entry| entry.is_turn()).map(Arc::make_mut) {

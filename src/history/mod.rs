@@ -5,6 +5,8 @@ mod call_ids;
 mod conversation;
 mod edits;
 mod file;
+#[cfg(feature = "client")]
+mod for_runs;
 mod format;
 mod options;
 mod part;
@@ -18,7 +20,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 pub use file::MessageFile;
-pub(crate) use format::{Habits, Target};
+pub(crate) use format::{Habits, Target, is_model_format};
 pub use options::{Effort, ToolChoice};
 pub use part::ToolOutput;
 pub use view::{HistoryMessage, HistoryRole, HistoryView, MessagePart, MessagePartKind};
@@ -151,6 +153,11 @@ impl History {
         self.conversation.note_change(Setting::Tools);
     }
 
+    /// It holds until the reply is finished.
+    pub(crate) fn expect_reply_from(&mut self, provider: &str) {
+        self.conversation.provider = provider.into();
+    }
+
     /// Takes note of an event of the reply.
     pub fn push_agent_event(&mut self, event: &Decoded<AgentEvent>) {
         self.reply.push(&event.event, &mut self.conversation);
@@ -165,6 +172,7 @@ impl History {
     pub fn finish(&mut self) -> HistoryOutcome {
         // A second try at the same request is another run.
         self.conversation.take_serial();
+        self.conversation.provider = Text::default();
         let reply = std::mem::take(&mut self.reply);
         if !reply.kept_last_turn {
             self.mark_question(EntryState::Asked);
@@ -200,7 +208,10 @@ impl History {
     /// It refuses while a turn is streaming, a call has no result or a question has no answer, and
     /// where the format cannot carry an option or a file.
     pub fn request(&self, dialect: Dialect, settings_json: &str) -> Result<String, Error> {
-        self.request_to(&Target { dialect, provider: "", habits: Habits::NONE }, settings_json)
+        self.request_to(
+            &Target { dialect, provider: "", habits: Habits::NONE, members: ObjectWriter::new() },
+            settings_json,
+        )
     }
 
     pub(crate) fn request_to(&self, target: &Target, settings_json: &str) -> Result<String, Error> {

@@ -1,5 +1,14 @@
 //! Runs of agent events, with no I/O and no clock of their own.
 
+mod attempt;
+mod calls;
+mod machine;
 mod outbox;
+mod rules;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use outbox::{Outbox, error_event};
+pub(crate) use calls::{OwnTool, Runner, Steering};
+pub(crate) use machine::{Ask, Run, Task, Wanted};
+pub(crate) use outbox::{Failure, Outbox, error_behind};
+pub(crate) use rules::RunRules;

@@ -5,14 +5,38 @@ use std::collections::VecDeque;
 use crate::decoder::Next;
 use crate::dialect::cause_of_status;
 use crate::error::{Error, ErrorKind};
-use crate::event::{AgentErrorPayload, AgentEvent, CompletePayload, Decoded, ErrorCause, RunResult, StopReason};
-use crate::field::Text;
+use crate::event::{
+    AgentErrorPayload, AgentEvent, CompletePayload, Decoded, ErrorCause, INPUT_ANSWERED, InputAnswered, OtherPayload,
+    RunResult, StopReason,
+};
+use crate::field::{Json, Text};
 
 #[derive(Default)]
 pub(crate) struct Outbox {
     events: VecDeque<Decoded<AgentEvent>>,
     /// Set with the last event.
     ending: Option<Result<(), Error>>,
+}
+
+/// Why a run or a try failed.
+pub(crate) struct Failure {
+    pub event: AgentErrorPayload,
+    /// The frame that reported it, if one did.
+    pub raw_json: Text,
+    /// Set if the library found it itself.
+    pub error: Option<Error>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { event: error_event(&error), raw_json: Text::default(), error: Some(error) }
+    }
+}
+
+impl Failure {
+    pub fn into_error(self) -> Error {
+        self.error.unwrap_or_else(|| error_behind(&self.event))
+    }
 }
 
 impl Outbox {
@@ -45,15 +69,16 @@ impl Outbox {
         self.end(AgentEvent::Complete(CompletePayload { result: Box::new(result) }).into(), ending);
     }
 
-    /// `raw_json` is the frame that reported the error, if one did.
-    pub fn fail(&mut self, event: AgentErrorPayload, raw_json: Text) {
-        let error = error_behind(&event);
-        self.end(Decoded { raw_json, ..AgentEvent::Error(event).into() }, Err(error));
+    pub fn fail(&mut self, failure: impl Into<Failure>) {
+        let failure = failure.into();
+        let last = Decoded { raw_json: failure.raw_json.clone(), ..AgentEvent::Error(failure.event.clone()).into() };
+        self.end(last, Err(failure.into_error()));
     }
 
-    /// For a failure that the library found itself. `event` is what `error_event` made of it.
-    pub fn fail_with(&mut self, event: AgentErrorPayload, error: Error) {
-        self.end(AgentEvent::Error(event).into(), Err(error));
+    /// Says that the question with this id has its answer.
+    pub fn note_answer(&mut self, id: &str) {
+        let data_json = Json::of(&InputAnswered { id: id.into() });
+        self.push(AgentEvent::Other(OtherPayload::own(INPUT_ANSWERED, data_json)).into());
     }
 
     /// Drops what has not been pulled. `so_far` has what the run had come to.
@@ -82,7 +107,7 @@ impl Outbox {
 }
 
 /// The `error` event for a failure of the library's own.
-pub(crate) fn error_event(error: &Error) -> AgentErrorPayload {
+pub(super) fn error_event(error: &Error) -> AgentErrorPayload {
     let cause = match error.kind() {
         ErrorKind::Network | ErrorKind::Timeout | ErrorKind::Truncated => ErrorCause::Network,
         ErrorKind::SignIn => ErrorCause::Auth,
@@ -100,7 +125,7 @@ pub(crate) fn error_event(error: &Error) -> AgentErrorPayload {
     }
 }
 
-fn error_behind(event: &AgentErrorPayload) -> Error {
+pub(crate) fn error_behind(event: &AgentErrorPayload) -> Error {
     let kind = if event.cause == ErrorCause::Network { ErrorKind::Network } else { ErrorKind::Service };
     let mut error = Error::new(kind, &event.message);
     error.0.code = event.code.parse().unwrap_or(0);

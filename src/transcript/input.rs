@@ -2,7 +2,10 @@
 
 use super::questions::OpenQuestion;
 use super::view::{Source, Step};
-use crate::event::{ChatParent, CitationPayload, MediaPayload, ReasoningBlock, TranscriptStatus, Usage};
+use crate::event::{
+    ChatParent, CitationPayload, InputRequiredPayload, MediaPayload, ReasoningBlock, ToolDetails, TranscriptStatus,
+    Usage,
+};
 use crate::field::{Json, List, Text};
 
 /// One thing that happened in a run.
@@ -49,10 +52,14 @@ pub(super) enum Input<'a> {
         parent: Step,
         child: Step,
     },
+    /// More about the step with this id.
+    Details(&'a Text, &'a ToolDetails),
     /// The program has a result for the model, so another reply is due.
     ReplyDue,
     /// A provider has a question. If it pauses the run for that, the answer brings another reply.
-    Question,
+    Question(&'a InputRequiredPayload),
+    /// The question with this id has its answer.
+    Answered(&'a Text),
 
     TurnUsage(&'a Usage),
     /// The total of one reply.

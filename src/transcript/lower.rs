@@ -6,8 +6,9 @@ use super::questions::open_questions;
 use super::view::{Step, StepKind, StepStatus};
 use crate::bridge::{AgentRun, Role};
 use crate::event::{
-    AgentEvent, CHAT_PARENT, ConversationResponse, ConversationStreamEvent, Meaning, MessagePayload, MessageRole,
-    OtherPayload, STREAM_RESTARTED, SUBAGENT_NAME, TURN_RESTARTED, ToolResultPayload, Verdict, step_failed,
+    AgentEvent, CHAT_PARENT, ConversationResponse, ConversationStreamEvent, DetailsOfCall, INPUT_ANSWERED,
+    InputAnswered, Meaning, MessagePayload, MessageRole, OtherPayload, STREAM_RESTARTED, SUBAGENT_NAME, TOOL_DETAILS,
+    TURN_RESTARTED, ToolResultPayload, Verdict, step_failed,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -95,6 +96,13 @@ fn other_event(other: &OtherPayload, fold: &mut Fold) {
         Meaning::Unmarked if other.name == CHAT_PARENT => {
             fold.take(Input::Parent(&lenient::read(&other.data_json).unwrap_or_default()));
         }
+        Meaning::Unmarked if other.name == INPUT_ANSWERED => {
+            fold.take(Input::Answered(&lenient::read::<InputAnswered>(&other.data_json).unwrap_or_default().id));
+        }
+        Meaning::Unmarked if other.name == TOOL_DETAILS => {
+            let call: DetailsOfCall = lenient::read(&other.data_json).unwrap_or_default();
+            fold.take(Input::Details(&call.tool_use_id, &call.details));
+        }
         Meaning::Unmarked | Meaning::Opaque => {}
     }
 }
@@ -130,6 +138,9 @@ pub(super) fn agent_event(event: &AgentEvent, ends_run: bool, run: &mut AgentRun
         (_, AgentEvent::ContextCompacted(_)) => fold.take(Input::SignOfLife),
         _ => agent_remark(event, fold),
     }
+    if let Some((id, details)) = event.call_details() {
+        fold.take(Input::Details(id, details));
+    }
     if followed.ends_run {
         fold.take(Input::SignOfLife);
         outcome(&run.conclude(event), fold);
@@ -150,7 +161,7 @@ fn agent_remark(event: &AgentEvent, fold: &mut Fold) {
         AgentEvent::ReasoningComplete(done) => fold.take(Input::ReasoningBlocks(&done.blocks)),
         AgentEvent::Citation(citation) => fold.take(Input::Citation(citation)),
         AgentEvent::Media(file) => fold.take(Input::File(file)),
-        AgentEvent::InputRequired(_) => fold.take(Input::Question),
+        AgentEvent::InputRequired(request) => fold.take(Input::Question(request)),
         AgentEvent::ToolResult(result) => {
             fold.take(Input::Step(finished(result)));
             fold.take(Input::ReplyDue);

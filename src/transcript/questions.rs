@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{HumanInteraction, Interrupt, QuestionOption};
+use crate::event::{HumanInteraction, InputRequiredPayload, Interrupt, QuestionOption};
 use crate::field::{Json, List, Text};
 
 /// How an open question is answered. More kinds may be added.
@@ -20,7 +20,7 @@ pub enum OpenQuestionKind {
     OfficialApp = 2,
 }
 
-/// One thing to ask the user before an interrupted run can go on.
+/// One thing to ask the user before a run can go on.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,6 +43,17 @@ pub struct OpenQuestion {
     /// The arguments that it would run with, as JSON; "" for a question.
     #[serde(rename = "tool_args")]
     pub tool_args_json: Json,
+}
+
+impl From<&InputRequiredPayload> for OpenQuestion {
+    fn from(request: &InputRequiredPayload) -> Self {
+        let options = request
+            .options
+            .iter()
+            .map(|it| QuestionOption { label: it.label.clone(), description: it.description.clone() });
+        let plain = questions_of(&request.into()).pop().unwrap_or_default();
+        Self { options: options.collect(), multi_select: request.multi_select, ..plain }
+    }
 }
 
 const OFFICIAL_APP_TYPES: [&str; 4] = ["trade_password", "connector_reauth", "openapi_reauth", "data_authorization"];

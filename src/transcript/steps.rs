@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::view::{Step, StepStatus};
+use crate::event::ToolDetails;
 use crate::field::{List, Text};
 
 type Steps = List<Box<Step>>;
@@ -77,6 +78,16 @@ impl StepIndex {
         index
     }
 
+    pub fn describe(&mut self, steps: &mut Steps, id: &Text, details: &ToolDetails) {
+        let Some(&index) = self.parents.get(id) else { return };
+        let step = &mut steps[index];
+        step.details = Some(Box::new(details.clone()));
+        if !details.title.is_empty() {
+            step.title = details.title.clone();
+            self.track_title(index, step);
+        }
+    }
+
     fn track_title(&mut self, index: usize, step: &Step) {
         if step.title != step.name {
             self.titled.insert(index);
@@ -131,6 +142,7 @@ fn merge_at(steps: &mut Steps, index: usize, mut news: Step, keeps_title: bool) 
         news.title = if keeps_title { &known.title } else { news.title.or(&news.name) }.clone();
         news.arguments = known.arguments.or(&news.arguments).clone();
         news.children = std::mem::take(&mut known.children);
+        news.details = known.details.take();
         **known = news;
     } else {
         news.title = news.title.or(&news.name).clone();

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::questions::OpenQuestion;
-use crate::event::{AgentError, MediaPayload, ReasoningBlock, Reference, TranscriptStatus, Usage};
+use crate::event::{
+    AgentError, MediaPayload, PlanEntry, ReasoningBlock, Reference, ToolDetails, TranscriptStatus, Usage,
+};
 use crate::field::{Json, List, Text};
 use crate::json::lenient;
 
@@ -65,6 +67,9 @@ pub struct Step {
     pub error: Text,
     /// The tool calls that a subagent or delegated agent made.
     pub children: List<Box<Step>>,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 /// A stretch of the answer, in UTF-8 bytes.
@@ -250,4 +255,14 @@ pub struct TranscriptView {
     /// The images and other files that the model made.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub files: List<Box<MediaPayload>>,
+    /// The tasks of the latest plan, where it is a list of them, as a coding agent's is.
+    #[serde(skip)]
+    pub plan_entries: List<Box<PlanEntry>>,
+}
+
+impl TranscriptView {
+    pub(super) fn read_plan(&mut self) {
+        let entries: List<Box<PlanEntry>> = serde_json::from_str(&self.plan_json).unwrap_or_default();
+        self.plan_entries = entries.iter().filter(|entry| !entry.content.is_empty()).cloned().collect();
+    }
 }

@@ -17,7 +17,11 @@ HEADER = Path(__file__).parents[2] / "include/lbstream.h"
 # Each record, with the target that it is taken on. layout.c has every other compiler confirm it.
 RECORDS = {"record.inc": "x86_64-linux-gnu", "record32.inc": "armv7-linux-gnueabihf"}
 PREAMBLE = "// The C ABI as on {}. `make abi` adds to this; no released line is ever removed or changed.\n"
-CLIENT_PREFIXES = ("lb_client_", "lb_call_", "lb_event_stream_", "lb_answers_")
+CLIENT_PREFIXES = (
+    *(f"lb_{name}_" for name in ["client", "call", "event_stream", "answers", "run_settings", "acp", "mcp"]),
+    *(f"lb_provider_{name}" for name in ["run", "models", "set_ca_file", "set_proxy", "set_recording"]),
+    *(f"lb_provider_{name}" for name in ["set_timeout", "set_key_callback"]),
+)
 SDK_PREFIXES = ("lb_agent_context_", "lb_config_", "lb_error_", "lb_oauth_", "lb_http_")
 
 

@@ -104,6 +104,103 @@ struct InputOption {
     }
 };
 
+/// The kind of a tool's work. More may be added.
+enum class ToolKind {
+    /// It reads a file.
+    Read = LB_TOOL_READ,
+    /// It makes or changes a file.
+    Edit = LB_TOOL_EDIT,
+    /// It removes a file.
+    Delete = LB_TOOL_DELETE,
+    /// It moves a file.
+    Move = LB_TOOL_MOVE,
+    /// It searches.
+    Search = LB_TOOL_SEARCH,
+    /// It runs a command.
+    Execute = LB_TOOL_EXECUTE,
+    /// It reasons or plans.
+    Think = LB_TOOL_THINK,
+    /// It gets something from the network.
+    Fetch = LB_TOOL_FETCH,
+    /// Anything else, or the agent does not say.
+    Other = LB_TOOL_OTHER,
+};
+
+namespace detail {
+inline ToolKind known_or_other(lb_tool_kind_t c) {
+    switch (c) {
+    case LB_TOOL_READ:
+    case LB_TOOL_EDIT:
+    case LB_TOOL_DELETE:
+    case LB_TOOL_MOVE:
+    case LB_TOOL_SEARCH:
+    case LB_TOOL_EXECUTE:
+    case LB_TOOL_THINK:
+    case LB_TOOL_FETCH:
+    case LB_TOOL_OTHER:
+        return static_cast<ToolKind>(c);
+    }
+    return ToolKind::Other;
+}
+}
+
+/// A place in a file.
+struct FileLocation {
+    /// The file, as the agent names it.
+    std::string path{};
+    /// The line; 0 where the agent does not say.
+    std::uint32_t line{};
+
+    /// Copies the C struct.
+    static FileLocation from_c(const lb_file_location_t &c) {
+        return {
+            c.path,
+            c.line,
+        };
+    }
+};
+
+/// A change to a file. The texts are the whole file, or only the part that changes.
+struct FileDiff {
+    /// The file, as the agent names it.
+    std::string path{};
+    /// The text before; "" for a file that is new, or is written anew.
+    std::string old_text{};
+    /// The text after.
+    std::string new_text{};
+
+    /// Copies the C struct.
+    static FileDiff from_c(const lb_file_diff_t &c) {
+        return {
+            c.path,
+            c.old_text,
+            c.new_text,
+        };
+    }
+};
+
+/// What a call does, for a screen to show.
+struct ToolDetails {
+    /// What to call it; "" where only the tool's name is known.
+    std::string title{};
+    /// The kind of work, by which to pick an icon.
+    ToolKind kind{ToolKind::Other};
+    /// The files that it reads or changes.
+    std::vector<FileLocation> locations{};
+    /// The changes that it makes.
+    std::vector<FileDiff> diffs{};
+
+    /// Copies the C struct.
+    static ToolDetails from_c(const lb_tool_details_t &c) {
+        return {
+            c.title,
+            detail::known_or_other(c.kind),
+            detail::list<FileLocation>(c.locations, c.num_locations),
+            detail::list<FileDiff>(c.diffs, c.num_diffs),
+        };
+    }
+};
+
 /// The run waits for a person, usually to approve a tool call.
 struct InputRequiredPayload {
     /// The id under which to answer.
@@ -120,6 +217,10 @@ struct InputRequiredPayload {
     std::vector<InputOption> options{};
     /// Whether several may be chosen.
     bool multi_select{};
+    /// The id of the call that waits, as its `tool_executing` and `tool_result` have it; "" if that is not known.
+    std::string tool_use_id{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static InputRequiredPayload from_c(const lb_input_required_payload_t &c) {
@@ -131,6 +232,8 @@ struct InputRequiredPayload {
             c.data_json,
             detail::list<InputOption>(c.options, c.num_options),
             c.multi_select,
+            c.tool_use_id,
+            detail::optional<ToolDetails>(c.details),
         };
     }
 
@@ -285,6 +388,8 @@ enum class AgentEventKind {
     Media = LB_AGENT_EVENT_MEDIA,
     /// The run waits for a person.
     InputRequired = LB_AGENT_EVENT_INPUT_REQUIRED,
+    /// The agent made or changed its plan.
+    PlanUpdated = LB_AGENT_EVENT_PLAN_UPDATED,
 };
 
 namespace detail {
@@ -307,6 +412,7 @@ inline AgentEventKind known_or_other(lb_agent_event_kind_t c) {
     case LB_AGENT_EVENT_CITATION:
     case LB_AGENT_EVENT_MEDIA:
     case LB_AGENT_EVENT_INPUT_REQUIRED:
+    case LB_AGENT_EVENT_PLAN_UPDATED:
         return static_cast<AgentEventKind>(c);
     }
     return AgentEventKind::Other;
@@ -503,6 +609,8 @@ struct ToolExecutingPayload {
     std::string name{};
     /// The arguments, as JSON.
     std::string input_json{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static ToolExecutingPayload from_c(const lb_tool_executing_payload_t &c) {
@@ -510,8 +618,11 @@ struct ToolExecutingPayload {
             c.tool_use_id,
             c.name,
             c.input_json,
+            detail::optional<ToolDetails>(c.details),
         };
     }
+
+    LB_STREAM_BINDS(tool_use_id, name, input_json)
 };
 
 /// What a tool gave, as the model will read it.
@@ -541,6 +652,8 @@ struct ToolResultPayload {
     std::string name{};
     /// The result as JSON, where the source has it.
     std::string output_json{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static ToolResultPayload from_c(const lb_tool_result_payload_t &c) {
@@ -548,8 +661,11 @@ struct ToolResultPayload {
             ToolResult::from_c(*c.result),
             c.name,
             c.output_json,
+            detail::optional<ToolDetails>(c.details),
         };
     }
+
+    LB_STREAM_BINDS(result, name, output_json)
 };
 
 /// A call to the model began.
@@ -692,6 +808,8 @@ struct RunResult {
     std::string answer{};
     /// How long the run took, in seconds; 0 where the source does not say.
     double elapsed_time{};
+    /// If true, `answer` is only the model's last message, and the text that was streamed before it still stands.
+    bool answer_is_last_message{};
 
     /// Copies the C struct.
     static RunResult from_c(const lb_run_result_t &c) {
@@ -703,8 +821,11 @@ struct RunResult {
             detail::known_or_other(c.stop_reason),
             c.answer,
             c.elapsed_time,
+            c.answer_is_last_message,
         };
     }
+
+    LB_STREAM_BINDS(messages_json, final_message_json, total_usage, turn_count, stop_reason, answer, elapsed_time)
 };
 
 /// The whole run ended.
@@ -716,6 +837,45 @@ struct CompletePayload {
     static CompletePayload from_c(const lb_complete_payload_t &c) {
         return {
             RunResult::from_c(*c.result),
+        };
+    }
+};
+
+/// How far a task has come. More may be added.
+enum class PlanStatus {
+    /// The agent is at it.
+    InProgress = LB_PLAN_STATUS_IN_PROGRESS,
+    /// It is done.
+    Completed = LB_PLAN_STATUS_COMPLETED,
+    /// It has not begun, or the agent has another word for it.
+    Pending = LB_PLAN_STATUS_PENDING,
+};
+
+/// One task of a plan.
+struct PlanEntry {
+    /// What is to be done.
+    std::string content{};
+    /// How far it has come.
+    PlanStatus status{PlanStatus::Pending};
+
+    /// Copies the C struct.
+    static PlanEntry from_c(const lb_plan_entry_t &c) {
+        return {
+            c.content,
+            static_cast<PlanStatus>(c.status),
+        };
+    }
+};
+
+/// The agent made or changed its plan.
+struct PlanUpdatedPayload {
+    /// The whole plan, which replaces the last.
+    std::vector<PlanEntry> entries{};
+
+    /// Copies the C struct.
+    static PlanUpdatedPayload from_c(const lb_plan_updated_payload_t &c) {
+        return {
+            detail::list<PlanEntry>(c.entries, c.num_entries),
         };
     }
 };
@@ -758,6 +918,8 @@ struct AgentEvent {
     std::optional<MediaPayload> media{};
     /// The run waits for a person.
     std::optional<InputRequiredPayload> input_required{};
+    /// The agent made or changed its plan.
+    std::optional<PlanUpdatedPayload> plan_updated{};
 
     /// Copies the C struct.
     static AgentEvent from_c(const lb_agent_event_t &c) {
@@ -780,12 +942,15 @@ struct AgentEvent {
             detail::optional<CitationPayload>(c.citation),
             detail::optional<MediaPayload>(c.media),
             detail::optional<InputRequiredPayload>(c.input_required),
+            detail::optional<PlanUpdatedPayload>(c.plan_updated),
         };
         if (event.kind != static_cast<AgentEventKind>(c.kind)) {
             event.other = OtherPayload{lb_agent_event_kind_name(c.kind), ""};
         }
         return event;
     }
+
+    LB_STREAM_BINDS(kind, turn_start, text_delta, thinking_delta, reasoning_complete, tool_call_started, tool_call_delta, tool_call, tool_executing, tool_result, context_compacted, turn_end, complete, error, other, citation, media, input_required)
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
@@ -798,6 +963,14 @@ LB_STREAM_BINDING_SIZE(AgentErrorPayload, 3)
 
 LB_STREAM_BINDING_SIZE(ToolCallPayload, 4)
 
+LB_STREAM_BINDING_SIZE(ToolExecutingPayload, 3)
+
+LB_STREAM_BINDING_SIZE(ToolResultPayload, 3)
+
 LB_STREAM_BINDING_SIZE(TurnEndPayload, 6)
+
+LB_STREAM_BINDING_SIZE(RunResult, 7)
+
+LB_STREAM_BINDING_SIZE(AgentEvent, 18)
 
 #endif

@@ -365,6 +365,16 @@ struct AgentsResponse {
     }
 };
 
+/// What a run does with a tool that it runs for the program. More may be added.
+enum class ToolPolicy {
+    /// It runs when the model calls it.
+    Allow = LB_TOOL_POLICY_ALLOW,
+    /// An `input_required` asks for an approval first.
+    Ask = LB_TOOL_POLICY_ASK,
+    /// The model is not told of it.
+    Hide = LB_TOOL_POLICY_HIDE,
+};
+
 /// How grave a line of the log is. More levels may be added.
 enum class LogLevel {
     /// A call failed.

@@ -28,6 +28,12 @@ enum class Dialect {
     Bedrock = LB_DIALECT_BEDROCK,
     /// The AG-UI protocol of agent frameworks.
     AgUi = LB_DIALECT_AG_UI,
+    /// Claude Code, with `--output-format stream-json`.
+    ClaudeCode = LB_DIALECT_CLAUDE_CODE,
+    /// Codex, from `codex exec --json`.
+    Codex = LB_DIALECT_CODEX,
+    /// The agent's side of the Agent Client Protocol.
+    Acp = LB_DIALECT_ACP,
     /// Whichever of the others the stream turns out to be.
     Auto = LB_DIALECT_AUTO,
 };

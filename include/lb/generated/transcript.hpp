@@ -122,7 +122,7 @@ enum class OpenQuestionKind {
     OfficialApp = LB_OPEN_QUESTION_OFFICIAL_APP,
 };
 
-/// One thing to ask the user before an interrupted run can go on.
+/// One thing to ask the user before a run can go on.
 struct OpenQuestion {
     /// How it is answered.
     OpenQuestionKind kind{OpenQuestionKind::Question};
@@ -200,6 +200,8 @@ struct Step {
     std::string error{};
     /// The tool calls that a subagent or delegated agent made.
     std::vector<Step> children{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static Step from_c(const lb_step_t &c) {
@@ -214,8 +216,11 @@ struct Step {
             c.result,
             c.error,
             detail::list<Step>(c.children, c.num_children),
+            detail::optional<ToolDetails>(c.details),
         };
     }
+
+    LB_STREAM_BINDS(kind, status, id, name, title, arguments, elapsed_time, result, error, children)
 };
 
 /// All that there is to draw of a run.
@@ -266,6 +271,8 @@ struct TranscriptView {
     std::string parent_message_id{};
     /// The images and other files that the model made.
     std::vector<MediaPayload> files{};
+    /// The tasks of the latest plan, where it is a list of them, as a coding agent's is.
+    std::vector<PlanEntry> plan_entries{};
 
     /// Copies the C struct.
     static TranscriptView from_c(const lb_transcript_view_t &c) {
@@ -293,6 +300,7 @@ struct TranscriptView {
             detail::list<AnswerPart>(c.parts, c.num_parts),
             c.parent_message_id,
             detail::list<MediaPayload>(c.files, c.num_files),
+            detail::list<PlanEntry>(c.plan_entries, c.num_plan_entries),
         };
     }
 
@@ -302,6 +310,8 @@ struct TranscriptView {
 LB_STREAM_END_AGENT_NAMESPACE
 
 LB_STREAM_BINDING_SIZE(AnswerPart, 7)
+
+LB_STREAM_BINDING_SIZE(Step, 10)
 
 LB_STREAM_BINDING_SIZE(TranscriptView, 22)
 

@@ -1,8 +1,9 @@
-//! A loopback server that plays stream files as the Longbridge AI Agent service would.
+//! A loopback server that plays stream files as a provider or the Longbridge AI Agent service would.
 
 mod chat;
 mod in_order;
 mod playback;
+mod provider;
 mod recording;
 mod reply;
 mod script;
@@ -22,6 +23,7 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::serve::ListenerExt;
 use clap::Parser;
+use lbstream::Dialect;
 use tokio::net::TcpSocket;
 use tokio::process::Command;
 
@@ -29,13 +31,17 @@ use playback::Playback;
 use script::Script;
 use service::Scripts;
 
-/// Plays stream files on loopback as the Longbridge AI Agent service would. It takes any credentials.
+/// Plays stream files on loopback as the Longbridge AI Agent service would, or a provider. It takes any credentials.
 #[derive(Parser)]
 #[command(name = "lbstream-replay", version)]
 struct Options {
     /// The run that answers each question, then one for each `continue` after it
     #[arg(required_unless_present = "recording")]
     files: Vec<PathBuf>,
+    /// Be any provider: each request gets the next file, and the last is given again. A status such as 429, or
+    /// STATUS:FILE, may stand in for a file
+    #[arg(long, conflicts_with_all = ["recording", "follow_up", "no_reconnect"])]
+    provider: bool,
     /// Play back what a client has recorded, with its errors and broken connections
     #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "follow_up", "drop_at", "stall_at", "no_reconnect"])]
     recording: Option<PathBuf>,
@@ -59,7 +65,7 @@ struct Options {
     /// The certificate's PEM private key
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
-    /// Run this with LONGBRIDGE_HTTP_URL and dummy credentials set, and exit with its status
+    /// Run this with LBSTREAM_PROVIDER_URL, LONGBRIDGE_HTTP_URL and dummy credentials set, and exit with its status
     #[arg(last = true)]
     command: Vec<OsString>,
 }
@@ -75,6 +81,7 @@ async fn main() -> ExitCode {
 async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
     let routes = match &options.recording {
         Some(path) => in_order::router(recording::load(path)?, options.playback),
+        None if options.provider => in_order::router(provider::load(&options.files)?, options.playback),
         None => {
             let scripts = Scripts { first: load(&options.files)?, follow_ups: load(&options.follow_up)? };
             service::router(scripts, options.playback)
@@ -114,7 +121,7 @@ async fn serve(options: Options) -> Result<ExitCode, Box<dyn Error>> {
 }
 
 fn load(paths: &[PathBuf]) -> Result<Vec<Arc<Script>>, String> {
-    paths.iter().map(|path| Script::load(path).map(Arc::new)).collect()
+    paths.iter().map(|path| Script::load(path, Dialect::Longbridge).map(Arc::new)).collect()
 }
 
 async fn log(request: Request, next: Next) -> Response {
@@ -127,7 +134,7 @@ async fn run_against(url: &str, program: &OsString, arguments: &[OsString]) -> R
     tokio::spawn(async { while tokio::signal::ctrl_c().await.is_ok() {} });
     let status = Command::new(program)
         .args(arguments)
-        .env("LONGBRIDGE_HTTP_URL", url)
+        .envs(["LBSTREAM_PROVIDER_URL", "LONGBRIDGE_HTTP_URL"].map(|name| (name, url)))
         .envs(["APP_KEY", "APP_SECRET", "ACCESS_TOKEN"].map(|name| (format!("LONGBRIDGE_{name}"), "replay")))
         .envs(["NO_PROXY", "no_proxy"].map(|name| (name, "127.0.0.1")))
         .status()

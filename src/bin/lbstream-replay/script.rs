@@ -16,12 +16,12 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn load(path: &Path) -> Result<Self, String> {
+    pub fn load(path: &Path, dialect: Dialect) -> Result<Self, String> {
         let bytes =
             Bytes::from(std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?);
         let mut script =
             Self { frames: Arc::default(), len: bytes.len(), transcript: Transcript::new(), outcome: None };
-        let mut decoder = Decoder::new(Dialect::Longbridge);
+        let mut decoder = Decoder::new(dialect);
         let mut frames = Vec::new();
         let (mut start, mut end) = (0, 0);
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {

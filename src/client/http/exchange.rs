@@ -4,8 +4,8 @@ use reqwest::Request;
 
 use super::recording::Recording;
 use super::reply::{HttpReply, network_error};
-use super::secrets::Secrets;
 use crate::error::Error;
+use crate::secrets::Secrets;
 
 /// Why one try failed.
 pub(crate) enum Failure {

@@ -1,4 +1,4 @@
-//! HTTP, for any service: the way there, replies, retries, and what stays out of errors.
+//! HTTP, for any service: the way there, replies and retries.
 
 pub(super) mod connection;
 pub(super) mod exchange;
@@ -6,5 +6,4 @@ pub(super) mod pace;
 pub(super) mod recording;
 pub(super) mod reply;
 pub(super) mod retry;
-pub(super) mod secrets;
 pub(super) mod timeouts;

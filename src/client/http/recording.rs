@@ -10,10 +10,10 @@ use std::time::Instant;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::{Request, Response};
 
-use super::secrets::Secrets;
 use crate::client::waiting::lock;
 use crate::error::Error;
 use crate::json::write::ObjectWriter;
+use crate::secrets::Secrets;
 
 /// Of a reply's headers, only those whose name has one of these are kept. Others may be cookies.
 const KEPT_HEADERS: [&str; 7] =

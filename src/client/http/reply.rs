@@ -7,10 +7,10 @@ use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 
 use super::recording::RecordedExchange;
-use super::secrets::Secrets;
 use crate::decoder::{REQUEST_ID_HEADERS, retry_after};
 use crate::error::{Error, ErrorKind};
 use crate::field::Text;
+use crate::secrets::Secrets;
 
 /// An error names it as its trace id, whichever other ids a proxy has added.
 const TRACE_ID_HEADER: &str = "x-trace-id";

@@ -19,7 +19,7 @@ const MOST_EVENTS: usize = 512;
 const FEWEST_EVENTS: usize = 16;
 const EVENTS_OF_ALL: usize = 8192;
 /// Events that come this soon after a batch go together. Any other goes at once.
-const BATCH_INTERVAL: Duration = Duration::from_millis(1);
+pub(crate) const BATCH_INTERVAL: Duration = Duration::from_millis(1);
 
 static BATCHERS: AtomicUsize = AtomicUsize::new(0);
 

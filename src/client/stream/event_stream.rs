@@ -13,7 +13,9 @@ use crate::client::runtime::process;
 use crate::client::waiting::{FOR_EVER, lock};
 use crate::decoder::{Model, Next};
 use crate::error::{Error, ErrorKind};
-use crate::event::{AgentEvent, ConversationStreamEvent};
+use crate::event::{AgentEvent, ConversationStreamEvent, ToolCall};
+use crate::history::{History, ToolOutput};
+use crate::run::Steering;
 
 /// Takes a source's next event in one of the two models.
 type Take<E> = fn(&mut dyn Source) -> Result<Next<E>, Error>;
@@ -33,7 +35,11 @@ pub struct EventStream<E: Model = ConversationStreamEvent> {
 struct Link {
     outlet: Arc<Outlet<dyn Source>>,
     handle: CancelHandle,
+    /// It is kept here, so that only the program's own threads run or drop the program's functions.
+    run_tool: Option<Box<RunTool>>,
 }
+
+type RunTool = dyn Fn(&ToolCall) -> ToolOutput + Send + Sync;
 
 impl EventStream {
     pub(crate) fn start<S: Source + 'static, T: Send + Sync + 'static>(
@@ -47,13 +53,18 @@ impl EventStream {
             Ok(task) => task.spawn(Box::pin(watch(call, outlet.clone()))),
             Err(error) => lock(&outlet.state).source.end(Err(error)),
         }
-        Self::of(Link { outlet, handle })
+        Self::of(Link { outlet, handle, run_tool: None })
     }
 
     pub(crate) fn failed(error: Error) -> Self {
         let mut source = NeverStarted::default();
         source.end(Err(error));
-        Self::of(Link { outlet: Outlet::new(source), handle: CancelHandle::default() })
+        Self::of(Link { outlet: Outlet::new(source), handle: CancelHandle::default(), run_tool: None })
+    }
+
+    pub(crate) fn with_tools(mut self, run_tool: impl Fn(&ToolCall) -> ToolOutput + Send + Sync + 'static) -> Self {
+        self.link.run_tool = Some(Box::new(run_tool));
+        self
     }
 
     fn of(link: Link) -> Self {
@@ -78,7 +89,7 @@ impl<E: Model> EventStream<E> {
         if process::is_forked() {
             return Ok(Next::Truncated);
         }
-        let Link { outlet, handle } = &self.link;
+        let Link { outlet, handle, run_tool } = &self.link;
         let mut deadline = None;
         loop {
             let mut state = lock(&outlet.state);
@@ -87,6 +98,14 @@ impl<E: Model> EventStream<E> {
             }
             let next = take(&mut state.source)?;
             let has_event = !matches!(next, Next::NeedInput);
+            if let Some(run_tool) = run_tool.as_ref().filter(|_| !has_event)
+                && let Some(call) = state.source.take_own_call()
+            {
+                drop(state);
+                let output = run_tool(&call);
+                self.link.act(|source| source.finish_own_call(&call.id, output))?;
+                continue;
+            }
             let has_news = has_event || mem::take(&mut state.has_new_activity);
             outlet.update_socket(&mut state);
             if state.source.needs_task() {
@@ -103,6 +122,27 @@ impl<E: Model> EventStream<E> {
             drop(state);
             outlet.wait_until_ready(patience);
         }
+    }
+
+    /// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
+    pub fn add_tool_output(&self, call_id: &str, output: impl Into<ToolOutput>) -> Result<(), Error> {
+        let steering = Steering::Output(output.into());
+        self.link.act(|source| source.steer(call_id, steering))?
+    }
+
+    /// Answers the `input_required` with this id with yes or no, from any thread.
+    pub fn add_approval(&self, id: &str, is_approved: bool) -> Result<(), Error> {
+        self.link.act(|source| source.steer(id, Steering::Approval(is_approved)))?
+    }
+
+    /// Answers it with the id or label of one of its options.
+    pub fn add_answer(&self, id: &str, text: &str) -> Result<(), Error> {
+        self.link.act(|source| source.steer(id, Steering::Answer(text)))?
+    }
+
+    /// A provider run's chat so far; None for any other stream. Once the run has ended, it can take the next message.
+    pub fn history(&self) -> Option<History> {
+        self.link.act(|source| source.history()).ok().flatten()
     }
 
     /// Has a change of [`activity`](Self::activity) count as news: the descriptor becomes readable, and a
@@ -221,6 +261,19 @@ impl<E: Model> Iterator for EventStream<E> {
 }
 
 impl Link {
+    /// Acts on the source for the program. The run's own task then tells of what is new.
+    fn act<T>(&self, act: impl FnOnce(&mut dyn Source) -> T) -> Result<T, Error> {
+        process::refuse_if_forked()?;
+        let mut state = lock(&self.outlet.state);
+        if self.handle.is_cancelled() {
+            state.source.cancel();
+        }
+        let result = act(&mut state.source);
+        self.outlet.update_socket(&mut state);
+        self.outlet.for_own_task.notify_one();
+        Ok(result)
+    }
+
     /// Once this returns, the old waker is not running, unless it is the caller.
     fn replace_waker(&self, waker: Option<Waker>) {
         let _waking = if self.handle.is_in_own_callback() { None } else { Some(lock(&self.outlet.waking)) };

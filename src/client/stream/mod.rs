@@ -7,8 +7,9 @@ mod outlet;
 mod ready_socket;
 mod source;
 
-pub(super) use batcher::Batcher;
+pub(super) use batcher::{BATCH_INTERVAL, Batcher};
 pub(super) use consumer::Consumer;
 pub use event_stream::EventStream;
+pub(super) use outlet::Outlet;
 pub use source::StreamItem;
 pub(super) use source::{Inbox, Source};

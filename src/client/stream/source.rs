@@ -2,8 +2,9 @@
 
 use crate::decoder::Next;
 use crate::error::Error;
-use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
-use crate::run::{Outbox, error_event};
+use crate::event::{AgentEvent, ConversationStreamEvent, Decoded, ToolCall};
+use crate::history::{History, ToolOutput};
+use crate::run::{Outbox, Steering};
 
 /// An event of a streamed run, or the error of a frame that was skipped.
 pub type StreamItem<E = ConversationStreamEvent> = Result<Decoded<E>, Error>;
@@ -29,6 +30,21 @@ pub(crate) trait Source: Send {
     fn end(&mut self, result: Result<(), Error>);
 
     fn error(&self) -> Option<Error>;
+
+    fn steer(&mut self, _id: &str, _steering: Steering) -> Result<(), Error> {
+        Err(Error::invalid_argument("this run takes no results or answers"))
+    }
+
+    /// A call of one of the program's functions, for the thread that pulls to run.
+    fn take_own_call(&mut self) -> Option<ToolCall> {
+        None
+    }
+
+    fn finish_own_call(&mut self, _id: &str, _output: ToolOutput) {}
+
+    fn history(&self) -> Option<History> {
+        None
+    }
 }
 
 /// A source that takes its events in batches.
@@ -63,7 +79,7 @@ impl Source for NeverStarted {
 
     fn end(&mut self, result: Result<(), Error>) {
         if let Err(error) = result {
-            self.0.fail_with(error_event(&error), error);
+            self.0.fail(error);
         }
     }
 

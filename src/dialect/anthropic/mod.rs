@@ -151,7 +151,7 @@ fn note_container(message: &Object, turn: &mut Turn) {
     turn.container = message.get("container").object_or_empty().text("id").or(&turn.container).clone();
 }
 
-fn with_counts(known: &Usage, counts: &Object) -> Result<Usage, Error> {
+pub(super) fn with_counts(known: &Usage, counts: &Object) -> Result<Usage, Error> {
     let news = Usage {
         input_tokens: counts.count("input_tokens")?,
         output_tokens: counts.count("output_tokens")?,

@@ -12,7 +12,7 @@ pub(super) fn tool_result(frame: &Object) -> Result<ToolResultPayload, Error> {
         content: error.or(outcome.get("content")).text(),
         is_error: error.is_present() || outcome.get("is_error").is_true(),
     });
-    Ok(ToolResultPayload { result, name: frame.text("name"), output_json: outcome.get("output").json() })
+    Ok(ToolResultPayload { details: None, result, name: frame.text("name"), output_json: outcome.get("output").json() })
 }
 
 /// What the model said in a turn.

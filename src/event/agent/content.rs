@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::work::ToolDetails;
 use crate::field::{Json, List, Text};
 use crate::json::is_default;
 
@@ -74,6 +75,12 @@ pub struct InputRequiredPayload {
     /// Whether several may be chosen.
     #[serde(skip_serializing_if = "is_default")]
     pub multi_select: bool,
+    /// The id of the call that waits, as its `tool_executing` and `tool_result` have it; "" if that is not known.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_use_id: Text,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 /// One answer that a person may give.

@@ -44,6 +44,8 @@ pub enum AgentEventKind {
     Media = 15,
     /// The run waits for a person.
     InputRequired = 16,
+    /// The agent made or changed its plan.
+    PlanUpdated = 17,
 }
 
 impl AgentEventKind {
@@ -72,5 +74,6 @@ impl KindNames for AgentEventKind {
         (Self::Citation, c"citation"),
         (Self::Media, c"media"),
         (Self::InputRequired, c"input_required"),
+        (Self::PlanUpdated, c"plan_updated"),
     ];
 }

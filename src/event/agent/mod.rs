@@ -6,6 +6,7 @@ mod kind;
 mod reasoning;
 mod tools;
 mod turn;
+mod work;
 
 pub use content::*;
 pub use failure::*;
@@ -13,3 +14,4 @@ pub use kind::*;
 pub use reasoning::*;
 pub use tools::*;
 pub use turn::*;
+pub use work::*;

@@ -4,6 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::work::ToolDetails;
 use crate::field::{Json, List, Text};
 use crate::json::is_default;
 
@@ -156,6 +157,9 @@ pub struct ToolExecutingPayload {
     /// The arguments, as JSON.
     #[serde(rename = "input")]
     pub input_json: Json,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 /// What a tool gave, as the model will read it.
@@ -185,4 +189,7 @@ pub struct ToolResultPayload {
     /// The result as JSON, where the source has it.
     #[serde(rename = "output")]
     pub output_json: Json,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }

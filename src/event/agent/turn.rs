@@ -189,6 +189,9 @@ pub struct RunResult {
     /// How long the run took, in seconds; 0 where the source does not say.
     #[serde(skip_serializing_if = "is_default")]
     pub elapsed_time: f64,
+    /// If true, `answer` is only the model's last message, and the text that was streamed before it still stands.
+    #[serde(skip_serializing_if = "is_default")]
+    pub answer_is_last_message: bool,
 }
 
 /// The whole run ended.

@@ -9,8 +9,8 @@ use super::{agent, envelope, write_envelope};
 use crate::error::Error;
 use crate::event::{
     AgentErrorPayload, AgentEvent, AgentEventKind, CHAT_PARENT, ChatStartedPayload, ConversationStreamEvent,
-    ConversationStreamEventKind, Decoded, EventModel, KindNames, Meaning, OtherPayload, STREAM_RESTARTED, StopReason,
-    TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT, Usage,
+    ConversationStreamEventKind, Decoded, EventModel, INPUT_ANSWERED, KindNames, Meaning, OtherPayload,
+    STREAM_RESTARTED, StopReason, TOOL_DETAILS, TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT, Usage,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -109,8 +109,9 @@ fn is_conversation_name(name: &str) -> bool {
 
 /// Adds the mark, if `other` would else gain a meaning when it is read.
 fn with_opaque_mark(json: Json, other: &OtherPayload, has_known_name: bool) -> Json {
-    let looks_like_own =
-        [STREAM_RESTARTED, TURN_RESTARTED, CHAT_PARENT].contains(&&*other.name) || usage_in(other).is_some();
+    let looks_like_own = [STREAM_RESTARTED, TURN_RESTARTED, CHAT_PARENT, INPUT_ANSWERED, TOOL_DETAILS]
+        .contains(&&*other.name)
+        || usage_in(other).is_some();
     if matches!(other.meaning, Meaning::Opaque) && (has_known_name || looks_like_own) {
         return with_flag(&json, "opaque", true);
     }

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::{UserData, milliseconds, waiting_time};
 use crate::client::{
-    AgentsResponse, Call, CallActivity, Chat, ChatsResponse, ClientRegistration, OAuth, WorkspacesResponse, is_forked,
-    shutdown,
+    AgentsResponse, Call, CallActivity, Chat, ChatsResponse, ClientRegistration, ModelsResponse, OAuth,
+    WorkspacesResponse, is_forked, shutdown,
 };
 use crate::error::{Error, ErrorKind};
 use crate::event::ConversationResponse;
@@ -34,6 +34,8 @@ pub struct Reply {
     pub chat: Option<Box<Chat>>,
     /// The reply of `lb_client_oauth_builder_register`.
     pub registration: Option<Box<ClientRegistration>>,
+    /// The reply of `lb_provider_models`.
+    pub models: Option<Box<ModelsResponse>>,
 }
 
 /// Runs exactly once for each call, after every other callback of that call. `reply` is lent until
@@ -93,7 +95,7 @@ macro_rules! in_reply {
 }
 
 in_reply!(workspaces: WorkspacesResponse, agents: AgentsResponse, conversation: ConversationResponse, oauth: OAuth);
-in_reply!(chats: ChatsResponse, chat: Chat, registration: ClientRegistration);
+in_reply!(chats: ChatsResponse, chat: Chat, registration: ClientRegistration, models: ModelsResponse);
 
 impl InReply for () {
     fn to_reply(&self) -> Reply {

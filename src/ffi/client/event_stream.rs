@@ -1,6 +1,6 @@
 //! `lb_event_stream_t` and its functions.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
@@ -10,10 +10,14 @@ use crate::decoder::Next;
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::agent_event::AgentEventView;
-use crate::ffi::boundary::{free_handle, guard, guard_new, guard_status, new_handle, null_argument, put, status_of};
+use crate::ffi::boundary::{
+    borrowed, free_handle, guard, guard_new, guard_status, new_handle, null_argument, put, required, status_of,
+};
 use crate::ffi::conversation_event::ConversationStreamEventView;
 use crate::ffi::decoder::lower;
 use crate::ffi::event_box::View;
+use crate::ffi::history::{HistoryHandle, export};
+use crate::history::ToolOutput;
 
 /// A streamed run whose events the program pulls. One thread at a time may pull; any may cancel.
 pub struct EventStreamHandle {
@@ -163,6 +167,75 @@ pub unsafe extern "C" fn lb_event_stream_set_waker(
         unsafe { handle(stream)?.stream.set_waker(move || wake(user_data.get())) };
         Ok(())
     })
+}
+
+/// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_add_tool_result(
+    stream: *const EventStreamHandle,
+    call_id: *const c_char,
+    content: *const c_char,
+    is_error: bool,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        guard_status(|| {
+            let output = ToolOutput::of_text(required(content, "content")?.as_bytes(), is_error);
+            handle(stream)?.stream.add_tool_output(&required(call_id, "call_id")?, output)
+        })
+    }
+}
+
+/// The same with texts and files.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_add_tool_output(
+    stream: *const EventStreamHandle,
+    call_id: *const c_char,
+    output: *const ToolOutput,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        guard_status(|| {
+            handle(stream)?.stream.add_tool_output(&required(call_id, "call_id")?, borrowed(output, "output")?.clone())
+        })
+    }
+}
+
+/// Answers the `input_required` with this id with yes or no, from any thread. An unknown or answered id is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_add_approval(
+    stream: *const EventStreamHandle,
+    id: *const c_char,
+    is_approved: bool,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_status(|| handle(stream)?.stream.add_approval(&required(id, "id")?, is_approved)) }
+}
+
+/// Answers it with the id or the label of one of its options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_add_answer(
+    stream: *const EventStreamHandle,
+    id: *const c_char,
+    text: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_status(|| handle(stream)?.stream.add_answer(&required(id, "id")?, &required(text, "text")?)) }
+}
+
+/// A provider run's chat so far, from any thread; the caller frees it. Once the run has ended, in whatever way, it
+/// can take the next message. NULL for any other stream, and for a run whose arguments were refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_history(stream: *const EventStreamHandle) -> *mut HistoryHandle {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_new(|| handle(stream).ok()?.stream.history().map(export)) }
+}
+
+/// A stream whose only event is this error, for a wrapper that reports every failure in one way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_of_error(error: *const Error) -> *mut EventStreamHandle {
+    // SAFETY: by the contract of the C API.
+    unsafe { open(|| Err(borrowed(error, "error")?.clone())) }
 }
 
 /// Stops the call, from any thread. Events that were not pulled yet are dropped.

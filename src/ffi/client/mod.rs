@@ -8,6 +8,8 @@ mod context;
 mod event_stream;
 mod logging;
 mod oauth;
+mod provider;
+mod run_settings;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::time::Duration;
@@ -15,6 +17,7 @@ use std::time::Duration;
 use super::StreamStatus;
 use super::boundary::{free_handle, guard_status, null_argument};
 use crate::client::is_forked;
+use crate::client::process::RunningCallback;
 use crate::error::Error;
 
 /// The caller's pointer, which is only ever handed back to it.
@@ -30,6 +33,29 @@ impl UserData {
     /// A closure that named the field would capture the bare pointer, which is not `Send`.
     fn get(self) -> *mut c_void {
         self.0
+    }
+}
+
+/// Says that the library will not use this `user_data` again. It runs once, on any thread, unless the process is exiting.
+pub type ReleaseCallback = Option<unsafe extern "C" fn(user_data: *mut c_void)>;
+
+/// The pointer of a callback that outlives the function which took it.
+struct KeptUserData(UserData, ReleaseCallback);
+
+impl KeptUserData {
+    fn get(&self) -> *mut c_void {
+        self.0.get()
+    }
+}
+
+impl Drop for KeptUserData {
+    fn drop(&mut self) {
+        if let Some(release) = self.1
+            && let Ok(_running) = RunningCallback::begin()
+        {
+            // SAFETY: by the contract of the C API; the callback that used the pointer is gone.
+            unsafe { release(self.get()) };
+        }
     }
 }
 

@@ -67,6 +67,8 @@ pub(crate) struct Target<'a> {
     /// "" if only the dialect is known.
     pub provider: &'a str,
     pub habits: Habits,
+    /// They win over the history's own, and the caller's settings over them.
+    pub members: ObjectWriter<'a>,
 }
 
 /// Where one provider departs from its format.
@@ -101,6 +103,10 @@ pub(super) fn check_dialect(dialect: Dialect) -> Result<(), Error> {
     format_of(dialect).map(|_| ())
 }
 
+pub(crate) fn is_model_format(dialect: Dialect) -> bool {
+    format_of(dialect).is_ok_and(|format| format.read.is_some())
+}
+
 pub(super) fn binds_thinking(dialect: Dialect) -> bool {
     format_of(dialect).is_ok_and(|format| format.binds_thinking)
 }
@@ -118,7 +124,7 @@ pub(super) fn write(conversation: &Conversation, target: &Target, settings: Obje
     let format = format_of(target.dialect)?;
     let outline = Outline::new(conversation, format, target, settings.clone())?;
     let own = (format.write)(&outline)?.or_defaults(outline.source.clone());
-    Ok(Draft::Object(settings.or_defaults(own)).into_string())
+    Ok(Draft::Object(settings.or_defaults(target.members.clone().or_defaults(own))).into_string())
 }
 
 /// Fills the `empty` conversation from a request.

@@ -1,6 +1,7 @@
 //! The one fold: what each input does to the view.
 
 mod answer;
+mod asking;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,7 @@ use super::view::TranscriptView;
 use crate::error::Error;
 use crate::event::{AgentError, ChatParent, TranscriptStatus, Usage};
 use crate::field::{List, Text};
+use crate::json::is_default;
 
 #[derive(Clone, Default)]
 pub(super) struct Fold {
@@ -52,6 +54,9 @@ pub(super) struct Progress {
     usage_before_reply: Usage,
     /// The program set this when the run had ended, so it may be meant for the next.
     next_query: Text,
+    /// For each open question of a run that goes on, the id of the call that waits for it.
+    #[serde(skip_serializing_if = "is_default")]
+    waiting_calls: List<Text>,
 }
 
 /// How long the view's lists are.
@@ -72,6 +77,7 @@ impl Fold {
     pub fn showing(mut view: TranscriptView, progress: Progress) -> Self {
         view.answer_len = view.answer.len();
         view.reasoning_len = view.reasoning.len();
+        view.read_plan();
         let (steps, sources) = (StepIndex::of(&view.steps), SourceIndex::of(&view.sources));
         let parts = PartsBuilder::citing(&view.sources);
         let mut fold = Self { view, progress, steps, sources, parts };
@@ -101,7 +107,10 @@ impl Fold {
             }
             Input::Title(title) => view.title = title.or(&view.title).clone(),
             Input::Parent(parent) => self.set_parent(parent),
-            Input::Plan(plan) => view.plan_json = plan.clone(),
+            Input::Plan(plan) => {
+                view.plan_json = plan.clone();
+                view.read_plan();
+            }
 
             Input::Answer(text) => self.add_to_answer(text),
             Input::Reasoning(text) => view.reasoning.append(text),
@@ -119,11 +128,16 @@ impl Fold {
             Input::Citation(citation) => self.add_citation(citation),
             Input::File(file) => view.files.push(Box::new(file.clone())),
 
-            Input::Step(step) => _ = self.steps.update(&mut view.steps, step),
+            Input::Step(step) => {
+                self.close_questions_about(&step.id);
+                self.steps.update(&mut self.view.steps, step);
+            }
             Input::OfferedCall(step) => self.progress.turn_calls.push(self.steps.offer(&mut view.steps, step) as u64),
             Input::ChildStep { parent, child } => self.steps.update_child(&mut view.steps, parent, child),
+            Input::Details(id, details) => self.steps.describe(&mut view.steps, id, details),
             Input::ReplyDue => _ = self.change(Cause::ReplyDue),
-            Input::Question => _ = self.change(Cause::Question),
+            Input::Question(request) => self.open_question(request),
+            Input::Answered(id) => self.close_question(id),
 
             Input::TurnUsage(usage) => view.usage.add(usage),
             Input::ReplyUsage(total) => {
@@ -189,9 +203,11 @@ impl Fold {
             Effect::None => {}
             Effect::Resumes => {
                 self.view.open_questions = List::default();
+                self.progress.waiting_calls = List::default();
                 self.reopen_answer();
             }
             Effect::Settles => {
+                self.close_questions_of_run();
                 self.view.is_thinking = false;
                 self.steps.mark_unfinished(&mut self.view.steps);
                 self.parts.finish(&self.view.answer, &mut self.view.parts);
@@ -225,6 +241,7 @@ impl Fold {
 
     fn start_turn(&mut self) {
         self.change(Cause::TurnStart);
+        self.close_questions_of_run();
         let (view, progress) = (&self.view, &mut self.progress);
         progress.follows_tools = view.steps.len() as u64 > progress.before_turn.steps;
         progress.before_turn = Extent {
@@ -300,6 +317,7 @@ impl Fold {
 
     fn end_reply(&mut self, outcome: Outcome) {
         self.restate_answer(outcome.answer);
+        self.close_questions_of_run();
         let view = &mut self.view;
         view.chat_uid = view.chat_uid.or(outcome.chat_uid).clone();
         view.message_id = view.message_id.or(outcome.message_id).clone();

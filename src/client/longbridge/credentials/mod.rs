@@ -9,8 +9,8 @@ use reqwest::Request;
 use reqwest::header::HeaderValue;
 
 use super::endpoint::Region;
-use crate::client::http::secrets::Secrets;
 use crate::error::Error;
+use crate::secrets::Secrets;
 use oauth::{OAuth, unix_time};
 
 pub(super) const BEARER_PREFIX: &str = "Bearer ";

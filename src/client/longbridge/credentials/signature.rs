@@ -3,6 +3,8 @@
 use reqwest::Request;
 use ring::{digest, hmac};
 
+use crate::url_text::hex;
+
 pub(super) fn signature(request: &Request, key: &str, secret: &str, token: &str, time: &str) -> String {
     const NAMES: &str = "authorization;x-api-key;x-timestamp";
     let sha1 = |bytes: &[u8]| hex(digest::digest(&digest::SHA1_FOR_LEGACY_USE_ONLY, bytes).as_ref());
@@ -13,10 +15,6 @@ pub(super) fn signature(request: &Request, key: &str, secret: &str, token: &str,
     let signed = format!("HMAC-SHA256|{}", sha1(canonical.as_bytes()));
     let mac = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), signed.as_bytes());
     format!("HMAC-SHA256 SignedHeaders={NAMES}, Signature={}", hex(mac.as_ref()))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

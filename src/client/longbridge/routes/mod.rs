@@ -6,25 +6,16 @@ pub(super) mod listings;
 pub(super) mod stored;
 pub(super) mod transport;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
 use crate::error::Error;
 use crate::event::ConversationResponse;
 use crate::field::{Json, Text};
+use crate::url_text::segment;
 use answers::Answers;
 use chats::GetChatsOptions;
 use listings::GetAgentsOptions;
 use transport::ApiRequest;
-
-/// Percent-encodes an id into one path segment. `name` is the argument's.
-fn segment(name: &str, id: &str) -> Result<String, Error> {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-    match id {
-        "" | "." | ".." => Err(Error::invalid_argument(format!("`{name}` cannot be \"{id}\""))),
-        _ => Ok(utf8_percent_encode(id, RESERVED).to_string()),
-    }
-}
 
 pub(super) fn workspaces() -> ApiRequest {
     ApiRequest { path: "/v1/ai/workspaces".into(), ..Default::default() }

@@ -13,7 +13,7 @@ use crate::event::{
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
-use crate::run::{Outbox, error_event};
+use crate::run::{Failure, Outbox};
 use crate::transcript::questions::open_questions;
 use crate::transcript::{OpenQuestion, OpenQuestionKind};
 
@@ -133,7 +133,7 @@ impl AsAgentRun {
         if let Some((mut error, raw_json)) = self.seen.error.take() {
             error.message = error.message.or(&"the run failed".into()).clone();
             error.cause = cause_of_code(&error.code).unwrap_or_default();
-            return self.outbox.fail(error, raw_json);
+            return self.outbox.fail(Failure { event: error, raw_json, error: None });
         }
         if let Some(error) = lost_frame {
             return self.fail(error);
@@ -147,9 +147,9 @@ impl AsAgentRun {
         if error.kind() == ErrorKind::Cancelled {
             return self.cancel();
         }
-        let mut event = error_event(&error);
-        event.cause = cause_of_code(&event.code).unwrap_or(event.cause);
-        self.outbox.fail_with(event, error);
+        let mut failure = Failure::from(error);
+        failure.event.cause = cause_of_code(&failure.event.code).unwrap_or(failure.event.cause);
+        self.outbox.fail(failure);
     }
 }
 
@@ -170,6 +170,7 @@ fn input_required(question: &OpenQuestion) -> InputRequiredPayload {
         OpenQuestionKind::OfficialApp => ("Go on in an official Longbridge app.".into(), Text::default()),
     };
     InputRequiredPayload {
+        details: None,
         id: question.key.clone(),
         message,
         tool_name,
@@ -177,5 +178,6 @@ fn input_required(question: &OpenQuestion) -> InputRequiredPayload {
         data_json: Json::of(question),
         options: options.collect(),
         multi_select: question.multi_select,
+        tool_use_id: Text::default(),
     }
 }

@@ -186,12 +186,17 @@ impl Turn {
         if self.budget.take(id.len() + name.len(), "the turn's tool calls", out) {
             self.server_tools.insert(id.clone(), name.clone());
         }
-        out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload { tool_use_id: id, name, input_json }));
+        out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload { details: None, tool_use_id: id, name, input_json }));
     }
 
     pub fn server_result(&mut self, result: ToolResult, output_json: Json, out: &mut Out) {
         let name = self.server_tools.remove(&result.tool_use_id).unwrap_or_default();
-        out.emit(AgentEvent::ToolResult(ToolResultPayload { result: Box::new(result), name, output_json }));
+        out.emit(AgentEvent::ToolResult(ToolResultPayload {
+            details: None,
+            result: Box::new(result),
+            name,
+            output_json,
+        }));
     }
 }
 

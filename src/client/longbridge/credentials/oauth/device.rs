@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::server::SignInServer;
 use super::token_file::StoredToken;
-use crate::client::http::secrets::Secrets;
 use crate::client::longbridge::endpoint::Region;
 use crate::client::longbridge::wrapper::{is_rate_limit, is_temporary};
 use crate::client::waiting::FOR_EVER;
 use crate::error::Error;
 use crate::field::Text;
+use crate::secrets::Secrets;
 
 const USUAL_LIFETIME_SECONDS: u64 = 300;
 const USUAL_INTERVAL_SECONDS: u64 = 5;

@@ -18,12 +18,12 @@ use serde_json::json;
 use super::token_file::{StoredToken, unix_time};
 use crate::client::http::exchange;
 use crate::client::http::reply::network_error;
-use crate::client::http::secrets::Secrets;
 use crate::client::longbridge::endpoint::{Endpoint, Region};
 use crate::client::longbridge::wrapper::is_rate_limit;
 use crate::error::{Error, ErrorKind};
 use crate::field::Text;
 use crate::json::lenient;
+use crate::secrets::Secrets;
 
 const REPLY_LIMIT: usize = 1 << 20;
 /// For a reply that does not say how long its token lives, in seconds.

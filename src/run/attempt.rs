@@ -1,0 +1,173 @@
+//! One try at a turn. It passes on what may be shown at once, and holds the rest until the reply has ended.
+
+use super::outbox::{Failure, error_event};
+use crate::decoder::{Decoder, Next};
+use crate::dialect::Dialect;
+use crate::error::{Error, ErrorKind};
+use crate::event::{
+    AgentErrorPayload, AgentEvent, Decoded, Meaning, OtherPayload, StopReason, TurnEndPayload, Usage, Verdict,
+};
+use crate::field::{Json, Text};
+use crate::secrets::Secrets;
+
+pub(super) struct Attempt {
+    decoder: Decoder<AgentEvent>,
+    secrets: Secrets,
+    /// What `x-should-retry` says.
+    pub should_retry: Option<bool>,
+    /// How many bytes were fed since the decoder last needed more.
+    pub unread: usize,
+    /// Why no more bytes come.
+    stop: Option<Error>,
+    has_content: bool,
+    end: Option<Decoded<AgentEvent>>,
+    /// What it is known to have used.
+    pub usage: Usage,
+}
+
+pub(super) enum Step {
+    NeedsBytes,
+    Event(Decoded<AgentEvent>),
+    /// Nothing followed the turn's end that would put it in doubt. The second is its frame.
+    Ended(TurnEndPayload, Text),
+    Failed(Failure),
+}
+
+impl Attempt {
+    pub fn new<'h>(
+        dialect: Dialect,
+        reads_think_tags: bool,
+        status: u16,
+        headers: impl Iterator<Item = (&'h str, &'h str)>,
+        secrets: Secrets,
+    ) -> Self {
+        let mut decoder = Decoder::new(dialect);
+        _ = decoder.set_think_tags(reads_think_tags);
+        _ = decoder.set_http_status(status.min(599));
+        let mut should_retry = None;
+        for (name, value) in headers {
+            decoder.add_http_header(name, value);
+            if name == "x-should-retry" {
+                should_retry = value.trim().parse().ok();
+            }
+        }
+        Self {
+            decoder,
+            secrets,
+            should_retry,
+            unread: 0,
+            stop: None,
+            has_content: false,
+            end: None,
+            usage: Usage::default(),
+        }
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.unread += bytes.len();
+        _ = self.decoder.feed(bytes);
+    }
+
+    /// `why` matters only if the turn turns out to have no end.
+    pub fn stop(&mut self, why: Error) {
+        self.stop.get_or_insert(why);
+        self.decoder.finish();
+    }
+
+    pub fn has_seen_end(&self) -> bool {
+        self.end.is_some()
+    }
+
+    /// Reads the rest for its counts alone.
+    pub fn give_up(&mut self) {
+        self.decoder.finish();
+        while let next @ (Next::Event(_) | Next::BadFrame(_)) = self.decoder.next_event() {
+            if let Next::Event(decoded) = next {
+                self.count(&decoded.event);
+            }
+        }
+    }
+
+    pub fn step(&mut self) -> Step {
+        loop {
+            let mut decoded = match self.decoder.next_event() {
+                Next::Event(decoded) => decoded,
+                Next::NeedInput => {
+                    self.unread = 0;
+                    return Step::NeedsBytes;
+                }
+                Next::BadFrame(error) if error.kind() != ErrorKind::Truncated => return self.fail_with(error),
+                Next::End if self.end.is_some() => return self.conclude(),
+                _ => return self.fail_with(self.stop.clone().unwrap_or_else(Error::truncated)),
+            };
+            self.count(&decoded.event);
+            match &mut decoded.event {
+                AgentEvent::Other(OtherPayload { meaning: Meaning::Usage(_), .. }) => continue,
+                AgentEvent::Other(other) => {
+                    other.data_json = self.hidden_in_json(&other.data_json);
+                    decoded.raw_json = self.secrets.hide(&decoded.raw_json);
+                }
+                AgentEvent::Error(error) => return self.fail(std::mem::take(error), &decoded.raw_json, None),
+                _ if self.end.is_some() => return self.fail_with(second_reply()),
+                AgentEvent::TurnStart(_) if self.has_content => return self.fail_with(second_reply()),
+                AgentEvent::TurnStart(_) => {}
+                AgentEvent::TurnEnd(_) => {
+                    self.end = Some(decoded);
+                    continue;
+                }
+                _ => self.has_content = true,
+            }
+            return Step::Event(decoded);
+        }
+    }
+
+    fn count(&mut self, event: &AgentEvent) {
+        let counted = match event {
+            AgentEvent::TurnEnd(end) => &end.usage,
+            AgentEvent::Error(error) => &error.usage,
+            AgentEvent::Other(OtherPayload { meaning: Meaning::Usage(usage), .. }) => usage,
+            _ => return,
+        };
+        self.usage = self.usage.at_least(counted);
+    }
+
+    fn conclude(&mut self) -> Step {
+        let Some(Decoded { event: AgentEvent::TurnEnd(end), raw_json, .. }) = self.end.take() else {
+            return self.fail_with(Error::truncated());
+        };
+        if Verdict::of(end.stop_reason) == Verdict::Failed && end.stop_reason != StopReason::Refusal {
+            return self.fail_with(Error::new(
+                ErrorKind::Service,
+                format!("the model stopped with `{}`", end.raw_stop_reason),
+            ));
+        }
+        Step::Ended(end, raw_json)
+    }
+
+    fn fail_with(&mut self, error: Error) -> Step {
+        let error = self.secrets.hide_in(error);
+        let mut event = error_event(&error);
+        self.decoder.add_head_to(&mut event);
+        self.fail(event, "", Some(error))
+    }
+
+    fn fail(&mut self, mut event: AgentErrorPayload, raw_json: &str, error: Option<Error>) -> Step {
+        self.give_up();
+        for text in [&mut event.message, &mut event.code, &mut event.error_type, &mut event.request_id] {
+            *text = self.secrets.hide(text);
+        }
+        if event.message.is_empty() {
+            event.message = "the provider reported an error, with no words".into();
+        }
+        Step::Failed(Failure { event, raw_json: self.secrets.hide(raw_json), error })
+    }
+
+    fn hidden_in_json(&self, json: &Json) -> Json {
+        let hidden = self.secrets.hide(json);
+        if *hidden == **json { json.clone() } else { Json::new(&hidden).unwrap_or_default() }
+    }
+}
+
+fn second_reply() -> Error {
+    Error::new(ErrorKind::WrongFormat, "a second reply began in the stream of the first")
+}
