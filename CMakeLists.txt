@@ -8,6 +8,7 @@ project(lbstream VERSION ${lbstream_version} LANGUAGES C
   DESCRIPTION "An AI agent's event stream as typed events for C and C++")
 
 option(LBSTREAM_CLIENT "Build the HTTP client into the library" ON)
+option(LBSTREAM_MCP "With the client, build in the tools of MCP servers" ON)
 option(LBSTREAM_OPTIMIZE "Optimise the library, whatever the build type" ON)
 option(LBSTREAM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LBSTREAM_BUILD_TESTS "Build the C and C++ tests" OFF)
@@ -17,6 +18,11 @@ option(LBSTREAM_WERROR "Make warnings errors in the examples and tests" OFF)
 set(LBSTREAM_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 set(LBSTREAM_RUST_TARGET "" CACHE STRING "The Rust target triple, where the toolchain does not tell it")
 set(LBSTREAM_CARGO_FLAGS "" CACHE STRING "More arguments for cargo when it builds the library, as a list")
+
+set(lbstream_has_mcp OFF)
+if(LBSTREAM_CLIENT AND LBSTREAM_MCP)
+  set(lbstream_has_mcp ON)
+endif()
 
 include(cmake/Platform.cmake)
 include(cmake/RustTarget.cmake)
@@ -30,7 +36,7 @@ lbstream_add_targets(
   PREFIXED_HEADER_DIR "${PROJECT_BINARY_DIR}/include"
   SHARED "${lbstream_shared_file}" SONAME "${lbstream_soname}" IMPLIB "${lbstream_import_file}"
   STATIC "${lbstream_static_file}" NATIVE_LIBS ${lbstream_native_libs}
-  CLIENT ${LBSTREAM_CLIENT}
+  CLIENT ${LBSTREAM_CLIENT} MCP ${lbstream_has_mcp}
   GLOBAL)
 add_dependencies(lbstream::shared lbstream_library)
 add_dependencies(lbstream::static lbstream_library)

@@ -3,10 +3,10 @@
 export CARGO_TARGET_DIR ?= $(CURDIR)/build/cargo
 PREFIX ?= $(HOME)/.local
 CLIENT ?= ON
+MCP ?= ON
 REPLAY ?= OFF
 TEST_BUILD ?= build/main
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-ALL_FEATURES := --features client,replay-server
 
 # Where CMake is missing, its makers' Python package is fetched into the build folder.
 FETCHED_CMAKE := $(CURDIR)/build/tools/cmake/data/bin/cmake
@@ -25,7 +25,7 @@ demo: cmake
 	@build/demo/bin/replay samples/longbridge.sse
 
 test: main
-	NO_PROXY="127.0.0.1,$$NO_PROXY" cargo test --locked $(ALL_FEATURES)
+	NO_PROXY="127.0.0.1,$$NO_PROXY" cargo test --locked --all-features
 	$(BUILD) $(TEST_BUILD) --parallel $(JOBS)
 	"$(TOOLS)ctest" --test-dir $(TEST_BUILD) --parallel $(JOBS) --output-on-failure
 
@@ -42,7 +42,7 @@ package: release
 	cd build/release && "$(TOOLS)cpack"
 
 header:
-	LBSTREAM_REFRESH_HEADER=1 cargo test --locked $(ALL_FEATURES) --test header
+	LBSTREAM_REFRESH_HEADER=1 cargo test --locked --all-features --test header
 
 abi:
 	python3 tests/abi/gate.py record
@@ -54,8 +54,8 @@ main: cmake
 	$(CONFIGURE) -B $(TEST_BUILD) -DLBSTREAM_BUILD_TESTS=ON -DBUILD_SHARED_LIBS=ON
 
 release: cmake
-	$(CONFIGURE) -B build/release -DLBSTREAM_CLIENT=$(CLIENT) -DLBSTREAM_INSTALL_REPLAY=$(REPLAY) \
-		-DLBSTREAM_BUILD_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib
+	$(CONFIGURE) -B build/release -DLBSTREAM_CLIENT=$(CLIENT) -DLBSTREAM_MCP=$(MCP) \
+		-DLBSTREAM_INSTALL_REPLAY=$(REPLAY) -DLBSTREAM_BUILD_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib
 	$(BUILD) build/release
 
 cmake:

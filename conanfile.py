@@ -19,8 +19,8 @@ class Lbstream(ConanFile):
     package_type = "library"
     # Conan puts objects of its own in the place of these two.
     settings: Any = ("os", "arch", "compiler", "build_type")
-    options: ClassVar[Any] = {"shared": [True, False], "client": [True, False], "namespaced": [True, False]}
-    default_options: ClassVar[dict[str, bool]] = {"shared": False, "client": True, "namespaced": False}
+    options: ClassVar[Any] = {name: [True, False] for name in ["shared", "client", "mcp", "namespaced"]}
+    default_options: ClassVar[dict[str, bool]] = {"shared": False, "client": True, "mcp": True, "namespaced": False}
     exports_sources = (
         *("CMakeLists.txt", "cmake/*", "include/*", "LICENSE-*", "README.md"),
         *("Cargo.toml", "Cargo.lock", "build.rs", "cbindgen.toml", "codegen/*", "src/*"),
@@ -48,6 +48,7 @@ class Lbstream(ConanFile):
     def generate(self) -> None:
         toolchain = CMakeToolchain(self)
         toolchain.cache_variables["LBSTREAM_CLIENT"] = bool(self.options.client)
+        toolchain.cache_variables["LBSTREAM_MCP"] = bool(self.options.mcp)
         toolchain.cache_variables["LBSTREAM_BUILD_EXAMPLES"] = False
         toolchain.generate()
 
@@ -73,6 +74,8 @@ class Lbstream(ConanFile):
         info.libs = ["lbstream.dll" if self.options.shared and self.settings.compiler == "msvc" else "lbstream"]
         if self.options.client:
             info.defines.append("LB_STREAM_HAS_CLIENT")
+        if self.options.client and self.options.mcp:
+            info.defines.append("LB_STREAM_HAS_MCP")
         if self.options.namespaced:
             info.defines.append("LB_STREAM_NAMESPACED")
         else:

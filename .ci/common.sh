@@ -66,8 +66,8 @@ run_black_box_checks() {
     return
   fi
   step "black-box checks"
-  for check in check check_providers check_faults check_dialects check_history check_reports check_requests check_chat; do
-    python3 -B ../shared/conformance/$check.py "$1/lib/liblbstream.so"
+  for check in check check_{providers,faults,dialects,history,reports,requests,chat,runs,agents}; do
+    python3 -B "../shared/conformance/$check.py" "$1/lib/liblbstream.so"
   done
   LBSTREAM_RECORDINGS=$PWD/../shared/streams cargo test --quiet --locked --all-features --test decoding a_recording -- --ignored
 }

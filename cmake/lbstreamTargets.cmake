@@ -4,7 +4,7 @@
 function(lbstream_add_targets)
   # Not PARSE_ARGV, which warns of an empty value unless the calling project has set policy CMP0174.
   cmake_parse_arguments(arg "GLOBAL"
-    "LIBRARY_DIR;RUNTIME_DIR;HEADER_DIR;PREFIXED_HEADER_DIR;SHARED;SONAME;IMPLIB;STATIC;CLIENT" "NATIVE_LIBS" ${ARGN})
+    "LIBRARY_DIR;RUNTIME_DIR;HEADER_DIR;PREFIXED_HEADER_DIR;SHARED;SONAME;IMPLIB;STATIC;CLIENT;MCP" "NATIVE_LIBS" ${ARGN})
   set(scope "")
   if(arg_GLOBAL)
     set(scope GLOBAL)
@@ -42,6 +42,9 @@ function(lbstream_add_targets)
     target_compile_features(${target} INTERFACE cxx_std_17)
     if(arg_CLIENT)
       target_compile_definitions(${target} INTERFACE LB_STREAM_HAS_CLIENT)
+    endif()
+    if(arg_MCP)
+      target_compile_definitions(${target} INTERFACE LB_STREAM_HAS_MCP)
     endif()
   endforeach()
 endfunction()

@@ -14,7 +14,7 @@
 // - Pass only structs that the library made. Later versions may append enumerators, and members
 //   to any struct that is not held by value in a list.
 // - The functions that start or steer a run, or set up its HTTP, exist only in a library that was built with
-//   the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT.
+//   the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT. Those for MCP go with LB_STREAM_HAS_MCP.
 
 #ifndef LB_STREAM_H
 #define LB_STREAM_H
@@ -591,6 +591,9 @@ typedef enum lb_tool_choice_t LB_STREAM_ENUM_TYPE {
     LB_TOOL_CHOICE_NAMED = 3,
 } lb_tool_choice_t;
 
+// One session of a coding agent. The program lives until this and all its streams are dropped.
+typedef struct lb_acp_t lb_acp_t;
+
 // Collects the user's answers under the keys that the service expects. It answers nothing by itself.
 typedef struct lb_answers_t lb_answers_t;
 
@@ -630,6 +633,10 @@ typedef struct lb_json_builder_t lb_json_builder_t;
 
 // One whole JSON value, read once for look-ups by JSON Pointer. Any number of threads may read it.
 typedef struct lb_json_t lb_json_t;
+
+// An MCP server of either era, for [`RunSettings::add_mcp`](super::RunSettings::add_mcp). The first run that uses
+// it shakes hands. Its program lives until this, its clones, and the settings and streams that use it are dropped.
+typedef struct lb_mcp_t lb_mcp_t;
 
 // A sign-in. Clones share its token, which is refreshed five minutes before it expires, and when
 // the service refuses it.
@@ -2120,6 +2127,52 @@ enum lb_stream_status_t lb_agent_event_from_json(const char *json,
 // A kind's name in JSON; "" for an unknown number. The text is static.
 const char *lb_agent_event_kind_name(uint32_t kind);
 
+// Starts a coding agent that speaks ACP, for one session in the folder `cwd`, which may be NULL for the host's own.
+// `argv` ends in NULL, and no shell reads it. The agent inherits the host's environment, keys included.
+//
+// It fails only if the program cannot be started. A handshake that fails is the first prompt's `error`.
+// Any thread may use the handle.
+enum lb_stream_status_t lb_acp_start(const char *const *argv,
+                                     const char *cwd,
+                                     struct lb_acp_t **out,
+                                     struct lb_stream_error_t **error);
+
+// The same with only these variables, each as `NAME=VALUE`, in a list that ends in NULL. A NULL list means the host's.
+enum lb_stream_status_t lb_acp_start_with_environment(const char *const *argv,
+                                                      const char *cwd,
+                                                      const char *const *environment,
+                                                      struct lb_acp_t **out,
+                                                      struct lb_stream_error_t **error);
+
+// Frees the handle. With the last of it and its streams, the program's input is closed, and the call waits for it to
+// end. After 5 s it is killed, with all that it started.
+void lb_acp_free(struct lb_acp_t *acp);
+
+// Goes on with an earlier session, whose id was the `chat_uid` of its `turn_start`. It is refused after the first prompt.
+enum lb_stream_status_t lb_acp_load_session(const struct lb_acp_t *acp,
+                                            const char *id);
+
+// Sets how long the agent may take to open its session, or to end a cancelled prompt. It is 60 s at first.
+enum lb_stream_status_t lb_acp_set_timeout(const struct lb_acp_t *acp, uint64_t milliseconds);
+
+// Adds a file to the next prompt, which fails if the agent takes none of that kind. `name` may be NULL.
+enum lb_stream_status_t lb_acp_add_file(const struct lb_acp_t *acp,
+                                        const char *mime_type,
+                                        const void *bytes,
+                                        size_t len,
+                                        const char *name);
+
+// Adds a link to the next prompt, such as a `file://` URL, which the agent reads itself.
+enum lb_stream_status_t lb_acp_add_file_url(const struct lb_acp_t *acp,
+                                            const char *mime_type,
+                                            const char *url,
+                                            const char *name);
+
+// Sends a prompt, once those before it have ended. Pull the events with `lb_event_stream_next_agent_event`, and
+// answer each `input_required`. Every failure, a NULL argument too, is the stream's last event.
+struct lb_event_stream_t *lb_acp_prompt(struct lb_acp_t *acp,
+                                        const char *text);
+
 // No answers yet to what `interrupt` asks. It is that of an event or reply, or NULL for use with
 // `lb_answers_set` alone. Free the answers with `lb_answers_free`.
 struct lb_answers_t *lb_answers_new(const struct lb_interrupt_t *interrupt);
@@ -2449,6 +2502,46 @@ void lb_event_stream_free(struct lb_event_stream_t *stream);
 enum lb_stream_status_t lb_client_set_log_callback(uint32_t level,
                                                    lb_log_callback_t callback,
                                                    void *user_data);
+
+// Starts an MCP server of either era, as `lb_acp_start` starts an agent. The first run that uses it shakes hands.
+// Any thread may use the handle.
+enum lb_stream_status_t lb_mcp_start(const char *const *argv,
+                                     struct lb_mcp_t **out,
+                                     struct lb_stream_error_t **error);
+
+// The same with its own environment, as for `lb_acp_start_with_environment`.
+enum lb_stream_status_t lb_mcp_start_with_environment(const char *const *argv,
+                                                      const char *const *environment,
+                                                      struct lb_mcp_t **out,
+                                                      struct lb_stream_error_t **error);
+
+// A server of streamable HTTP. It fails only for a URL that cannot be used.
+enum lb_stream_status_t lb_mcp_at_url(const char *url,
+                                      struct lb_mcp_t **out,
+                                      struct lb_stream_error_t **error);
+
+// Frees the handle. With the last of it and the settings and streams that use it, its program ends as for `lb_acp_free`.
+void lb_mcp_free(struct lb_mcp_t *mcp);
+
+// Sets how long the handshake with the list of tools, and each call, may take. It is 60 s at first.
+enum lb_stream_status_t lb_mcp_set_timeout(const struct lb_mcp_t *mcp, uint64_t milliseconds);
+
+// Sends a header with each request to a server at a URL, such as `Authorization`. Its value is treated as a credential.
+enum lb_stream_status_t lb_mcp_set_header(const struct lb_mcp_t *mcp,
+                                          const char *name,
+                                          const char *value);
+
+// As `lb_client_config_set_ca_file`, for a server at a URL.
+enum lb_stream_status_t lb_mcp_set_ca_file(const struct lb_mcp_t *mcp, const char *path);
+
+// As `lb_client_config_set_proxy`, for a server at a URL.
+enum lb_stream_status_t lb_mcp_set_proxy(const struct lb_mcp_t *mcp, const char *url);
+
+// Offers the server's tools. A run lists them when it starts, and calls them side by side. A tool whose name is taken,
+// or is one that providers refuse, is offered under another. `lb_run_settings_set_tool_policy` takes either name.
+enum lb_stream_status_t lb_run_settings_add_mcp(struct lb_run_settings_t *settings,
+                                                const struct lb_mcp_t *mcp,
+                                                bool needs_approval);
 
 // The settings of a sign-in. `port` is that of the registered redirect,
 // `http://localhost:PORT/callback`; 0 means 60355. Free them with `lb_client_oauth_builder_free`.
@@ -3270,6 +3363,12 @@ static inline void lb_stream_check_version(void) {
 }
 static inline enum lb_stream_status_t lb_agent_event_from_json_checked(const char *json, size_t len, struct lb_agent_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_agent_event_from_json(json, len, out, error); }
 #define lb_agent_event_from_json lb_agent_event_from_json_checked
+static inline enum lb_stream_status_t lb_acp_start_checked(const char *const *argv, const char *cwd, struct lb_acp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_acp_start(argv, cwd, out, error); }
+#define lb_acp_start lb_acp_start_checked
+static inline enum lb_stream_status_t lb_acp_start_with_environment_checked(const char *const *argv, const char *cwd, const char *const *environment, struct lb_acp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_acp_start_with_environment(argv, cwd, environment, out, error); }
+#define lb_acp_start_with_environment lb_acp_start_with_environment_checked
+static inline struct lb_event_stream_t *lb_acp_prompt_checked(struct lb_acp_t *acp, const char *text) { return lb_stream_check_version(), lb_acp_prompt(acp, text); }
+#define lb_acp_prompt lb_acp_prompt_checked
 static inline struct lb_answers_t *lb_answers_new_checked(const struct lb_interrupt_t *interrupt) { return lb_stream_check_version(), lb_answers_new(interrupt); }
 #define lb_answers_new lb_answers_new_checked
 static inline struct lb_answers_t *lb_answers_from_transcript_checked(const struct lb_transcript_t *transcript) { return lb_stream_check_version(), lb_answers_from_transcript(transcript); }
@@ -3314,6 +3413,12 @@ static inline struct lb_history_t *lb_event_stream_history_checked(const struct 
 #define lb_event_stream_history lb_event_stream_history_checked
 static inline struct lb_event_stream_t *lb_event_stream_of_error_checked(const struct lb_stream_error_t *error) { return lb_stream_check_version(), lb_event_stream_of_error(error); }
 #define lb_event_stream_of_error lb_event_stream_of_error_checked
+static inline enum lb_stream_status_t lb_mcp_start_checked(const char *const *argv, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_start(argv, out, error); }
+#define lb_mcp_start lb_mcp_start_checked
+static inline enum lb_stream_status_t lb_mcp_start_with_environment_checked(const char *const *argv, const char *const *environment, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_start_with_environment(argv, environment, out, error); }
+#define lb_mcp_start_with_environment lb_mcp_start_with_environment_checked
+static inline enum lb_stream_status_t lb_mcp_at_url_checked(const char *url, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_at_url(url, out, error); }
+#define lb_mcp_at_url lb_mcp_at_url_checked
 static inline struct lb_client_oauth_builder_t *lb_client_oauth_builder_new_checked(const char *client_id, uint16_t port) { return lb_stream_check_version(), lb_client_oauth_builder_new(client_id, port); }
 #define lb_client_oauth_builder_new lb_client_oauth_builder_new_checked
 static inline struct lb_call_t *lb_client_oauth_builder_build_checked(const struct lb_client_oauth_builder_t *builder, lb_open_url_callback_t open_url, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_build(builder, open_url, done, user_data); }
@@ -3367,6 +3472,9 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #else
 #define lb_stream_check_version() ((void (*volatile)(void)){lb_stream_version_0_3_or_newer})()
 #define lb_agent_event_from_json(...) (lb_stream_check_version(), lb_agent_event_from_json(__VA_ARGS__))
+#define lb_acp_start(...) (lb_stream_check_version(), lb_acp_start(__VA_ARGS__))
+#define lb_acp_start_with_environment(...) (lb_stream_check_version(), lb_acp_start_with_environment(__VA_ARGS__))
+#define lb_acp_prompt(...) (lb_stream_check_version(), lb_acp_prompt(__VA_ARGS__))
 #define lb_answers_new(...) (lb_stream_check_version(), lb_answers_new(__VA_ARGS__))
 #define lb_answers_from_transcript(...) (lb_stream_check_version(), lb_answers_from_transcript(__VA_ARGS__))
 #define lb_client_chats(...) (lb_stream_check_version(), lb_client_chats(__VA_ARGS__))
@@ -3389,6 +3497,9 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_client_continue_conversation_events(...) (lb_stream_check_version(), lb_client_continue_conversation_events(__VA_ARGS__))
 #define lb_event_stream_history(...) (lb_stream_check_version(), lb_event_stream_history(__VA_ARGS__))
 #define lb_event_stream_of_error(...) (lb_stream_check_version(), lb_event_stream_of_error(__VA_ARGS__))
+#define lb_mcp_start(...) (lb_stream_check_version(), lb_mcp_start(__VA_ARGS__))
+#define lb_mcp_start_with_environment(...) (lb_stream_check_version(), lb_mcp_start_with_environment(__VA_ARGS__))
+#define lb_mcp_at_url(...) (lb_stream_check_version(), lb_mcp_at_url(__VA_ARGS__))
 #define lb_client_oauth_builder_new(...) (lb_stream_check_version(), lb_client_oauth_builder_new(__VA_ARGS__))
 #define lb_client_oauth_builder_build(...) (lb_stream_check_version(), lb_client_oauth_builder_build(__VA_ARGS__))
 #define lb_client_oauth_builder_build_with_device_code(...) (lb_stream_check_version(), lb_client_oauth_builder_build_with_device_code(__VA_ARGS__))

@@ -1,4 +1,5 @@
-//! Runs agents: a model with tools on any provider ([`ChatAgent`]), and the Longbridge AI Agent ([`AgentContext`]).
+//! Runs agents: a model with tools on any provider ([`ChatAgent`]), a coding agent ([`AcpAgent`]), and the
+//! Longbridge AI Agent ([`AgentContext`]).
 //!
 //! The Longbridge client is built from the published protocol and tested on loopback, not against the live service.
 //!
@@ -19,19 +20,27 @@
 //! ```
 
 // In layers, each of which knows only those before it. These know no service:
-// `waiting` and `runtime`, `call`, `http`, `stream`. Over them stand `longbridge` and `provider`.
+// `waiting` and `runtime`, `call`, `http`, `program`, `stream`. Over them stand `longbridge`, `provider`, `acp` and `mcp`.
+mod acp;
 mod call;
 mod http;
 mod longbridge;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod program;
 mod provider;
 mod runtime;
 mod stream;
 mod waiting;
 
 pub use crate::provider::models::{ListedModel, ModelsResponse};
+pub use acp::AcpAgent;
 pub use call::{Call, CallActivity, CancelHandle, restart, shutdown};
 pub use http::timeouts::Timeout;
 pub use longbridge::*;
+#[cfg(feature = "mcp")]
+pub use mcp::McpServer;
+pub use program::Program;
 pub use provider::{AgentRun, ChatAgent, ProviderClient, RunSettings, ToolPolicy};
 #[cfg(feature = "c-api")]
 pub(crate) use runtime::process::{self, is_forked};

@@ -20,6 +20,8 @@ pub(crate) mod table;
 mod talos;
 
 pub(crate) use crate::frame::{Ending, Frame};
+#[cfg(feature = "client")]
+pub(crate) use coding::acp::error_of as acp_error;
 pub(crate) use gather::GatherBudget;
 pub(crate) use provider::cause_of;
 #[cfg(feature = "client")]

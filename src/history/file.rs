@@ -38,7 +38,7 @@ pub struct MessageFile {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum FileKind {
+pub(crate) enum FileKind {
     Image,
     Pdf,
     Text,
@@ -53,7 +53,7 @@ impl MessageFile {
         BASE64_STANDARD.decode(&*self.base64).unwrap_or_default()
     }
 
-    pub(super) fn of_bytes(mime_type: &str, bytes: &[u8], name: &str) -> Result<Self, Error> {
+    pub(crate) fn of_bytes(mime_type: &str, bytes: &[u8], name: &str) -> Result<Self, Error> {
         let file = Self { mime_type: plain_type(mime_type)?, name: name.into(), ..Self::default() };
         let is_text = file.kind() == FileKind::Text;
         let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).filter(|_| is_text).unwrap_or(bytes);
@@ -66,7 +66,7 @@ impl MessageFile {
         Ok(Self { base64: BASE64_STANDARD.encode(bytes).into(), ..file })
     }
 
-    pub(super) fn of_url(mime_type: &str, url: &str, name: &str) -> Result<Self, Error> {
+    pub(crate) fn of_url(mime_type: &str, url: &str, name: &str) -> Result<Self, Error> {
         if !url.contains("://") && !url.starts_with("data:") {
             return Err(Error::invalid_argument("the file's URL has no scheme, such as https://"));
         }
@@ -101,7 +101,7 @@ impl MessageFile {
         Self { name, ..self }
     }
 
-    pub(super) fn kind(&self) -> FileKind {
+    pub(crate) fn kind(&self) -> FileKind {
         match self.mime_type.split_once('/').unwrap_or_default() {
             ("image", _) => FileKind::Image,
             ("application", "pdf") => FileKind::Pdf,
@@ -113,7 +113,7 @@ impl MessageFile {
     }
 
     /// The type to send. A service refuses an image whose bytes are of another type than it is told.
-    pub(super) fn true_type(&self) -> &str {
+    pub(crate) fn true_type(&self) -> &str {
         let found = type_by_signature(&self.base64).filter(|found| found.starts_with("image/"));
         found.filter(|_| self.kind() == FileKind::Image).unwrap_or(&self.mime_type)
     }
@@ -135,7 +135,7 @@ impl MessageFile {
         }
     }
 
-    pub(super) fn has_bytes(&self) -> bool {
+    pub(crate) fn has_bytes(&self) -> bool {
         self.url.is_empty()
     }
 
@@ -157,11 +157,11 @@ impl MessageFile {
         Draft::Joined(Box::new((format!("data:{};base64,", self.true_type()), &self.base64)))
     }
 
-    pub(super) fn name_or_made_up(&self) -> Cow<'_, str> {
+    pub(crate) fn name_or_made_up(&self) -> Cow<'_, str> {
         if self.name.trim().is_empty() { format!("document.{}", self.extension()).into() } else { (&self.name).into() }
     }
 
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         String::from_utf8_lossy(&self.bytes()).into_owned()
     }
 }

@@ -10,7 +10,6 @@ use crate::event::{ToolCallPayload, Usage};
 const OPEN_ENDED_TOOLS: [&str; 3] = ["computerUse", "computer_use", "tool_search"];
 
 impl History {
-    #[cfg(feature = "mcp")]
     pub(crate) fn has_tool(&self, name: &str) -> bool {
         self.conversation.tools.has(name)
     }

@@ -24,6 +24,8 @@ pub(crate) use format::{Habits, Target, is_model_format};
 pub use options::{Effort, ToolChoice};
 pub use part::ToolOutput;
 pub use view::{HistoryMessage, HistoryRole, HistoryView, MessagePart, MessagePartKind};
+#[cfg(feature = "client")]
+pub(crate) use {file::FileKind, format::plain_name};
 
 use crate::dialect::Dialect;
 use crate::error::Error;

@@ -145,7 +145,6 @@ impl Attempt {
     }
 
     fn fail_with(&mut self, error: Error) -> Step {
-        let error = self.secrets.hide_in(error);
         let mut event = error_event(&error);
         self.decoder.add_head_to(&mut event);
         self.fail(event, "", Some(error))
@@ -153,13 +152,12 @@ impl Attempt {
 
     fn fail(&mut self, mut event: AgentErrorPayload, raw_json: &str, error: Option<Error>) -> Step {
         self.give_up();
-        for text in [&mut event.message, &mut event.code, &mut event.error_type, &mut event.request_id] {
-            *text = self.secrets.hide(text);
-        }
         if event.message.is_empty() {
             event.message = "the provider reported an error, with no words".into();
         }
-        Step::Failed(Failure { event, raw_json: self.secrets.hide(raw_json), error })
+        let mut failure = Failure { event, raw_json: raw_json.into(), error };
+        failure.hide(&self.secrets);
+        Step::Failed(failure)
     }
 
     fn hidden_in_json(&self, json: &Json) -> Json {

@@ -119,7 +119,6 @@ impl Run {
         Ok(())
     }
 
-    #[cfg(feature = "mcp")]
     pub fn has_tool(&self, name: &str) -> bool {
         self.history.has_tool(name)
     }

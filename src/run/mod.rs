@@ -8,7 +8,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use calls::{OwnTool, Runner, Steering};
+pub(crate) use calls::{OwnTool, Runner, Steering, steering_refusal};
 pub(crate) use machine::{Ask, Run, Task, Wanted};
 pub(crate) use outbox::{Failure, Outbox, error_behind};
 pub(crate) use rules::RunRules;

@@ -10,6 +10,7 @@ use crate::event::{
     RunResult, StopReason,
 };
 use crate::field::{Json, Text};
+use crate::secrets::Secrets;
 
 #[derive(Default)]
 pub(crate) struct Outbox {
@@ -33,7 +34,21 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<Error> for Box<Failure> {
+    fn from(error: Error) -> Self {
+        Self::new(error.into())
+    }
+}
+
 impl Failure {
+    pub fn hide(&mut self, secrets: &Secrets) {
+        let AgentErrorPayload { message, code, error_type, request_id, .. } = &mut self.event;
+        for text in [message, code, error_type, request_id, &mut self.raw_json] {
+            *text = secrets.hide(text);
+        }
+        self.error = self.error.take().map(|error| secrets.hide_in(error));
+    }
+
     pub fn into_error(self) -> Error {
         self.error.unwrap_or_else(|| error_behind(&self.event))
     }
@@ -42,6 +57,10 @@ impl Failure {
 impl Outbox {
     pub fn is_ready(&self) -> bool {
         !self.events.is_empty() || self.has_ended()
+    }
+
+    pub fn len(&self) -> usize {
+        self.events.len()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -65,8 +84,14 @@ impl Outbox {
     }
 
     pub fn complete(&mut self, result: RunResult) {
-        let ending = if result.stop_reason == StopReason::Cancelled { Err(Error::cancelled()) } else { Ok(()) };
-        self.end(AgentEvent::Complete(CompletePayload { result: Box::new(result) }).into(), ending);
+        self.end_with(AgentEvent::Complete(CompletePayload { result: Box::new(result) }).into());
+    }
+
+    /// `last` is a `complete`.
+    pub fn end_with(&mut self, last: Decoded<AgentEvent>) {
+        let is_cancelled =
+            matches!(&last.event, AgentEvent::Complete(end) if end.result.stop_reason == StopReason::Cancelled);
+        self.end(last, if is_cancelled { Err(Error::cancelled()) } else { Ok(()) });
     }
 
     pub fn fail(&mut self, failure: impl Into<Failure>) {

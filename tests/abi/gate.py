@@ -87,6 +87,8 @@ def export_faults(library: str, recorded: list[str]) -> list[str]:
     functions = {line.split(", ")[1] for line in recorded if line.startswith("FUNCTION")}
     if "lb_client_new" not in exported:
         functions = {name for name in functions if not name.startswith(CLIENT_PREFIXES)}
+    if "lb_mcp_start" not in exported:
+        functions = {name for name in functions if "_mcp" not in name}
     return [
         *(f"not exported: {name}" for name in sorted(functions - exported)),
         *(f"exported, but not in the record: {name}" for name in sorted(exported - functions)),

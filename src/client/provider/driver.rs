@@ -1,11 +1,14 @@
 //! Does what a run asks for: it sends the requests, passes on the replies, and tells the time.
 
+use std::collections::HashSet;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::stream::{FuturesUnordered, StreamExt};
 use tokio::time::{Instant, sleep};
 
+use super::servers::{self, Routes, Server};
 use super::settings::Policies;
 use super::{ProviderClient, RunSettings};
 use crate::client::call::{Call, CallActivity, CancelHandle};
@@ -52,11 +55,12 @@ pub(super) fn start(client: &ProviderClient, history: &History, settings: &RunSe
     let mut run = Run::new(client.provider.name(), client.provider.dialect(), history, rules);
     let tool_names = settings.functions.offer_in(&mut run, &settings.policies)?;
     let (client, policies, functions) = (client.clone(), settings.policies.clone(), settings.functions.clone());
+    let servers = settings.servers.clone();
     let stream = EventStream::start(Driven { run, seen: Wanted::Nothing }, |outlet| {
         Call::start(|handle| {
             let driver = Driver { client, request_json, outlet, handle, began: Instant::now() };
             Box::pin(async move {
-                let work = driver.do_tasks(policies, tool_names);
+                let work = driver.do_tasks(servers, policies, tool_names);
                 tokio::time::timeout(time_limit.min(FOR_EVER), work).await.unwrap_or_else(|_| {
                     driver.change(|run| run.set_time(time_limit));
                     Ok(())
@@ -64,7 +68,7 @@ pub(super) fn start(client: &ProviderClient, history: &History, settings: &RunSe
             })
         })
     });
-    Ok(stream.with_tools(move |call| functions.run(call)))
+    Ok(stream.with_tools(move |call| functions.run(call)).keeping(settings.programs.clone()))
 }
 
 impl Driver {
@@ -81,16 +85,27 @@ impl Driver {
         })
     }
 
-    async fn do_tasks(&self, policies: Policies, tool_names: Vec<String>) -> Result<(), Error> {
+    async fn do_tasks(
+        &self,
+        servers: Vec<Server>,
+        policies: Policies,
+        mut tool_names: HashSet<String>,
+    ) -> Result<(), Error> {
+        let tools = servers::list(&servers).await?;
+        let routes = self.change(|run| Routes::offer(tools, &policies, &mut tool_names, run))?;
         policies.check_names(&tool_names)?;
+        let mut calls = FuturesUnordered::new();
         loop {
             match self.change(Run::take_task) {
                 Task::Ask(ask) => match self.ask(*ask).await {
                     Ok(reply) => self.read(reply).await,
                     Err(error) => self.change(|run| run.fail_to_ask(error)),
                 },
-                Task::CallTool(_) => {}
-                Task::Wait => self.outlet.until_needed().await,
+                Task::CallTool(call) => calls.push(routes.call(call)),
+                Task::Wait => tokio::select! {
+                    Some((id, output)) = calls.next() => self.change(|run| run.finish_own_call(&id, output)),
+                    () = self.outlet.until_needed() => {}
+                },
                 Task::End => return self.outlet.look(|driven| driven.run.error()).map_or(Ok(()), Err),
             }
         }

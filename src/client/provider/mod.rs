@@ -3,6 +3,7 @@
 mod agent;
 mod driver;
 mod models;
+pub(super) mod servers;
 mod settings;
 
 use std::fmt;

@@ -1,11 +1,13 @@
 //! What a program may set for a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::servers::Server;
+use crate::client::program::Running;
 use crate::error::Error;
 use crate::event::ToolCall;
 use crate::history::ToolOutput;
@@ -31,6 +33,9 @@ pub struct RunSettings {
     pub(super) rules: RunRules,
     pub(super) functions: Functions,
     pub(super) policies: Policies,
+    pub(super) servers: Vec<Server>,
+    /// The programs of those servers that have one.
+    pub(super) programs: Vec<Arc<Running>>,
 }
 
 /// The program's own tools, in the order in which they are offered.
@@ -125,11 +130,20 @@ impl RunSettings {
         self.policies.0.insert(name.into(), policy);
         self
     }
+
+    /// Offers the tools of an MCP server, which the run lists when it starts and calls side by side. A tool whose
+    /// name is taken, or is one that providers refuse, is offered under another. A policy may name it by either.
+    #[cfg(feature = "mcp")]
+    pub fn add_mcp(&mut self, server: &crate::client::McpServer, policy: ToolPolicy) -> &mut Self {
+        self.servers.push((server.tools(), policy));
+        self.programs.extend(server.program());
+        self
+    }
 }
 
 impl Functions {
     /// Gives the names of all, also of those that are hidden.
-    pub fn offer_in(&self, run: &mut Run, policies: &Policies) -> Result<Vec<String>, Error> {
+    pub fn offer_in(&self, run: &mut Run, policies: &Policies) -> Result<HashSet<String>, Error> {
         for function in &self.0 {
             if let Some(tool) = policies.own_tool(&function.name, ToolPolicy::Allow, Runner::Puller) {
                 run.add_own_tool(&function.name, &function.description, &function.schema_json, tool)?;
@@ -146,14 +160,18 @@ impl Functions {
 }
 
 impl Policies {
+    pub fn get(&self, name: &str) -> Option<ToolPolicy> {
+        self.0.get(name).copied()
+    }
+
     /// None for a tool that is hidden.
     pub fn own_tool(&self, name: &str, usual: ToolPolicy, runner: Runner) -> Option<OwnTool> {
-        let policy = self.0.get(name).copied().unwrap_or(usual);
+        let policy = self.get(name).unwrap_or(usual);
         (policy != ToolPolicy::Hide).then_some(OwnTool { runner, needs_approval: policy == ToolPolicy::Ask })
     }
 
-    pub fn check_names(&self, tools: &[String]) -> Result<(), Error> {
-        match self.0.keys().find(|name| !tools.contains(name)) {
+    pub fn check_names(&self, tools: &HashSet<String>) -> Result<(), Error> {
+        match self.0.keys().find(|name| !tools.contains(*name)) {
             Some(name) => Err(Error::invalid_argument(format!(
                 "a policy is set for `{name}`, but the settings have no such tool"
             ))),

@@ -37,6 +37,8 @@ struct Link {
     handle: CancelHandle,
     /// It is kept here, so that only the program's own threads run or drop the program's functions.
     run_tool: Option<Box<RunTool>>,
+    /// What must live as long as the stream. It too is dropped on the program's thread.
+    kept: Option<Box<dyn Send + Sync>>,
 }
 
 type RunTool = dyn Fn(&ToolCall) -> ToolOutput + Send + Sync;
@@ -53,17 +55,22 @@ impl EventStream {
             Ok(task) => task.spawn(Box::pin(watch(call, outlet.clone()))),
             Err(error) => lock(&outlet.state).source.end(Err(error)),
         }
-        Self::of(Link { outlet, handle, run_tool: None })
+        Self::of(Link { outlet, handle, run_tool: None, kept: None })
     }
 
     pub(crate) fn failed(error: Error) -> Self {
         let mut source = NeverStarted::default();
         source.end(Err(error));
-        Self::of(Link { outlet: Outlet::new(source), handle: CancelHandle::default(), run_tool: None })
+        Self::of(Link { outlet: Outlet::new(source), handle: CancelHandle::default(), run_tool: None, kept: None })
     }
 
     pub(crate) fn with_tools(mut self, run_tool: impl Fn(&ToolCall) -> ToolOutput + Send + Sync + 'static) -> Self {
         self.link.run_tool = Some(Box::new(run_tool));
+        self
+    }
+
+    pub(crate) fn keeping(mut self, kept: impl Send + Sync + 'static) -> Self {
+        self.link.kept = Some(Box::new(kept));
         self
     }
 
@@ -89,7 +96,7 @@ impl<E: Model> EventStream<E> {
         if process::is_forked() {
             return Ok(Next::Truncated);
         }
-        let Link { outlet, handle, run_tool } = &self.link;
+        let Link { outlet, handle, run_tool, .. } = &self.link;
         let mut deadline = None;
         loop {
             let mut state = lock(&outlet.state);

@@ -1,5 +1,6 @@
 //! The C API of the client.
 
+mod acp;
 mod answers;
 mod call;
 mod chats;
@@ -7,7 +8,10 @@ mod config;
 mod context;
 mod event_stream;
 mod logging;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod oauth;
+mod program;
 mod provider;
 mod run_settings;
 

@@ -25,6 +25,8 @@ use ids::IdRule;
 use import::Import;
 use outline::Outline;
 pub(super) use responses::{approval_in, check_result};
+#[cfg(feature = "client")]
+pub(crate) use turn::plain_name;
 
 /// The schema of a tool that takes no arguments.
 pub(super) const OPEN_SCHEMA: &str = r#"{"type":"object","properties":{}}"#;

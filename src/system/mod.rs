@@ -1,6 +1,16 @@
-//! The system calls that the standard library lacks: signal masks, and word of `fork` and `exit`.
+//! The system calls that the standard library lacks: signal masks, word of `fork` and `exit`, and trees of processes.
 
 #![allow(unsafe_code)]
+
+#[cfg(unix)]
+mod process_group;
+#[cfg(windows)]
+mod process_job;
+
+#[cfg(unix)]
+pub(crate) use process_group::ProcessTree;
+#[cfg(windows)]
+pub(crate) use process_job::ProcessTree;
 
 /// Runs `start_threads` with signals blocked. A new thread has its parent's mask from birth, so
 /// no signal can reach it first.

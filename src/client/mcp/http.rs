@@ -1,0 +1,195 @@
+//! Streamable HTTP for `rmcp`, over the connections, proxies and log that the whole client uses.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use futures_util::stream::{self, BoxStream, StreamExt};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::streamable_http_client::{
+    SseError, StreamableHttpClient, StreamableHttpClientTransport, StreamableHttpClientTransportConfig,
+    StreamableHttpError, StreamableHttpPostResponse,
+};
+use sse_stream::{Sse, SseStream};
+
+use crate::client::http::connection::Connection;
+use crate::client::http::exchange;
+use crate::client::http::reply::{HttpReply, Piece, network_error};
+use crate::client::http::timeouts::{Timeout, Timeouts};
+use crate::decoder::DEFAULT_LIMIT;
+use crate::error::{Error, ErrorKind, excerpt};
+use crate::secrets::Secrets;
+
+const SESSION_HEADER: &str = "mcp-session-id";
+
+pub(super) type Failure = StreamableHttpError<Error>;
+type Events = BoxStream<'static, Result<Sse, SseError>>;
+
+#[derive(Clone)]
+pub(super) struct Endpoint {
+    url: Url,
+    headers: HeaderMap,
+    pub connection: Connection,
+}
+
+#[derive(Clone)]
+pub(super) struct Client {
+    http: reqwest::Client,
+    endpoint: Endpoint,
+}
+
+impl Endpoint {
+    /// The URL is never quoted, since some servers want a key in it.
+    pub fn new(url: &str) -> Result<Self, Error> {
+        let is_usable = |url: &Url| {
+            matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none()
+        };
+        let refusal =
+            || Error::invalid_argument("an MCP server's URL must start with https:// or http://, and have no user");
+        Ok(Self {
+            url: Url::parse(url).ok().filter(is_usable).ok_or_else(refusal)?,
+            headers: HeaderMap::new(),
+            connection: Connection::default(),
+        })
+    }
+
+    pub fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    pub fn set_header(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::from_str(value.trim())) else {
+            return Err(Error::invalid_argument("the header's name or value has a character that HTTP does not allow"));
+        };
+        value.set_sensitive(true);
+        self.headers.insert(name, value);
+        Ok(())
+    }
+
+    /// The last word of each header, which follows a scheme such as `Bearer`, and the values in the query.
+    pub fn secrets(&self) -> Secrets {
+        let in_headers = self.headers.values().filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
+        let in_query = self.url.query().unwrap_or_default().split('&').filter_map(|pair| pair.rsplit('=').next());
+        Secrets::new(in_headers.chain(in_query))
+    }
+
+    pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, Error> {
+        let http = self.connection.http_client(Timeouts::default().get(Timeout::Connect))?;
+        let config = StreamableHttpClientTransportConfig::with_uri(self.origin());
+        Ok(StreamableHttpClientTransport::with_client(Client { http, endpoint: self.clone() }, config))
+    }
+}
+
+impl Client {
+    fn request(
+        &self,
+        method: Method,
+        session: Option<&str>,
+        headers: HashMap<HeaderName, HeaderValue>,
+    ) -> RequestBuilder {
+        let request =
+            self.http.request(method, self.endpoint.url.clone()).header(ACCEPT, "application/json, text/event-stream");
+        let request = request.headers(self.endpoint.headers.clone()).headers(headers.into_iter().collect());
+        match session {
+            Some(session) => request.header(SESSION_HEADER, session),
+            None => request,
+        }
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<HttpReply, Failure> {
+        let request = request.build().map_err(|cause| Failure::Client(network_error(cause.without_url())))?;
+        let has_session = request.headers().contains_key(SESSION_HEADER);
+        let sent = exchange::send(&self.http, request, self.endpoint.secrets(), None, "MCP").await;
+        match sent.map_err(|failure| Failure::Client(failure.into()))? {
+            reply if has_session && reply.response.status() == StatusCode::NOT_FOUND => Err(Failure::SessionExpired),
+            reply => Ok(reply),
+        }
+    }
+}
+
+impl StreamableHttpClient for Client {
+    type Error = Error;
+
+    async fn post_message(
+        &self,
+        _: Arc<str>,
+        message: ClientJsonRpcMessage,
+        session: Option<Arc<str>>,
+        _: Option<String>,
+        headers: HashMap<HeaderName, HeaderValue>,
+    ) -> Result<StreamableHttpPostResponse, Failure> {
+        let request = self.request(Method::POST, session.as_deref(), headers).header(CONTENT_TYPE, "application/json");
+        let mut reply = self.send(request.body(serde_json::to_vec(&message)?)).await?;
+        let status = reply.response.status();
+        let session = reply.response.headers().get(SESSION_HEADER).and_then(|id| id.to_str().ok()).map(String::from);
+        let request = match message {
+            JsonRpcMessage::Request(request) if status != StatusCode::ACCEPTED => request,
+            _ if status.is_success() => return Ok(StreamableHttpPostResponse::Accepted),
+            _ => return Err(refusal(&reply, b"")),
+        };
+        if reply.is_stream() {
+            return Ok(StreamableHttpPostResponse::Sse(events_of(reply), session));
+        }
+        let body = reply.read_body(DEFAULT_LIMIT).await.map_err(Failure::Client)?;
+        let is_bad_request = status.is_client_error() && !matches!(status.as_u16(), 401 | 403 | 429);
+        let error = match serde_json::from_slice::<ServerJsonRpcMessage>(&body) {
+            Ok(JsonRpcMessage::Error(refused)) if status.is_success() || is_bad_request => refused.error,
+            Ok(answer) if status.is_success() => return Ok(StreamableHttpPostResponse::Json(answer, session)),
+            // A server of the old era may refuse the new era's first request in any way.
+            _ if is_bad_request && matches!(request.request, ClientRequest::DiscoverRequest(_)) => {
+                ErrorData::invalid_request(status.to_string(), None)
+            }
+            _ => return Err(refusal(&reply, &body)),
+        };
+        // Servers leave out or make up the id of a request that they refuse.
+        Ok(StreamableHttpPostResponse::Json(JsonRpcMessage::error(error, Some(request.id)), None))
+    }
+
+    async fn get_stream(
+        &self,
+        _: Arc<str>,
+        session: Option<Arc<str>>,
+        last_event: Option<String>,
+        _: Option<String>,
+        headers: HashMap<HeaderName, HeaderValue>,
+    ) -> Result<Events, Failure> {
+        let mut request = self.request(Method::GET, session.as_deref(), headers);
+        if let Some(id) = last_event {
+            request = request.header("last-event-id", id);
+        }
+        match self.send(request).await? {
+            reply if reply.is_stream() => Ok(events_of(reply)),
+            reply if reply.response.status() == StatusCode::METHOD_NOT_ALLOWED => Err(Failure::ServerDoesNotSupportSse),
+            reply => Err(refusal(&reply, b"")),
+        }
+    }
+
+    async fn delete_session(
+        &self,
+        _: Arc<str>,
+        session: Arc<str>,
+        _: Option<String>,
+        headers: HashMap<HeaderName, HeaderValue>,
+    ) -> Result<(), Failure> {
+        self.send(self.request(Method::DELETE, Some(&session), headers)).await.map(drop)
+    }
+}
+
+fn refusal(reply: &HttpReply, body: &[u8]) -> Failure {
+    let words =
+        format!("the server's reply, of status {}, is no answer: \"{}\"", reply.response.status(), excerpt(body));
+    Failure::Client(reply.describe(Error::new(ErrorKind::Service, words)))
+}
+
+/// The stream ends at an event over the size limit.
+fn events_of(reply: HttpReply) -> Events {
+    let unfinished = Arc::new(AtomicUsize::new(0));
+    let pieces = stream::unfold((reply, Arc::clone(&unfinished)), async |(mut reply, unfinished)| {
+        let Piece::Bytes(bytes) = reply.next_piece().await else { return None };
+        let is_in_limit = unfinished.fetch_add(bytes.len(), Ordering::Relaxed) <= DEFAULT_LIMIT;
+        is_in_limit.then_some((Ok::<_, Error>(bytes), (reply, unfinished)))
+    });
+    SseStream::from_bytes_stream(pieces).inspect(move |_| unfinished.store(0, Ordering::Relaxed)).boxed()
+}

@@ -1,0 +1,74 @@
+//! Tools from MCP servers. The `rmcp` crate speaks the protocol, over our own pipes and our own HTTP.
+
+mod http;
+mod link;
+mod output;
+mod pipe;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::link::{Link, Way};
+use super::program::{Program, Running};
+use super::provider::servers::ToolServer;
+use super::waiting::FOR_EVER;
+use crate::error::Error;
+
+/// An MCP server of either era, for [`RunSettings::add_mcp`](super::RunSettings::add_mcp). The first run that uses
+/// it shakes hands. Its program lives until this, its clones, and the settings and streams that use it are dropped.
+#[derive(Clone)]
+pub struct McpServer {
+    link: Arc<Link>,
+    running: Option<Arc<Running>>,
+}
+
+impl McpServer {
+    /// Fails only if the program cannot be started.
+    pub fn start(program: &Program) -> Result<Self, Error> {
+        let (running, lines) = program.start()?;
+        let link = Link::new(running.0.name(), Way::Pipe(running.0.clone(), Some(lines)));
+        Ok(Self { link, running: Some(Arc::new(running)) })
+    }
+
+    /// A server of streamable HTTP. Fails only for a URL that cannot be used.
+    pub fn at_url(url: &str) -> Result<Self, Error> {
+        let endpoint = http::Endpoint::new(url)?;
+        Ok(Self { link: Link::new(&endpoint.origin(), Way::Http(endpoint)), running: None })
+    }
+
+    /// Sets how long the handshake, the list of tools and each call may take. It is 60 s at first.
+    pub fn set_timeout(&self, time: Duration) {
+        _ = self.link.set_timeout(time.min(FOR_EVER));
+    }
+
+    /// Sends a header with each request, such as `Authorization`. Its value is treated as a credential.
+    pub fn set_header(&self, name: &str, value: &str) -> Result<(), Error> {
+        self.link.change_endpoint(|endpoint| endpoint.set_header(name, value))?
+    }
+
+    /// Trusts the certificates in a PEM file, beside the system's.
+    pub fn set_ca_file(&self, path: impl Into<PathBuf>) -> Result<(), Error> {
+        self.link.change_endpoint(|endpoint| endpoint.connection.ca_file = Some(path.into()))
+    }
+
+    /// Sends every request through a proxy, in place of those that the environment names; "" means none.
+    pub fn set_proxy(&self, url: &str) -> Result<(), Error> {
+        self.link.change_endpoint(|endpoint| endpoint.connection.proxy = Some(url.into()))
+    }
+
+    pub(super) fn tools(&self) -> Arc<dyn ToolServer> {
+        self.link.clone()
+    }
+
+    pub(super) fn program(&self) -> Option<Arc<Running>> {
+        self.running.clone()
+    }
+}
+
+impl fmt::Debug for McpServer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("McpServer").field(&self.link.name).finish()
+    }
+}

@@ -1,0 +1,91 @@
+//! Programs that speak in lines on a pipe: coding agents and MCP servers.
+
+mod pipe;
+mod process;
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+pub(super) use pipe::{Lines, Pipe, Running};
+
+use super::runtime;
+use crate::error::Error;
+
+/// How long a handshake or a call may take, unless the user says otherwise.
+pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A program to start, and its arguments. No shell reads them.
+///
+/// It inherits the host's environment, keys included, unless it is given its own.
+#[derive(Clone)]
+pub struct Program {
+    argv: Vec<OsString>,
+    folder: Option<PathBuf>,
+    environment: Option<Vec<(OsString, OsString)>>,
+}
+
+impl Program {
+    /// The first word is the program: a path, or a name that the host's `PATH` has.
+    pub fn new(argv: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self { argv: argv.into_iter().map(Into::into).collect(), folder: None, environment: None }
+    }
+
+    /// Has it run in this folder, and not in the host's.
+    pub fn in_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Gives it these variables, and no others.
+    pub fn with_environment(
+        mut self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        self.environment = Some(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+        self
+    }
+
+    pub(super) fn absolute_folder(&self) -> Result<PathBuf, Error> {
+        let folder = self.folder.as_deref().unwrap_or(Path::new("."));
+        let found = std::path::absolute(folder).ok().filter(|folder| folder.is_dir());
+        found.ok_or_else(|| Error::invalid_argument(format!("there is no folder `{}`", folder.display())))
+    }
+
+    pub(super) fn start(&self) -> Result<(Running, Lines), Error> {
+        let (program, arguments) =
+            self.argv.split_first().ok_or_else(|| Error::invalid_argument("no program is named"))?;
+        // Its hook is what tells the child of a later fork to leave the program alone.
+        runtime::get()?;
+        let name = program.to_string_lossy();
+        let started = self.command(program, arguments).and_then(|command| pipe::start(&name, command));
+        started.map_err(|error| error.within(format_args!("cannot start `{name}`")))
+    }
+
+    fn command(&self, program: &OsStr, arguments: &[OsString]) -> Result<Command, Error> {
+        // Looked up here, so that neither the program's own folder nor its own `PATH` changes which one runs.
+        #[cfg(unix)]
+        let program = which::which(program)
+            .ok()
+            .and_then(|path| std::path::absolute(path).ok())
+            .ok_or_else(|| Error::invalid_argument("there is no such program, or it is not executable"))?;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        if self.folder.is_some() {
+            command.current_dir(self.absolute_folder()?);
+        }
+        if let Some(variables) = &self.environment {
+            command.env_clear().envs(variables.iter().cloned());
+        }
+        Ok(command)
+    }
+}
+
+/// The arguments and the environment may hold keys.
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("name", &self.argv.first()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,192 @@
+//! A running program's three pipes. Each has a thread, so that none can hold up another or the network.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, watch};
+
+use super::process::Process;
+use crate::client::runtime::process::is_forked;
+use crate::client::waiting::lock;
+use crate::decoder::DEFAULT_LIMIT;
+use crate::error::{Error, ErrorKind};
+use crate::secrets::Secrets;
+use crate::system;
+
+/// How long the last output of a program is awaited. A process that left its group may keep the pipes open for ever.
+const LAST_OUTPUT_PATIENCE: Duration = Duration::from_secs(1);
+const LONGEST_LOG_LINE: usize = 4 << 10;
+const LINES_READ_AHEAD: usize = 8;
+/// A variable whose name has one of these holds a credential, which a program may print when it fails.
+const SECRET_NAMES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
+
+/// Keeps the program alive. Dropping it ends the program and waits, so only the user's own handles hold one.
+pub(crate) struct Running(pub Pipe);
+
+/// The way to the program's input.
+#[derive(Clone)]
+pub(crate) struct Pipe {
+    /// `None` closes the input.
+    input: mpsc::UnboundedSender<Option<String>>,
+    shared: Arc<Shared>,
+}
+
+/// The lines of the program's output that begin with `{`. An error stands for one over the size limit.
+pub(crate) struct Lines {
+    lines: mpsc::Receiver<Result<String, Error>>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    name: String,
+    process: Process,
+    secrets: Secrets,
+    last_words: Mutex<String>,
+    has_ended: watch::Sender<bool>,
+    has_said_all: watch::Sender<bool>,
+}
+
+pub(super) fn start(name: &str, command: Command) -> Result<(Running, Lines), Error> {
+    let refusal = |cause: io::Error| Error::invalid_argument(cause.to_string());
+    let secrets = secrets_of(&command);
+    let (process, stdin, stdout, stderr) = Process::start(command).map_err(refusal)?;
+    let (has_ended, has_said_all) = (watch::Sender::new(false), watch::Sender::new(false));
+    let shared =
+        Arc::new(Shared { name: name.into(), process, secrets, last_words: Mutex::default(), has_ended, has_said_all });
+    let ((input, to_write), (read, lines)) = (mpsc::unbounded_channel(), mpsc::channel(LINES_READ_AHEAD));
+    let threads = on_thread(&shared, Shared::watch)
+        .and_then(|()| on_thread(&shared, move |shared| shared.write(stdin, to_write)))
+        .and_then(|()| on_thread(&shared, move |shared| shared.read(stdout, &read)))
+        .and_then(|()| on_thread(&shared, move |shared| shared.log(stderr)));
+    if let Err(cause) = threads {
+        shared.process.kill();
+        shared.watch();
+        return Err(refusal(cause));
+    }
+    Ok((Running(Pipe { input, shared: Arc::clone(&shared) }), Lines { lines, shared }))
+}
+
+/// With its signals blocked, a write to a dead program gives the thread an error and no SIGPIPE.
+fn on_thread(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) -> io::Result<()> {
+    let (shared, thread) = (Arc::clone(shared), thread::Builder::new().name("lbstream-pipe".into()));
+    system::with_signals_blocked(|| thread.spawn(move || work(&shared))).map(drop)
+}
+
+fn secrets_of(command: &Command) -> Secrets {
+    let own = command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
+    let is_secret = |name: &str| SECRET_NAMES.iter().any(|word| name.to_ascii_uppercase().contains(word));
+    let variables: Vec<_> =
+        std::env::vars_os().chain(own).filter(|(name, _)| is_secret(&name.to_string_lossy())).collect();
+    Secrets::new(variables.iter().filter_map(|(_, value)| value.to_str()))
+}
+
+impl Shared {
+    fn watch(&self) {
+        self.process.watch();
+        self.has_ended.send_replace(true);
+    }
+
+    fn write(&self, mut stdin: ChildStdin, mut to_write: mpsc::UnboundedReceiver<Option<String>>) {
+        while let Some(Some(line)) = to_write.blocking_recv() {
+            if stdin.write_all(line.as_bytes()).is_err() {
+                break;
+            }
+        }
+        drop((stdin, to_write));
+        self.process.end();
+    }
+
+    /// Reads on when nobody listens any more, so that the program is never stuck in a write.
+    fn read(&self, stdout: ChildStdout, lines: &mpsc::Sender<Result<String, Error>>) {
+        let mut stdout = BufReader::new(stdout);
+        while let Some((line, is_whole)) = next_line(&mut stdout, DEFAULT_LIMIT) {
+            let line = line.trim_start_matches('\u{FEFF}').trim();
+            if !line.starts_with('{') {
+                log::debug!("{}: {}", self.name, self.secrets.hide(line));
+            } else if is_whole {
+                _ = lines.blocking_send(Ok(line.into()));
+            } else {
+                let words = format!("`{}` wrote a line over the size limit of {DEFAULT_LIMIT} bytes", self.name);
+                _ = lines.blocking_send(Err(Error::new(ErrorKind::Limit, words)));
+            }
+            if !is_whole {
+                _ = stdout.skip_until(b'\n');
+            }
+        }
+        self.process.wait(LAST_OUTPUT_PATIENCE);
+    }
+
+    fn log(&self, stderr: ChildStderr) {
+        let mut stderr = BufReader::new(stderr);
+        while let Some((line, is_whole)) = next_line(&mut stderr, LONGEST_LOG_LINE) {
+            if !line.trim().is_empty() {
+                let line = self.secrets.hide(line.trim());
+                log::debug!("{}: {line}", self.name);
+                *lock(&self.last_words) = line.to_string();
+            }
+            if !is_whole {
+                _ = stderr.skip_until(b'\n');
+            }
+        }
+        self.has_said_all.send_replace(true);
+    }
+}
+
+/// Up to `limit` bytes of the next line, and whether that is all of it.
+fn next_line(reader: &mut impl BufRead, limit: usize) -> Option<(String, bool)> {
+    let mut line = Vec::new();
+    reader.take(limit as u64 + 1).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
+    Some((String::from_utf8_lossy(&line).into_owned(), line.len() <= limit || line.ends_with(b"\n")))
+}
+
+impl Pipe {
+    /// Never blocks. That a program has died shows in its lines.
+    pub fn send(&self, json: String) {
+        _ = self.input.send(Some(json + "\n"));
+    }
+
+    pub fn name(&self) -> &str {
+        &self.shared.name
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.shared.secrets
+    }
+
+    /// Why there are no more lines.
+    pub async fn death(&self) -> Error {
+        let Shared { name, process, last_words, has_said_all, .. } = &*self.shared;
+        _ = tokio::time::timeout(LAST_OUTPUT_PATIENCE, has_said_all.subscribe().wait_for(|&has| has)).await;
+        let last_words = lock(last_words);
+        let colon = if last_words.is_empty() { "" } else { ": " };
+        Error::new(ErrorKind::Service, format!("`{name}` {}{colon}{last_words}", process.ending()))
+    }
+}
+
+impl Lines {
+    /// `None` once the program has ended. Dropping the future loses no line.
+    pub async fn next(&mut self) -> Option<Result<String, Error>> {
+        let long_after_end = async {
+            _ = self.shared.has_ended.subscribe().wait_for(|&has| has).await;
+            tokio::time::sleep(LAST_OUTPUT_PATIENCE).await;
+        };
+        tokio::select! {
+            biased;
+            line = self.lines.recv() => line,
+            () = long_after_end => None,
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // The program is the parent's.
+        if !is_forked() {
+            _ = self.0.input.send(None);
+            self.0.shared.process.end();
+        }
+    }
+}
