@@ -1,5 +1,5 @@
 // Times lbstream and its peers on the same bytes, in turns, and prints the medians of five runs' CPU time.
-#include <lbstream.h>
+#include <decoder.hpp>
 #include <nlohmann/json.hpp>
 #include <simdjson.h>
 
@@ -35,6 +35,20 @@ size_t with_lbstream(std::string_view input, uint32_t dialect) {
         }
     }
     lb_decoder_free(decoder);
+    return events;
+}
+
+template <class Event>
+size_t with_classes(std::string_view input, uint32_t dialect) {
+    lbstream::BasicDecoder<Event> decoder(static_cast<lbstream::Dialect>(dialect));
+    size_t events = 0;
+    for (bool more = true; more; input.remove_prefix(std::min(piece, input.size()))) {
+        more = !input.empty();
+        for (const auto &item : more ? decoder.feed(input.substr(0, piece)) : decoder.finish()) {
+            events += static_cast<bool>(item);
+            sink = static_cast<size_t>(item->kind);
+        }
+    }
     return events;
 }
 
@@ -137,6 +151,9 @@ int main(int argc, char **argv) {
             ? with_lbstream<lb_decoder_next, lb_conversation_stream_event_free, lb_conversation_stream_event_t>
             : with_lbstream<lb_decoder_next_agent_event, lb_agent_event_free, lb_agent_event_t>;
 
+    const auto in_cpp =
+        is_longbridge ? with_classes<lbstream::ConversationStreamEvent> : with_classes<lbstream::AgentEvent>;
+
     simdjson::ondemand::parser parser;
     const auto with_simdjson = [&](std::string_view json) {
         auto document = parser.iterate(json, json.size() + simdjson::SIMDJSON_PADDING);
@@ -147,6 +164,7 @@ int main(int argc, char **argv) {
     std::vector<Contender> contenders = {
         {"simdjson " SIMDJSON_VERSION " On-Demand", [&] { return for_each_frame(input, with_simdjson); }},
         {"lbstream", [&] { return ours(input, dialect); }},
+        {"lbstream, in C++", [&] { return in_cpp(input, dialect); }},
         {"nlohmann/json", [&] { return for_each_frame(input, with_nlohmann); }},
     };
     if (is_longbridge) {

@@ -72,7 +72,7 @@ public:
 
     /// Replaces the token of a client that was made with a bearer token; false for any other. Calls under
     /// way use it from their next request on.
-    bool set_bearer_token(const std::string &token) const {
+    LB_STREAM_MUST_USE bool set_bearer_token(const std::string &token) const {
         return lb_client_set_bearer_token(get(), Argument(token)) == LB_STREAM_OK;
     }
 
@@ -179,12 +179,12 @@ public:
     /// Cancels every call of every client, and waits until their `done` has returned. Call it before `main`
     /// returns. After true, no callback of those calls runs, and new calls fail at once. False if the time
     /// ran out, and from inside a callback. A negative time is 0.
-    static bool shutdown(std::chrono::milliseconds timeout) noexcept {
+    LB_STREAM_MUST_USE static bool shutdown(std::chrono::milliseconds timeout) noexcept {
         return lb_client_shutdown(std::max<std::int64_t>(timeout.count(), 0)) == LB_STREAM_OK;
     }
 
     /// Lets calls start again after `shutdown`. False while that has not finished.
-    static bool restart() noexcept { return lb_client_restart() == LB_STREAM_OK; }
+    LB_STREAM_MUST_USE static bool restart() noexcept { return lb_client_restart() == LB_STREAM_OK; }
 
     /// The C client, which this object keeps.
     const lb_client_t *get() const noexcept { return handle_.get(); }

@@ -29,16 +29,22 @@ public:
         : handle_(lb_decoder_new(static_cast<std::uint32_t>(dialect))) {}
 
     /// Sets how many bytes of data one frame may have. False for 0.
-    bool set_frame_limit(std::size_t bytes) { return lb_decoder_set_frame_limit(get(), bytes) == LB_STREAM_OK; }
+    LB_STREAM_MUST_USE bool set_frame_limit(std::size_t bytes) {
+        return lb_decoder_set_frame_limit(get(), bytes) == LB_STREAM_OK;
+    }
 
     /// Sets how many bytes may be gathered across frames. False for 0.
-    bool set_gather_limit(std::size_t bytes) { return lb_decoder_set_gather_limit(get(), bytes) == LB_STREAM_OK; }
+    LB_STREAM_MUST_USE bool set_gather_limit(std::size_t bytes) {
+        return lb_decoder_set_gather_limit(get(), bytes) == LB_STREAM_OK;
+    }
 
     /// Has a `<think>…</think>` at the start of a turn's text read as reasoning. False once the decoder was fed.
-    bool set_think_tags(bool on) { return lb_decoder_set_think_tags(get(), on) == LB_STREAM_OK; }
+    LB_STREAM_MUST_USE bool set_think_tags(bool on) { return lb_decoder_set_think_tags(get(), on) == LB_STREAM_OK; }
 
     /// Tells the reply's HTTP status, before its body is fed. From 300 on, the body is read as one `error` event.
-    bool set_http_status(std::uint16_t status) { return lb_decoder_set_http_status(get(), status) == LB_STREAM_OK; }
+    LB_STREAM_MUST_USE bool set_http_status(std::uint16_t status) {
+        return lb_decoder_set_http_status(get(), status) == LB_STREAM_OK;
+    }
 
     /// Tells one of the reply's headers. An `error` event takes its request id and its wait from them.
     void add_http_header(std::string_view name, std::string_view value) {
@@ -61,11 +67,11 @@ public:
     }
 
     /// The next item, if one is ready.
-    std::optional<Item<Event>> next() {
+    LB_STREAM_MUST_USE std::optional<Item<Event>> next() {
         if (refusal_) return Item<Event>(*std::exchange(refusal_, std::nullopt));
         typename detail::Model<Event>::C *event = nullptr;
         const lb_stream_status_t status = detail::Model<Event>::next(get(), &event);
-        return detail::to_item<Event>(status, event, lb_decoder_error(get()), state_);
+        return detail::to_item<Event>(status, event, event ? nullptr : lb_decoder_error(get()), state_);
     }
 
     /// The stream's dialect. A decoder that was made with `Dialect::Auto` gives that until a frame has told.

@@ -34,7 +34,7 @@ public:
     History() : handle_(lb_history_new()) {}
 
     /// Loads what `to_json` saved. On failure there is no value, and `*error` says why.
-    static std::optional<History> from_json(std::string_view json, StreamError *error = nullptr) {
+    LB_STREAM_MUST_USE static std::optional<History> from_json(std::string_view json, StreamError *error = nullptr) {
         lb_history_t *loaded = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (ok(lb_history_from_json(json.data(), json.size(), &loaded, &cause))) return History(loaded);
@@ -44,7 +44,8 @@ public:
 
     /// Reads the body of a request in one of the six model formats, so that it can be read, continued, or
     /// written in another. On failure there is no value, and `*error` says where and why.
-    static std::optional<History> from_request(Dialect dialect, std::string_view json, StreamError *error = nullptr) {
+    LB_STREAM_MUST_USE static std::optional<History> from_request(Dialect dialect, std::string_view json,
+                                                                  StreamError *error = nullptr) {
         lb_history_t *loaded = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (ok(lb_history_from_request(static_cast<std::uint32_t>(dialect), json.data(), json.size(), &loaded,
@@ -74,12 +75,13 @@ public:
     void set_instructions(std::string_view text) { lb_history_set_instructions(get(), CText(text)); }
 
     /// Offers a tool, in place of any of that name. `schema_json` is a JSON Schema of its arguments.
-    bool add_tool(std::string_view name, std::string_view description, std::string_view schema_json = "") {
+    LB_STREAM_MUST_USE bool add_tool(std::string_view name, std::string_view description,
+                                     std::string_view schema_json = "") {
         return ok(lb_history_add_tool(get(), CText(name), CText(description), CText(schema_json)));
     }
 
     /// Offers a tool that only one dialect has, such as a web search, in that dialect's own form.
-    bool add_provider_tool(Dialect dialect, std::string_view definition_json) {
+    LB_STREAM_MUST_USE bool add_provider_tool(Dialect dialect, std::string_view definition_json) {
         return ok(lb_history_add_provider_tool(get(), static_cast<std::uint32_t>(dialect), CText(definition_json)));
     }
 
@@ -91,22 +93,28 @@ public:
     void set_max_tokens(std::uint32_t tokens) { lb_history_set_max_tokens(get(), tokens); }
 
     /// Sets how freely the model picks its words.
-    bool set_temperature(double temperature) { return ok(lb_history_set_temperature(get(), temperature)); }
+    LB_STREAM_MUST_USE bool set_temperature(double temperature) {
+        return ok(lb_history_set_temperature(get(), temperature));
+    }
 
     /// Sets the share of likely tokens that the model picks from.
-    bool set_top_p(double top_p) { return ok(lb_history_set_top_p(get(), top_p)); }
+    LB_STREAM_MUST_USE bool set_top_p(double top_p) { return ok(lb_history_set_top_p(get(), top_p)); }
 
     /// Adds a text at which the model stops.
-    bool add_stop_sequence(std::string_view text) { return ok(lb_history_add_stop_sequence(get(), CText(text))); }
+    LB_STREAM_MUST_USE bool add_stop_sequence(std::string_view text) {
+        return ok(lb_history_add_stop_sequence(get(), CText(text)));
+    }
 
     /// Sets how hard the model should think, in place of any budget. It is a hint.
-    bool set_effort(Effort effort) { return ok(lb_history_set_effort(get(), static_cast<std::uint32_t>(effort))); }
+    LB_STREAM_MUST_USE bool set_effort(Effort effort) {
+        return ok(lb_history_set_effort(get(), static_cast<std::uint32_t>(effort)));
+    }
 
     /// Sets how many tokens the model may think for, in place of any effort; 0 sets neither. It too is a hint.
     void set_thinking_budget(std::uint32_t tokens) { lb_history_set_thinking_budget(get(), tokens); }
 
     /// Sets whether the model must call a tool. `name` is that of a named choice.
-    bool set_tool_choice(ToolChoice choice, std::string_view name = "") {
+    LB_STREAM_MUST_USE bool set_tool_choice(ToolChoice choice, std::string_view name = "") {
         return ok(lb_history_set_tool_choice(get(), static_cast<std::uint32_t>(choice), CText(name)));
     }
 
@@ -117,7 +125,7 @@ public:
     void set_strict_tools(bool are_strict) { lb_history_set_strict_tools(get(), are_strict); }
 
     /// Has the answer be JSON that fits this JSON Schema; "" for free text.
-    bool set_output_schema(std::string_view schema_json) {
+    LB_STREAM_MUST_USE bool set_output_schema(std::string_view schema_json) {
         return ok(lb_history_set_output_schema(get(), CText(schema_json)));
     }
 
@@ -128,28 +136,34 @@ public:
     void clear_options() { lb_history_clear_options(get()); }
 
     /// Adds text to the user's next message. Blank text is refused.
-    bool add_user_text(std::string_view text) { return ok(lb_history_add_user_text(get(), CText(text))); }
+    LB_STREAM_MUST_USE bool add_user_text(std::string_view text) {
+        return ok(lb_history_add_user_text(get(), CText(text)));
+    }
 
     /// Adds the bytes of a PNG, JPEG, GIF or WebP file to the user's next message.
-    bool add_user_image(std::string_view mime_type, std::string_view bytes) {
+    LB_STREAM_MUST_USE bool add_user_image(std::string_view mime_type, std::string_view bytes) {
         return ok(lb_history_add_user_image(get(), CText(mime_type), bytes.data(), bytes.size()));
     }
 
     /// Adds a file to the user's next message: an image, a PDF, a text document in UTF-8, audio or video.
-    bool add_user_file(std::string_view mime_type, std::string_view bytes, std::string_view name = "") {
+    LB_STREAM_MUST_USE bool add_user_file(std::string_view mime_type, std::string_view bytes,
+                                          std::string_view name = "") {
         return ok(lb_history_add_user_file(get(), CText(mime_type), bytes.data(), bytes.size(), CText(name)));
     }
 
     /// Adds a file that the provider fetches. The library never does.
-    bool add_user_file_url(std::string_view mime_type, std::string_view url, std::string_view name = "") {
+    LB_STREAM_MUST_USE bool add_user_file_url(std::string_view mime_type, std::string_view url,
+                                              std::string_view name = "") {
         return ok(lb_history_add_user_file_url(get(), CText(mime_type), CText(url), CText(name)));
     }
 
     /// Adds text as if the model had said it, as for an example.
-    bool add_model_text(std::string_view text) { return ok(lb_history_add_model_text(get(), CText(text))); }
+    LB_STREAM_MUST_USE bool add_model_text(std::string_view text) {
+        return ok(lb_history_add_model_text(get(), CText(text)));
+    }
 
     /// Adds a call as if the model had made it. It then waits for its result, as any other does.
-    bool add_model_call(std::string_view name, std::string_view arguments_json = "") {
+    LB_STREAM_MUST_USE bool add_model_call(std::string_view name, std::string_view arguments_json = "") {
         return ok(lb_history_add_model_call(get(), CText(name), CText(arguments_json)));
     }
 
@@ -159,7 +173,7 @@ public:
     }
 
     /// Says that the reply's stream ended, and tells what became of its last turn.
-    HistoryOutcome finish() {
+    LB_STREAM_MUST_USE HistoryOutcome finish() {
         lb_history_finish(get());
         return static_cast<HistoryOutcome>(lb_history_outcome(get()));
     }
@@ -174,7 +188,7 @@ public:
     std::vector<Waiting<ToolCall>> waiting_calls() const { return waiting<ToolCall>(lb_history_next_call); }
 
     /// Gives the result of the last turn's call number `index`. `content` may hold any bytes.
-    bool add_tool_result(std::size_t index, std::string_view content, bool is_error = false) {
+    LB_STREAM_MUST_USE bool add_tool_result(std::size_t index, std::string_view content, bool is_error = false) {
         return ok(lb_history_add_tool_result_bytes(get(), index, content.data(), content.size(), is_error));
     }
 
@@ -184,7 +198,7 @@ public:
     }
 
     /// Gives the result of the last turn's call with this id. One that comes too late is refused.
-    bool add_tool_output(std::string_view call_id, const ToolOutput &output) {
+    LB_STREAM_MUST_USE bool add_tool_output(std::string_view call_id, const ToolOutput &output) {
         return ok(lb_history_add_tool_output(get(), CText(call_id), output.get()));
     }
 
@@ -194,17 +208,19 @@ public:
     }
 
     /// Answers the last turn's question number `index` with yes or no.
-    bool add_approval(std::size_t index, bool approved) { return ok(lb_history_add_approval(get(), index, approved)); }
+    LB_STREAM_MUST_USE bool add_approval(std::size_t index, bool approved) {
+        return ok(lb_history_add_approval(get(), index, approved));
+    }
 
     /// Answers it with any JSON, as an AG-UI interrupt may ask; "" declines to answer.
-    bool add_answer(std::size_t index, std::string_view answer_json) {
+    LB_STREAM_MUST_USE bool add_answer(std::size_t index, std::string_view answer_json) {
         return ok(lb_history_add_answer(get(), index, CText(answer_json)));
     }
 
     /// The whole body of the next request. `settings_json` is an object whose members win over the
     /// history's own. While a call has no result there is no value, and `*error` names the call.
-    std::optional<std::string> request(Dialect dialect, std::string_view settings_json = "",
-                                       StreamError *error = nullptr) const {
+    LB_STREAM_MUST_USE std::optional<std::string> request(Dialect dialect, std::string_view settings_json = "",
+                                                          StreamError *error = nullptr) const {
         char *body = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (ok(lb_history_request(get(), static_cast<std::uint32_t>(dialect), CText(settings_json), &body, &cause))) {
@@ -215,7 +231,7 @@ public:
     }
 
     /// Forgets all signatures and reasoning so far, before going on with another provider of the same dialect.
-    bool change_provider() { return ok(lb_history_change_provider(get())); }
+    LB_STREAM_MUST_USE bool change_provider() { return ok(lb_history_change_provider(get())); }
 
     /// How many exchanges there are. Each is a message of the user and all that follows until the next.
     std::size_t num_exchanges() const noexcept { return lb_history_num_exchanges(get()); }
@@ -224,13 +240,13 @@ public:
     std::size_t drop_oldest(std::size_t count) { return lb_history_drop_oldest(get(), count); }
 
     /// Takes back the newest exchange.
-    bool drop_newest() { return ok(lb_history_drop_newest(get())); }
+    LB_STREAM_MUST_USE bool drop_newest() { return ok(lb_history_drop_newest(get())); }
 
     /// Drops all that follows the user's last message, so that the next request asks again.
-    bool drop_reply() { return ok(lb_history_drop_reply(get())); }
+    LB_STREAM_MUST_USE bool drop_reply() { return ok(lb_history_drop_reply(get())); }
 
     /// Replaces the text of the user's message with this index in the view, and drops all that follows it.
-    bool edit_user_text(std::size_t message_index, std::string_view text) {
+    LB_STREAM_MUST_USE bool edit_user_text(std::size_t message_index, std::string_view text) {
         return ok(lb_history_edit_user_text(get(), message_index, CText(text)));
     }
 
@@ -241,10 +257,10 @@ public:
     }
 
     /// Keeps JSON of your own with the chat, such as its title; "" for none. It is saved, but never sent.
-    bool set_data(std::string_view json) { return ok(lb_history_set_data(get(), CText(json))); }
+    LB_STREAM_MUST_USE bool set_data(std::string_view json) { return ok(lb_history_set_data(get(), CText(json))); }
 
     /// The same for the message with this index in the view.
-    bool set_message_data(std::size_t message_index, std::string_view json) {
+    LB_STREAM_MUST_USE bool set_message_data(std::size_t message_index, std::string_view json) {
         return ok(lb_history_set_message_data(get(), message_index, CText(json)));
     }
 

@@ -39,7 +39,7 @@ public:
     }
 
     /// The value, on one line.
-    std::optional<std::string> to_json() const {
+    LB_STREAM_MUST_USE std::optional<std::string> to_json() const {
         if (!is_whole_) return std::nullopt;
         return detail::take_string(lb_json_builder_to_json(get()));
     }

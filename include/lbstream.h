@@ -634,7 +634,7 @@ typedef struct lb_json_builder_t lb_json_builder_t;
 // One whole JSON value, read once for look-ups by JSON Pointer. Any number of threads may read it.
 typedef struct lb_json_t lb_json_t;
 
-// An MCP server of either era, for [`RunSettings::add_mcp`](super::RunSettings::add_mcp). The first run that uses
+// An MCP server of either era, for a run's settings. The first run that uses
 // it shakes hands. Its program lives until this, its clones, and the settings and streams that use it are dropped.
 typedef struct lb_mcp_t lb_mcp_t;
 
@@ -2487,8 +2487,9 @@ enum lb_stream_status_t lb_event_stream_add_answer(const struct lb_event_stream_
 // can take the next message. NULL for any other stream, and for a run whose arguments were refused.
 struct lb_history_t *lb_event_stream_history(const struct lb_event_stream_t *stream);
 
-// A stream whose only event is this error, for a wrapper that reports every failure in one way.
-struct lb_event_stream_t *lb_event_stream_of_error(const struct lb_stream_error_t *error);
+// A stream whose only event is an `error` with this message, for a wrapper that reports a refused argument as the
+// library does.
+struct lb_event_stream_t *lb_event_stream_refused(const char *message);
 
 // Stops the call, from any thread. Events that were not pulled yet are dropped.
 enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *stream);
@@ -3411,8 +3412,8 @@ static inline struct lb_event_stream_t *lb_client_continue_conversation_events_c
 #define lb_client_continue_conversation_events lb_client_continue_conversation_events_checked
 static inline struct lb_history_t *lb_event_stream_history_checked(const struct lb_event_stream_t *stream) { return lb_stream_check_version(), lb_event_stream_history(stream); }
 #define lb_event_stream_history lb_event_stream_history_checked
-static inline struct lb_event_stream_t *lb_event_stream_of_error_checked(const struct lb_stream_error_t *error) { return lb_stream_check_version(), lb_event_stream_of_error(error); }
-#define lb_event_stream_of_error lb_event_stream_of_error_checked
+static inline struct lb_event_stream_t *lb_event_stream_refused_checked(const char *message) { return lb_stream_check_version(), lb_event_stream_refused(message); }
+#define lb_event_stream_refused lb_event_stream_refused_checked
 static inline enum lb_stream_status_t lb_mcp_start_checked(const char *const *argv, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_start(argv, out, error); }
 #define lb_mcp_start lb_mcp_start_checked
 static inline enum lb_stream_status_t lb_mcp_start_with_environment_checked(const char *const *argv, const char *const *environment, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_start_with_environment(argv, environment, out, error); }
@@ -3496,7 +3497,7 @@ static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char
 #define lb_client_conversation_events(...) (lb_stream_check_version(), lb_client_conversation_events(__VA_ARGS__))
 #define lb_client_continue_conversation_events(...) (lb_stream_check_version(), lb_client_continue_conversation_events(__VA_ARGS__))
 #define lb_event_stream_history(...) (lb_stream_check_version(), lb_event_stream_history(__VA_ARGS__))
-#define lb_event_stream_of_error(...) (lb_stream_check_version(), lb_event_stream_of_error(__VA_ARGS__))
+#define lb_event_stream_refused(...) (lb_stream_check_version(), lb_event_stream_refused(__VA_ARGS__))
 #define lb_mcp_start(...) (lb_stream_check_version(), lb_mcp_start(__VA_ARGS__))
 #define lb_mcp_start_with_environment(...) (lb_stream_check_version(), lb_mcp_start_with_environment(__VA_ARGS__))
 #define lb_mcp_at_url(...) (lb_stream_check_version(), lb_mcp_at_url(__VA_ARGS__))

@@ -13,7 +13,7 @@ public:
     Transcript() : handle_(lb_transcript_new()) {}
 
     /// Loads what `to_json` saved. On failure there is no value, and `*error` says why.
-    static std::optional<Transcript> from_json(std::string_view json, StreamError *error = nullptr) {
+    LB_STREAM_MUST_USE static std::optional<Transcript> from_json(std::string_view json, StreamError *error = nullptr) {
         lb_transcript_t *loaded = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (lb_transcript_from_json(json.data(), json.size(), &loaded, &cause) == LB_STREAM_OK) {
@@ -35,7 +35,7 @@ public:
 
     /// Takes what a tool that your program ran gave, so that the next reply continues this run.
     /// `call_index` counts the last turn's calls from 0. False if there is no such call.
-    bool add_tool_result(std::size_t call_index, std::string_view content, bool is_error = false) {
+    LB_STREAM_MUST_USE bool add_tool_result(std::size_t call_index, std::string_view content, bool is_error = false) {
         const std::string text = detail::without_nul(content);
         return lb_transcript_add_tool_result(get(), call_index, text.c_str(), is_error) == LB_STREAM_OK;
     }

@@ -82,7 +82,7 @@ public:
 
     /// Answers a question with option labels or free text. False for another kind of question,
     /// for no choice, and for several without `multi_select`.
-    bool choose(std::size_t index, const std::vector<std::string> &choices) {
+    LB_STREAM_MUST_USE bool choose(std::size_t index, const std::vector<std::string> &choices) {
         if (!is(index, OpenQuestionKind::Question) || choices.empty()) return false;
         const OpenQuestion &asked = questions_[index];
         if (choices.size() > 1 && !asked.multi_select) return false;
@@ -92,7 +92,7 @@ public:
     }
 
     /// Passes on the user's yes or no. False unless the question is an authorization.
-    bool authorize(std::size_t index, bool allowed) {
+    LB_STREAM_MUST_USE bool authorize(std::size_t index, bool allowed) {
         if (!is(index, OpenQuestionKind::Authorization)) return false;
         by_key_[questions_[index].key]["authorized"] = allowed ? "true" : "false";
         return true;

@@ -152,6 +152,10 @@ std::optional<StreamError> catching(Body &&body) noexcept {
     return std::nullopt;
 }
 
+inline std::uint64_t to_milliseconds(std::chrono::milliseconds time) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(time.count(), 0));
+}
+
 /// Shared by a call's handles and its callbacks, since either may outlive the other.
 struct ActivityListener {
     std::atomic<bool> is_set{false};

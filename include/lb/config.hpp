@@ -11,10 +11,6 @@ namespace agent::detail {
 
 using SignOutCallbacks = Callbacks<NoContext, NoValue, nullptr>;
 
-inline std::uint64_t to_milliseconds(std::chrono::milliseconds time) {
-    return static_cast<std::uint64_t>(std::max<std::int64_t>(time.count(), 0));
-}
-
 }
 
 /// A sign-in. Copies share its token, which is refreshed as needed.

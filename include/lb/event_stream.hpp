@@ -2,16 +2,25 @@
 #ifndef LB_STREAM_EVENT_STREAM_HPP
 #define LB_STREAM_EVENT_STREAM_HPP
 
+#include "../history.hpp"
 #include "call.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+class ChatAgent;
 
 namespace detail {
 
 /// The waker lives in the deleter, so that it always outlives the C stream that calls it.
 struct StreamCloser {
     std::shared_ptr<std::function<void()>> waker;
-    void operator()(lb_event_stream_t *stream) const noexcept { lb_event_stream_free(stream); }
+    /// Is told when the run's last event is pulled, and before the stream is freed.
+    std::function<void(const lb_event_stream_t *)> on_end;
+
+    void operator()(lb_event_stream_t *stream) const noexcept {
+        if (on_end) on_end(stream);
+        lb_event_stream_free(stream);
+    }
 };
 
 inline lb_stream_status_t pull(lb_event_stream_t *stream, std::int64_t wait_ms, lb_conversation_stream_event_t **out) {
@@ -24,14 +33,15 @@ inline lb_stream_status_t pull(lb_event_stream_t *stream, std::int64_t wait_ms, 
 
 }
 
-/// Move-only. One thread at a time may pull; any may cancel. Destroying it cancels the call.
+/// Move-only. One thread at a time may pull; any may cancel or answer. Destroying it cancels the call.
 ///
-///     while (stream.state() == StreamState::NeedInput)
-///         for (const auto &item : stream.poll(100ms)) show(item);
+///     for (const auto &item : stream) show(item);         // waits for each, to the end
+///     for (const auto &item : stream.poll()) show(item);  // only what is ready, for an event loop
 template <class Event>
 class BasicEventStream {
     template <class>
     friend class BasicEventStream;
+    friend class ChatAgent;
     using Waker = std::function<void()>;
 
 public:
@@ -52,11 +62,40 @@ public:
     }
 
     /// The next item, if one is ready.
-    std::optional<Item<Event>> next() {
-        typename detail::Model<Event>::C *event = nullptr;
-        const std::int64_t wait = std::max<std::int64_t>(std::exchange(patience_, {}).count(), 0);
-        const lb_stream_status_t status = detail::pull(get(), wait, &event);
-        return detail::to_item<Event>(status, event, lb_event_stream_error(get()), state_);
+    std::optional<Item<Event>> next() { return pull(std::max<std::int64_t>(std::exchange(patience_, {}).count(), 0)); }
+
+    /// Waits for the next item. There is none once the stream has ended.
+    std::optional<Item<Event>> wait_for_next() {
+        for (;;) {
+            auto item = pull(-1);
+            if (item || state_ != StreamState::NeedInput) return item;
+        }
+    }
+
+    /// The stream is a range that waits for each item.
+    auto begin() { return detail::ItemIterator<BasicEventStream, &BasicEventStream::wait_for_next>(*this); }
+    detail::ItemsEnd end() const noexcept { return {}; }
+
+    /// Gives the result of a `tool_call`, in any order. False if its id is unknown or was answered.
+    LB_STREAM_MUST_USE bool add_tool_output(std::string_view call_id, const ToolOutput &output) const {
+        return detail::ok(lb_event_stream_add_tool_output(get(), detail::CText(call_id), output.get()));
+    }
+
+    /// Answers the `input_required` with this id with yes or no. False if the id is unknown or was answered.
+    LB_STREAM_MUST_USE bool add_approval(std::string_view id, bool is_approved) const {
+        return detail::ok(lb_event_stream_add_approval(get(), detail::CText(id), is_approved));
+    }
+
+    /// Answers it with the id or the label of one of its options.
+    LB_STREAM_MUST_USE bool add_answer(std::string_view id, std::string_view option) const {
+        return detail::ok(lb_event_stream_add_answer(get(), detail::CText(id), detail::CText(option)));
+    }
+
+    /// A provider run's chat so far. Once the run has ended, in whatever way, it can take the next message.
+    /// There is none for any other stream, or for a run whose arguments were refused.
+    std::optional<History> history() const {
+        lb_history_t *history = lb_event_stream_history(get());
+        return history ? std::optional(History::adopt(history)) : std::nullopt;
     }
 
     /// Where the stream stood when it last ran out of items.
@@ -97,6 +136,15 @@ public:
     lb_event_stream_t *get() const noexcept { return handle_.get(); }
 
 private:
+    std::optional<Item<Event>> pull(std::int64_t wait_ms) {
+        typename detail::Model<Event>::C *event = nullptr;
+        const lb_stream_status_t status = detail::pull(get(), wait_ms, &event);
+        auto item = detail::to_item<Event>(status, event, event ? nullptr : lb_event_stream_error(get()), state_);
+        const auto &on_end = handle_.get_deleter().on_end;
+        if (on_end && item && item->ends_run()) on_end(get());
+        return item;
+    }
+
     std::unique_ptr<lb_event_stream_t, detail::StreamCloser> handle_;
     std::chrono::milliseconds patience_{};
     StreamState state_ = StreamState::NeedInput;

@@ -2,6 +2,8 @@
 #ifndef LB_STREAM_ITEM_HPP
 #define LB_STREAM_ITEM_HPP
 
+#include <iterator>
+
 #include "../agent_event.hpp"
 #include "../types.hpp"
 #include "stream_error.hpp"
@@ -47,17 +49,17 @@ struct Model<AgentEvent> {
 
 }
 
-/// An event, or the error of a frame that was skipped. It is a value, and outlives its source.
+/// An event, or the error of a frame that was skipped. It outlives its source, and copies share what it holds.
 template <class Event>
 class Item {
     using Model = detail::Model<Event>;
 
 public:
     /// Takes over a C event, which must not be NULL.
-    explicit Item(typename Model::C *event) : c_event_(event, Model::destroy), event_(Event::from_c(*event)) {}
+    explicit Item(typename Model::C *event) : held_(std::make_shared<const Held>(CEvent(event))) {}
 
     /// A bad frame. Read as an event, it is of the kind `Other` and is named "bad_frame".
-    explicit Item(StreamError error) : error_(std::move(error)) { Model::mark_bad(event_); }
+    explicit Item(StreamError error) : held_(std::make_shared<const Held>(std::move(error))) {}
 
     /// Reads one event from its JSON form, without a decoder.
     static Item from_json(std::string_view json) {
@@ -68,13 +70,13 @@ public:
     }
 
     /// Whether this is an event.
-    explicit operator bool() const noexcept { return c_event_ != nullptr; }
+    explicit operator bool() const noexcept { return get() != nullptr; }
     /// The event.
-    const Event &operator*() const noexcept { return event_; }
+    const Event &operator*() const noexcept { return held().event; }
     /// The event.
-    const Event *operator->() const noexcept { return &event_; }
+    const Event *operator->() const noexcept { return &held().event; }
     /// Why the frame was skipped, if this is no event.
-    const StreamError &error() const noexcept { return error_; }
+    const StreamError &error() const noexcept { return held().error ? *held().error : *nothing().error; }
 
     /// The frame that caused the event, as it was sent. It lives as long as this item.
     std::string_view raw_json() const noexcept { return Model::raw_json(get()); }
@@ -85,12 +87,32 @@ public:
     /// The event as one line of JSON, which `from_json` reads back.
     std::string to_json() const { return detail::take_string(Model::to_json(get())); }
     /// The C event, which this item keeps; NULL for a bad frame.
-    const typename Model::C *get() const noexcept { return c_event_.get(); }
+    const typename Model::C *get() const noexcept { return held().c_event.get(); }
 
 private:
-    std::shared_ptr<const typename Model::C> c_event_;
-    Event event_;
-    StreamError error_;
+    using CEvent = detail::Owner<typename Model::C, Model::destroy>;
+
+    /// The C++ event is large, so it is made in its place and never moves.
+    struct Held {
+        explicit Held(CEvent owned) : c_event(std::move(owned)), event(Event::from_c(*c_event)) {}
+        explicit Held(StreamError cause) : error(std::make_unique<StreamError>(std::move(cause))) {
+            Model::mark_bad(event);
+        }
+
+        CEvent c_event;
+        Event event;
+        std::unique_ptr<StreamError> error;
+    };
+
+    /// What an item holds that was moved from.
+    static const Held &nothing() noexcept {
+        static const Held held{StreamError()};
+        return held;
+    }
+
+    const Held &held() const noexcept { return held_ ? *held_ : nothing(); }
+
+    std::shared_ptr<const Held> held_;
 };
 
 /// Where a decoder or a stream stands, once all that it had was read.
@@ -103,29 +125,43 @@ enum class StreamState {
     Truncated,
 };
 
-/// All that a decoder or stream has ready, for a range-based `for`. It lends its source.
-/// What a loop leaves unread comes first in the next one.
-template <class Source>
-class [[nodiscard]] Items {
-    using Slot = decltype(std::declval<Source &>().next());
+namespace detail {
+
+struct ItemsEnd {};
+
+/// An input iterator over what `Next` gives, until that is nothing.
+template <class Source, auto Next>
+class ItemIterator {
+    using Slot = std::invoke_result_t<decltype(Next), Source &>;
 
 public:
-    struct End {};
+    using value_type = typename Slot::value_type;
+    using difference_type = std::ptrdiff_t;
 
-    class Iterator {
-    public:
-        explicit Iterator(Source &source) : source_(&source), item_(source.next()) {}
-        auto &operator*() { return *item_; }
-        bool operator!=(End) const { return item_.has_value(); }
-        Iterator &operator++() {
-            item_ = source_->next();
-            return *this;
-        }
+    explicit ItemIterator(Source &source) : source_(&source), item_((source.*Next)()) {}
+    value_type &operator*() const { return *item_; }
+    ItemIterator &operator++() {
+        item_ = (source_->*Next)();
+        return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(ItemsEnd) const { return !item_.has_value(); }
+    bool operator!=(ItemsEnd) const { return item_.has_value(); }
 
-    private:
-        Source *source_;
-        Slot item_;
-    };
+private:
+    Source *source_;
+    mutable Slot item_;
+};
+
+}
+
+/// All that a decoder or stream has ready, for a range-based `for`; in C++20 it is an input range. It lends its
+/// source. What a loop leaves unread comes first in the next one.
+template <class Source>
+class [[nodiscard]] Items {
+public:
+    using End = detail::ItemsEnd;
+    using Iterator = detail::ItemIterator<Source, &Source::next>;
 
     explicit Items(Source &source) : source_(&source) {}
     Iterator begin() const { return Iterator(*source_); }

@@ -42,6 +42,13 @@
     }
 // clang-format on
 
+// With LB_STREAM_WARN_UNUSED, the compiler warns where a result that may say "refused" is dropped.
+#ifdef LB_STREAM_WARN_UNUSED
+#define LB_STREAM_MUST_USE [[nodiscard]]
+#else
+#define LB_STREAM_MUST_USE
+#endif
+
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 namespace detail {
 

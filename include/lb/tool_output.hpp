@@ -25,13 +25,13 @@ public:
     void add_text(std::string_view text) { lb_tool_output_add_text(get(), detail::CText(text)); }
 
     /// Adds a file. False if it is empty, or its type is no MIME type.
-    bool add_file(std::string_view mime_type, std::string_view bytes, std::string_view name = "") {
+    LB_STREAM_MUST_USE bool add_file(std::string_view mime_type, std::string_view bytes, std::string_view name = "") {
         return detail::ok(
             lb_tool_output_add_file(get(), detail::CText(mime_type), bytes.data(), bytes.size(), detail::CText(name)));
     }
 
     /// Adds a file that the provider fetches.
-    bool add_file_url(std::string_view mime_type, std::string_view url, std::string_view name = "") {
+    LB_STREAM_MUST_USE bool add_file_url(std::string_view mime_type, std::string_view url, std::string_view name = "") {
         return detail::ok(
             lb_tool_output_add_file_url(get(), detail::CText(mime_type), detail::CText(url), detail::CText(name)));
     }
@@ -41,6 +41,9 @@ public:
 
     /// The C output, which this object keeps.
     lb_tool_output_t *get() const noexcept { return handle_.get(); }
+
+    /// Hands the C output over to the caller.
+    lb_tool_output_t *release() noexcept { return handle_.release(); }
 
 private:
     detail::Owner<lb_tool_output_t, lb_tool_output_free> handle_;

@@ -1,8 +1,13 @@
 // Linked beside each test: a definition that lacks `inline` would then exist twice.
+#define LB_STREAM_WARN_UNUSED
 #define None 0L // As X11 has it.
 #include <lbstream/agent_context.hpp>
 #include <lbstream/agent_event.hpp>
+#include <lbstream/acp_agent.hpp>
+#include <lbstream/chat_agent.hpp>
 #include <lbstream/decoder.hpp>
+#include <lbstream/provider.hpp>
+#include <lbstream/visit.hpp>
 #include <lbstream/history.hpp>
 #include <lbstream/json_lookup.hpp>
 #include <lbstream/transcript.hpp>

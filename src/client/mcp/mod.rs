@@ -16,7 +16,7 @@ use super::provider::servers::ToolServer;
 use super::waiting::FOR_EVER;
 use crate::error::Error;
 
-/// An MCP server of either era, for [`RunSettings::add_mcp`](super::RunSettings::add_mcp). The first run that uses
+/// An MCP server of either era, for a run's settings. The first run that uses
 /// it shakes hands. Its program lives until this, its clones, and the settings and streams that use it are dropped.
 #[derive(Clone)]
 pub struct McpServer {

@@ -72,7 +72,12 @@ impl ChatAgent {
 
     /// Runs on the history as it stands, as after a failure or an edit.
     pub fn run(&mut self) -> AgentRun<'_> {
-        AgentRun { stream: self.client.run(&self.history, &self.settings), history: &mut self.history }
+        let stream = self.client.start(&self.history, &self.settings).unwrap_or_else(|refusal| {
+            // Or the next question would be joined to this one.
+            self.history.keep_partial();
+            EventStream::failed(refusal)
+        });
+        AgentRun { stream: stream.into_agent_events(), history: &mut self.history }
     }
 }
 

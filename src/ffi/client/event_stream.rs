@@ -231,11 +231,12 @@ pub unsafe extern "C" fn lb_event_stream_history(stream: *const EventStreamHandl
     unsafe { guard_new(|| handle(stream).ok()?.stream.history().map(export)) }
 }
 
-/// A stream whose only event is this error, for a wrapper that reports every failure in one way.
+/// A stream whose only event is an `error` with this message, for a wrapper that reports a refused argument as the
+/// library does.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_event_stream_of_error(error: *const Error) -> *mut EventStreamHandle {
+pub unsafe extern "C" fn lb_event_stream_refused(message: *const c_char) -> *mut EventStreamHandle {
     // SAFETY: by the contract of the C API.
-    unsafe { open(|| Err(borrowed(error, "error")?.clone())) }
+    unsafe { open(|| Err(Error::invalid_argument(required(message, "message")?))) }
 }
 
 /// Stops the call, from any thread. Events that were not pulled yet are dropped.
