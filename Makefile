@@ -32,8 +32,13 @@ test: main
 chat: main
 	$(BUILD) $(TEST_BUILD) --target chat lbstream_replay_server
 	@echo "Type any question: the server plays a sample. Ctrl-C cancels a run, and Ctrl-D leaves."
+ifeq ($(WITH),model)
+	@$(TEST_BUILD)/bin/lbstream-replay --pace 120 --provider samples/ollama.jsonl samples/ollama-answer.jsonl \
+		-- $(TEST_BUILD)/bin/chat --provider ollama --model example-model --save build/chat.json
+else
 	@$(TEST_BUILD)/bin/lbstream-replay --pace 120 samples/longbridge-interrupt.sse samples/longbridge-resumed.sse \
 		-- $(TEST_BUILD)/bin/chat replay
+endif
 
 install: release
 	"$(CMAKE)" --install build/release --prefix "$(PREFIX)" --strip

@@ -62,6 +62,8 @@ def framed(frame: bytes) -> bytes:
     if not frame[:1].isalpha():
         return b"data:" + frame + b"\n\n"
     name, payload = frame.split(b" ", 1)
+    if name == b"line":
+        return payload + b"\n"
     headers = b"\x0b:event-type\x07" + struct.pack(">H", len(name)) + name
     prelude = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
     message = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + payload

@@ -18,5 +18,6 @@ endif()
 
 if(LBSTREAM_CLIENT)
   lbstream_example(ask ask.cpp)
-  lbstream_example(chat chat.c)
+  lbstream_example(chat chat/main.c)
+  target_sources(chat PRIVATE chat/agent_events.c chat/longbridge.c chat/model.c chat/terminal.c)
 endif()

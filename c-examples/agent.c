@@ -69,7 +69,7 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *decoder) {
 }
 
 // Sends the history, and reads the reply into it.
-static void ask(const char *url, uint32_t dialect) {
+static void ask(CURL *curl, const char *url, uint32_t dialect) {
     char *body;
     lb_stream_error_t *error;
     lb_history_request(history, dialect, getenv("AGENT_SETTINGS"), &body, &error);
@@ -83,7 +83,6 @@ static void ask(const char *url, uint32_t dialect) {
     if (dialect == LB_DIALECT_ANTHROPIC) headers = curl_slist_append(headers, "anthropic-version: 2023-06-01");
 
     lb_decoder_t *decoder = lb_decoder_new(dialect);
-    CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
@@ -95,7 +94,6 @@ static void ask(const char *url, uint32_t dialect) {
     drain(decoder);
     lb_history_finish(history);
 
-    curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     curl_free(key);
     lb_decoder_free(decoder);
@@ -127,9 +125,10 @@ int main(int argc, char **argv) {
     const char *question = argc == 5 ? argv[4] : "What do 12 shares of EXRB cost?";
     require(lb_history_add_user_text(history, question) == LB_STREAM_OK, "the question", "is blank");
 
+    CURL *curl = curl_easy_init(); // One handle keeps its connection from turn to turn.
     for (int turns = 0;; turns++) {
         require(turns < 10, "stopped", "the model keeps calling tools");
-        ask(argv[1], dialect);
+        ask(curl, argv[1], dialect);
         require(lb_history_outcome(history) != LB_HISTORY_OUTCOME_STOPPED, "stopped", "the reply ended early");
         require(lb_history_outcome(history) == LB_HISTORY_OUTCOME_WHOLE, "failed", "no whole reply came");
         size_t index = 0;
@@ -138,6 +137,7 @@ int main(int argc, char **argv) {
         if (!call) break;
         for (; call; call = lb_history_next_call(history, &index)) run_tool(index, call);
     }
+    curl_easy_cleanup(curl);
     char *saved = lb_history_to_json(history);
     FILE *file = path ? fopen(path, "wb") : NULL;
     require(!path || (file && fputs(saved, file) >= 0 && fclose(file) == 0), path, "cannot be written");

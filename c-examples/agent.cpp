@@ -30,20 +30,19 @@ static std::size_t on_bytes(char *bytes, std::size_t size, std::size_t count, vo
 }
 
 // Sends the history, and reads the reply into it.
-static HistoryOutcome ask(History &history, const char *url) {
-    const std::string body = history.request(Dialect::OpenaiChat).value();
+static HistoryOutcome ask(CURL *curl, History &history, const char *url) {
+    const std::optional<std::string> body = history.request(Dialect::OpenaiChat);
+    if (!body) return HistoryOutcome::Failed;
     Download download{history};
     curl_slist *headers = curl_slist_append(nullptr, "Content-Type: application/json");
-    CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, std::getenv("AGENT_KEY"));
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->c_str());
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
     if (const CURLcode failure = curl_easy_perform(curl)) std::cerr << curl_easy_strerror(failure) << '\n';
-    curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     download.take(download.decoder.finish());
     std::cout << '\n';
@@ -60,7 +59,9 @@ int main(int argc, char **argv) {
     history.add_tool("get_quote", "The price of a share",
                      R"({"type":"object","properties":{"symbol":{"type":"string"}},"required":["symbol"]})");
 
-    for (int turn = 0; turn < 10 && ask(history, argv[1]) == HistoryOutcome::Whole; turn++) {
+    // One handle keeps its connection from turn to turn.
+    const std::unique_ptr<CURL, void (*)(CURL *)> curl(curl_easy_init(), curl_easy_cleanup);
+    for (int turn = 0; turn < 10 && ask(curl.get(), history, argv[1]) == HistoryOutcome::Whole; turn++) {
         const auto calls = history.waiting_calls();
         if (calls.empty()) return 0;
         for (const auto &[index, call] : calls) {

@@ -127,9 +127,9 @@ public:
             detail::catching([&] { source.key = source.get(was_refused); });
             return source.key ? source.key->c_str() : nullptr;
         };
-        return checked(
-            lb_provider_set_key_callback(get(), call, new KeySource{std::move(get_key), {}}, detail::release<KeySource>),
-            "the key's callback");
+        return checked(lb_provider_set_key_callback(get(), call, new KeySource{std::move(get_key), {}},
+                                                    detail::release<KeySource>),
+                       "the key's callback");
     }
 
     /// Goes on with a copy of the history until the model has answered. The stream's `history` then has the result.

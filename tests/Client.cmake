@@ -22,6 +22,22 @@ lbstream_client_test(c_come_back_from_chat c_come_back --no-reconnect ${conversa
 lbstream_client_test(c_event_loop c_event_loop --pace 30 --drop-at 4000 --no-reconnect samples/longbridge.sse)
 lbstream_client_test(c_sign_in c_sign_in samples/longbridge.sse -- "${CMAKE_CURRENT_BINARY_DIR}/c_tokens")
 
+set(tool_loop samples/ollama.jsonl samples/ollama-answer.jsonl)
+lbstream_test_program(c_run c/run.c)
+foreach(name IN ITEMS chat_agent programs peer)
+  lbstream_test_program(cpp_${name} cpp/${name}.cpp)
+  lbstream_precompile_headers_for(cpp_${name})
+endforeach()
+# Wine starts a Windows program by itself, but qemu must be named again.
+if(NOT WIN32)
+  set(peer ${CMAKE_CROSSCOMPILING_EMULATOR})
+endif()
+list(APPEND peer $<TARGET_FILE:cpp_peer>)
+lbstream_client_test(c_run c_run --provider 429 ${tool_loop} ${tool_loop})
+lbstream_client_test(cpp_chat_agent cpp_chat_agent --provider ${tool_loop} ${tool_loop} ${tool_loop})
+lbstream_client_test(cpp_programs cpp_programs --pace 20 --provider ${tool_loop} ${tool_loop} ${tool_loop} -- ${peer})
+set_property(TEST cpp_programs APPEND PROPERTY ENVIRONMENT VALGRIND_OPTS=--child-silent-after-fork=yes)
+
 # Signals and fork, with a stand-in for pthread_create that needs ELF's way of linking.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   lbstream_test_program(c_guest c/guest.c)

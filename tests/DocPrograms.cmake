@@ -5,6 +5,7 @@
 # A program that uses the client runs under the replay server, and any other reads a sample on standard
 # input. HTML comments on the line before the program change that:
 #   <!-- input: FILE -->   <!-- serve: ARGUMENTS OF THE SERVER -->   <!-- posix -->
+#   <!-- peer: ARGUMENT -->, which gives it the command of tests/cpp/peer.cpp as its arguments
 
 option(LBSTREAM_WRAP_DOC_PROGRAMS "Run the doc programs under LBSTREAM_TEST_WRAPPER too" ON)
 if(LBSTREAM_WRAP_DOC_PROGRAMS OR CMAKE_CROSSCOMPILING)
@@ -30,6 +31,9 @@ function(lbstream_test_doc_program name language code settings expected)
   if((uses_client AND NOT LBSTREAM_CLIENT) OR (settings MATCHES "<!-- posix -->" AND NOT UNIX))
     return()
   endif()
+  if(code MATCHES "add_mcp" AND NOT lbstream_has_mcp)
+    return()
+  endif()
   if(language STREQUAL "python" AND (CMAKE_CROSSCOMPILING OR NOT UNIX))
     return()
   endif()
@@ -53,6 +57,9 @@ function(lbstream_test_doc_program name language code settings expected)
   set(served samples/longbridge.sse)
   if(settings MATCHES "<!-- serve: ([^>]*) -->")
     separate_arguments(served UNIX_COMMAND "${CMAKE_MATCH_1}")
+  endif()
+  if(settings MATCHES "<!-- peer: ([^>]*) -->")
+    list(APPEND command ${peer} ${CMAKE_MATCH_1})
   endif()
   if(uses_client)
     list(PREPEND command "${lbstream_replay_server}" ${served} --)

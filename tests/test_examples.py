@@ -12,6 +12,8 @@ from pathlib import Path
 BIN = Path(os.environ["EXAMPLES"])
 SAMPLE = Path("samples/longbridge.sse").read_bytes()
 INTERRUPT = ["samples/longbridge-interrupt.sse", "samples/longbridge-resumed.sse"]
+TOOL_LOOP = ["--provider", "samples/ollama.jsonl", "samples/ollama-answer.jsonl"]
+MODEL = ["--provider", "ollama", "--model", "m"]
 ANSWER = "The shares now trade at 31 times earnings"
 
 
@@ -161,10 +163,43 @@ class NetworkTest(unittest.TestCase):
             chat.stdin.close()
             self.assertEqual(chat.wait(60), 0)
 
+    @needs("lbstream-replay", "chat")
+    def test_chat_with_a_model_runs_its_tool_and_draws_the_saved_chat_again(self):
+        with tempfile.TemporaryDirectory() as folder:
+            saved = Path(folder, "chat.json")
+            command = [*TOOL_LOOP, "--", BIN / "chat", *MODEL, "--save", saved]
+            status, out, _ = run("lbstream-replay", *command, given=b"What does it cost?\n")
+            self.assertEqual((status, "✓ get_quote" in out, "costs $48.20." in out), (0, True, True))
+            self.assertRegex(run("lbstream-replay", *command)[1], r"(?s)> What does it cost.*get_quote.*costs \$48.20")
+            saved.write_text("{broken")
+            self.assertEqual((run("lbstream-replay", *command, given=b"Hi\n")[0], saved.read_text()), (1, "{broken"))
+
+    @needs("lbstream-replay", "chat")
+    def test_ctrl_c_stops_a_models_reply(self):
+        command = [BIN / "lbstream-replay", "--stall-at", "600", *TOOL_LOOP, "--", BIN / "chat", *MODEL]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
+        ) as chat:
+            chat.stdin.write(b"Why?\n")
+            read_until(chat.stdout.fileno(), "12%")
+            os.killpg(chat.pid, signal.SIGINT)
+            self.assertIn("(stopped)", read_until(chat.stdout.fileno(), "> "))
+            chat.stdin.close()
+            self.assertEqual(chat.wait(60), 0)
+
+    @needs("lbstream-replay", "chat", "cpp_peer")
+    def test_chat_asks_before_a_coding_agent_or_a_server_acts(self):
+        _, out, _ = run("chat", "--acp", BIN / "cpp_peer", "acp", given=b"choose\ny\nchoose\n3\n")
+        self.assertRegex(out, r"(?s)Mend the loop.*\+ i < count.*Allow it.*too many. yes.*too many. no")
+        command = [*TOOL_LOOP, "--", BIN / "chat", *MODEL, "--mcp", BIN / "cpp_peer", "mcp"]
+        status, out, errors = run("lbstream-replay", *command, given=b"Why?\n")
+        self.assertTrue((status == 0 and "costs $48.20." in out) or "built without MCP" in errors, errors)
+
     @needs("chat", "ask")
     def test_no_example_has_a_default_address(self):
         keys = {f"LONGBRIDGE_{name}": "x" for name in ["APP_KEY", "APP_SECRET", "ACCESS_TOKEN"]}
         self.assertEqual([run("chat", "a", env=keys)[0], run("ask", "a", "q", env=keys)[0]], [2, 2])
+        self.assertEqual(run("chat", *MODEL, env={})[0], 2)
 
 
 if __name__ == "__main__":

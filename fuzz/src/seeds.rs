@@ -58,7 +58,7 @@ fn streams(dialect: Dialect) -> io::Result<Vec<Vec<u8>>> {
         let marked = |mark| section.lines().filter_map(move |line| line.strip_prefix(mark));
         for tried in marked("? ") {
             let frames: Vec<_> = marked("< ").chain([tried, tried]).chain(marked("> ")).collect();
-            streams.push(frames.join("\n").replace('@', "").into());
+            streams.push(frames.join("\n").replace('@', "").replace("line {", "{").into());
         }
     }
     Ok(streams)

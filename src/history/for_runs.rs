@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::options::ToolChoice;
+use super::part::Part;
 use super::{History, ToolOutput};
+use crate::dialect::Dialect;
+use crate::error::Error;
 use crate::event::{ToolCallPayload, Usage};
 
 /// A provider's tool with one of these words makes calls under names that its definition does not have.
@@ -71,4 +74,28 @@ impl History {
         }
         starts.len() > 1
     }
+}
+
+impl ToolOutput {
+    /// Puts a note in the place of each file that the format cannot carry. The program has no say in what a
+    /// server's tool gives, and such a file would have every later request refused.
+    pub(crate) fn fitted_to(mut self, dialect: Dialect) -> Self {
+        for part in &mut self.parts {
+            if let Part::File(file) = &*part
+                && request_with(part.clone(), dialect).is_err()
+            {
+                *part = Part::Text(format!("[A file of the type {} was left out.]", file.mime_type).into());
+            }
+        }
+        self
+    }
+}
+
+fn request_with(result: Part, dialect: Dialect) -> Result<String, Error> {
+    let mut trial = History::new();
+    trial.add_user_text("?")?;
+    trial.add_model_call("tool", "")?;
+    let id = trial.call_id(0).unwrap_or_default().to_owned();
+    trial.add_tool_output(&id, ToolOutput { parts: vec![result], ..Default::default() })?;
+    trial.request(dialect, "")
 }

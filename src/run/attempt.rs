@@ -17,6 +17,8 @@ pub(super) struct Attempt {
     pub should_retry: Option<bool>,
     /// How many bytes were fed since the decoder last needed more.
     pub unread: usize,
+    num_bytes: u64,
+    last_line_start: u64,
     /// Why no more bytes come.
     stop: Option<Error>,
     has_content: bool,
@@ -56,6 +58,8 @@ impl Attempt {
             secrets,
             should_retry,
             unread: 0,
+            num_bytes: 0,
+            last_line_start: 0,
             stop: None,
             has_content: false,
             end: None,
@@ -64,6 +68,10 @@ impl Attempt {
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
+        if let Some(line_end) = memchr::memrchr(b'\n', bytes) {
+            self.last_line_start = self.num_bytes + line_end as u64 + 1;
+        }
+        self.num_bytes += bytes.len() as u64;
         self.unread += bytes.len();
         _ = self.decoder.feed(bytes);
     }
@@ -96,7 +104,7 @@ impl Attempt {
                     self.unread = 0;
                     return Step::NeedsBytes;
                 }
-                Next::BadFrame(error) if error.kind() != ErrorKind::Truncated => return self.fail_with(error),
+                Next::BadFrame(error) if !self.is_from_cut(&error) => return self.fail_with(error),
                 Next::End if self.end.is_some() => return self.conclude(),
                 _ => return self.fail_with(self.stop.clone().unwrap_or_else(Error::truncated)),
             };
@@ -119,6 +127,18 @@ impl Attempt {
             }
             return Step::Event(decoded);
         }
+    }
+
+    /// A reply that breaks off inside a line leaves a frame that is no JSON, but the fault is the connection's.
+    fn is_from_cut(&self, error: &Error) -> bool {
+        let Some(stop) = self.stop.as_ref().filter(|_| error.kind() == ErrorKind::NotJson) else {
+            return error.kind() == ErrorKind::Truncated;
+        };
+        if error.frame_number() == 0 {
+            // No frame had begun. If the body ended in good order, it was something else, such as a web page.
+            return stop.kind() != ErrorKind::Truncated;
+        }
+        error.byte_offset() >= self.last_line_start
     }
 
     fn count(&mut self, event: &AgentEvent) {

@@ -129,7 +129,18 @@ static void check_media(const lb_media_payload_t *it) {
     CHECK_TEXT(it->url, "t243");
 }
 
+static void check_details(const lb_tool_details_t *it) {
+    CHECK(it->kind == LB_TOOL_MOVE && it->num_locations == 1 && it->num_diffs == 1 && it->locations[0]->line == 271);
+    CHECK_TEXT(it->title, "t265");
+    CHECK_TEXT(it->locations[0]->path, "t266");
+    CHECK_TEXT(it->diffs[0]->path, "t267");
+    CHECK_TEXT(it->diffs[0]->old_text, "t268");
+    CHECK_TEXT(it->diffs[0]->new_text, "t269");
+}
+
 static void check_input_required(const lb_input_required_payload_t *it) {
+    check_details(it->details);
+    CHECK_TEXT(it->tool_use_id, "t264");
     CHECK_TEXT(it->id, "t244");
     CHECK_TEXT(it->message, "t245");
     CHECK_TEXT(it->tool_name, "t246");
@@ -139,6 +150,11 @@ static void check_input_required(const lb_input_required_payload_t *it) {
     CHECK_TEXT(it->options[0]->id, "t261");
     CHECK_TEXT(it->options[0]->label, "t262");
     CHECK_TEXT(it->options[0]->description, "t263");
+}
+
+static void check_plan(const lb_plan_updated_payload_t *it) {
+    CHECK(it->num_entries == 1 && it->entries[0]->status == LB_PLAN_STATUS_COMPLETED);
+    CHECK_TEXT(it->entries[0]->content, "t270");
 }
 
 static void check_event(const lb_agent_event_t *event) {
@@ -158,7 +174,8 @@ static void check_event(const lb_agent_event_t *event) {
                              event->other,
                              event->citation,
                              event->media,
-                             event->input_required};
+                             event->input_required,
+                             event->plan_updated};
     int set = 0;
     for (size_t i = 0; i < sizeof members / sizeof *members; i++) set += members[i] != NULL;
     CHECK(set == 1);
@@ -181,6 +198,7 @@ static void check_event(const lb_agent_event_t *event) {
     case LB_AGENT_EVENT_CITATION: check_citation(event->citation); break;
     case LB_AGENT_EVENT_MEDIA: check_media(event->media); break;
     case LB_AGENT_EVENT_INPUT_REQUIRED: check_input_required(event->input_required); break;
+    case LB_AGENT_EVENT_PLAN_UPDATED: check_plan(event->plan_updated); break;
     }
 }
 

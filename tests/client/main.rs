@@ -5,9 +5,12 @@ mod calls;
 mod coming_back;
 mod diagnostics;
 mod faults;
+#[cfg(feature = "mcp")]
+mod mcp;
 #[cfg(target_os = "linux")]
 mod memory;
 mod oauth;
+mod providers;
 mod recovery;
 mod requests;
 mod settings;

@@ -127,21 +127,7 @@ fn a_resumed_run_has_the_ids_of_its_request() {
 
 #[test]
 fn trusts_a_certificate_only_through_its_ca() {
-    use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test CA");
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-    let key = KeyPair::generate().unwrap();
-    let certificate = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
-
-    let folder = tempfile::tempdir().unwrap();
-    let [ca, cert, key] =
-        [("ca", authority.pem()), ("cert", certificate.pem()), ("key", key.serialize_pem())].map(|(name, pem)| {
-            let path = folder.path().join(name);
-            std::fs::write(&path, pem).unwrap();
-            path.to_str().unwrap().to_owned()
-        });
+    let (_folder, [ca, cert, key]) = certificates();
     let server = ReplayServer::new(&["--cert", &cert, "--key", &key]);
     let refusal = ask(&config(&server.url)).result.unwrap_err();
     assert!(refusal.kind() == ErrorKind::Network && refusal.message().contains("certificate"), "{refusal}");

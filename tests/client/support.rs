@@ -331,3 +331,33 @@ impl Pulled {
         transcript.view().clone()
     }
 }
+
+/// The files of a new authority, of a certificate that it made for 127.0.0.1, and of that one's key.
+pub fn certificates() -> (tempfile::TempDir, [String; 3]) {
+    use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+    let mut authority = CertificateParams::default();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(DnType::CommonName, "Test CA");
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let certificate = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
+
+    let folder = tempfile::tempdir().unwrap();
+    let paths =
+        [("ca", authority.pem()), ("cert", certificate.pem()), ("key", key.serialize_pem())].map(|(name, pem)| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, pem).unwrap();
+            path.to_str().unwrap().to_owned()
+        });
+    (folder, paths)
+}
+
+pub const MODEL_CALLS: &str = include_str!("../../samples/ollama.jsonl");
+pub const MODEL_ANSWERS: &str = include_str!("../../samples/ollama-answer.jsonl");
+
+/// An agent on a server that speaks as Ollama does, with no real waiting between tries.
+pub fn agent_at(url: &str) -> ChatAgent {
+    let mut agent = ChatAgent::new(Provider::custom("local", Dialect::Ollama, url).unwrap(), "m");
+    agent.client.set_timeout(Timeout::RetryDelay, Duration::from_millis(1)).set_proxy("");
+    agent
+}

@@ -159,7 +159,8 @@ static void check_event(const AgentEvent &event) {
                             event.other.has_value(),
                             event.citation.has_value(),
                             event.media.has_value(),
-                            event.input_required.has_value()};
+                            event.input_required.has_value(),
+                            event.plan_updated.has_value()};
     const auto set = std::count(std::begin(members), std::end(members), true);
     CHECK(set == 1);
 
@@ -181,6 +182,7 @@ static void check_event(const AgentEvent &event) {
     case Kind::Citation: check_citation(event.citation.value()); break;
     case Kind::Media: check_media(event.media.value()); break;
     case Kind::InputRequired: check_input_required(event.input_required.value()); break;
+    case Kind::PlanUpdated: CHECK(event.plan_updated.value().entries.at(0).content == "t270"); break;
     }
 }
 

@@ -22,7 +22,7 @@ static void unknown_kinds_become_other() {
     CHECK(event.kind == ConversationStreamEventKind::Other && event.other_event && event.other_json);
 
     const lb_usage_t usage{};
-    const lb_run_result_t result{"", "", &usage, 1, lb_stop_reason_t{1000}, "", 0};
+    const lb_run_result_t result{"", "", &usage, 1, lb_stop_reason_t{1000}, "", 0, false};
     CHECK(RunResult::from_c(result).stop_reason == StopReason::Other);
 }
 

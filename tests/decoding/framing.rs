@@ -75,7 +75,7 @@ fn input_that_is_no_stream_says_so() {
 
 #[test]
 fn empty_input_and_mere_comments_are_truncated_without_an_error() {
-    for &dialect in Dialect::ALL {
+    for &dialect in Dialect::ALL.iter().filter(|dialect| !crate::wire::CODING_AGENTS.contains(dialect)) {
         for input in ["", "\n", ": keep-alive\n\n", "data: [DONE]\n\n"] {
             assert_eq!(decode::<AgentEvent>(dialect, input), Run { items: vec![], whole: false });
         }

@@ -7,6 +7,7 @@ mod bedrock;
 mod binary;
 mod bridges;
 mod broken_replies;
+mod coding_agents;
 mod damage;
 mod detection;
 mod fast_path;

@@ -10,14 +10,15 @@ use crate::support::*;
 
 #[test]
 fn a_dialect_has_a_fixed_name_and_number() {
-    let names = "longbridge talos rskit anthropic openai responses gemini ollama bedrock ag-ui".split(' ');
+    let names = "longbridge talos rskit anthropic openai responses gemini ollama bedrock ag-ui claude-code codex acp"
+        .split(' ');
     assert_eq!(names.clone().count(), Dialect::ALL.len());
     for (number, name) in (0..).zip(names).chain([(255, "auto")]) {
         let dialect: Dialect = name.parse().unwrap();
         assert_eq!((dialect as u32, &*dialect.to_string()), (number, name));
         assert_eq!((Dialect::from_number(number), name.to_uppercase().parse()), (Some(dialect), Ok(dialect)));
     }
-    assert_eq!((Dialect::from_number(10), &*format!("{:>7}", Dialect::Talos)), (None, "  talos"));
+    assert_eq!((Dialect::from_number(13), &*format!("{:>7}", Dialect::Talos)), (None, "  talos"));
     let error = "morse".parse::<Dialect>().unwrap_err();
     assert!(error.message().contains("`morse`") && error.message().contains("ag-ui"), "{error}");
 }

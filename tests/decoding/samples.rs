@@ -29,7 +29,7 @@ macro_rules! sample {
     };
 }
 
-pub const SAMPLES: [Sample; 13] = [
+pub const SAMPLES: [Sample; 17] = [
     sample!("longbridge.sse", Longbridge, "workflow_finished"),
     sample!("longbridge-interrupt.sse", Longbridge, "human_interaction"),
     sample!("longbridge-resumed.sse", Longbridge, "workflow_finished"),
@@ -41,8 +41,12 @@ pub const SAMPLES: [Sample; 13] = [
     sample!("gemini.sse", Gemini, "STOP"),
     sample!("gemini-array.json", Gemini, "STOP"),
     sample!("ollama.jsonl", Ollama, "done_reason"),
+    sample!("ollama-answer.jsonl", Ollama, "done_reason"),
     sample!("bedrock.bin", Bedrock, "messageStop"),
     sample!("ag-ui.sse", AgUi, "RUN_FINISHED"),
+    sample!("claude-code.jsonl", ClaudeCode, "total_cost_usd"),
+    sample!("codex.jsonl", Codex, "turn.completed"),
+    sample!("acp.jsonl", Acp, "stopReason"),
 ];
 
 pub fn sample(file: &str) -> &'static str {
@@ -107,7 +111,9 @@ fn every_sample_is_whole_and_has_no_bad_frame() {
 #[test]
 fn one_reply_reads_the_same_in_five_dialects() {
     let same_reply = |sample: &&Sample| matches!(sample.dialect, OpenaiResponses | Gemini | Ollama | Bedrock | AgUi);
-    for &Sample { file, dialect, bytes, .. } in SAMPLES.iter().filter(same_reply) {
+    for &Sample { file, dialect, bytes, .. } in
+        SAMPLES.iter().filter(same_reply).filter(|it| !it.file.contains("answer"))
+    {
         let run = decode::<AgentEvent>(dialect, bytes);
         assert_eq!(run.thinking(), "The filing has the revenue, but the price needs the quote tool.", "{file}");
         assert_eq!(run.text(), "Acme’s revenue rose 12% to €4.1 billion. I will fetch the price.", "{file}");

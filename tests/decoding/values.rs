@@ -126,6 +126,11 @@ fn no_depth_of_nesting_overflows_the_stack() {
         assert_eq!(run.items[0].as_ref().unwrap().to_json().len() > deep.len(), key != "unknown");
     }
     for &dialect in Dialect::ALL {
-        assert_eq!(agent(dialect, &[&deep, &deep[..1000]]).outline(), "! !");
+        if crate::wire::CODING_AGENTS.contains(&dialect) {
+            let lines = format!("{{\"a\":{deep}}}\n{{\"a\":{}\n", &deep[..1000]);
+            assert_eq!(decode::<AgentEvent>(dialect, lines).outline(), "! !");
+        } else {
+            assert_eq!(agent(dialect, &[&deep, &deep[..1000]]).outline(), "! !");
+        }
     }
 }

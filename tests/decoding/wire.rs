@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+pub const CODING_AGENTS: [Dialect; 3] = [ClaudeCode, Codex, Acp];
 pub const PROVIDERS: [Dialect; 7] = [Anthropic, OpenaiChat, OpenaiResponses, Gemini, Ollama, Bedrock, AgUi];
 /// These send a call's arguments as pieces of text.
 pub const STREAMING_CALLS: [Dialect; 5] = [Anthropic, OpenaiChat, OpenaiResponses, Bedrock, AgUi];
@@ -43,7 +44,7 @@ pub fn stream(dialect: Dialect, frames: &[impl ToString]) -> Vec<u8> {
             let (name, payload) = frame[2..frame.len() - 1].split_once("\":").unwrap();
             binary_frame(&event_headers(name), payload)
         }
-        Ollama => format!("{frame}\n").into_bytes(),
+        Ollama | ClaudeCode | Codex | Acp => format!("{frame}\n").into_bytes(),
         _ => format!("data: {frame}\n\n").into_bytes(),
     };
     let escaped = |frame: String| frame.replace(FIRST_HALF, r"\ud83c").replace(SECOND_HALF, r"\udf0a");

@@ -21,7 +21,10 @@ const PADDED: [(Dialect, &str); 3] = [
 /// The C API adds one allocation, the event's box, which makes two.
 #[test]
 fn a_repeated_delta_allocates_once() {
-    let plain = Templates::all().map(|templates| (templates.dialect, templates.tried[0]));
+    // Only the frames of a service repeat often enough to have a fast path.
+    let plain = Templates::all()
+        .filter(|templates| !templates.tried[0].starts_with("line"))
+        .map(|templates| (templates.dialect, templates.tried[0]));
     for (dialect, shape) in plain.chain(PADDED) {
         // Escapes cost serde_json a buffer.
         for (text, allowed) in [("~", 1), ("\\n\\\"\\u00e9", 2)] {

@@ -67,7 +67,7 @@ fn a_request_copies_a_large_file_once_and_a_clone_never() {
     let mut history = History::new();
     history.add_user_image("image/png", &vec![7; SIZE as usize]).unwrap();
     assert!(measure(|| drop(history.clone())).bytes_total < 1000);
-    for &dialect in &Dialect::ALL[3..] {
+    for &dialect in &Dialect::ALL[3..10] {
         let peak = measure(|| drop(history.request(dialect, "").unwrap())).bytes_max;
         assert!(peak < SIZE * 3 / 2, "{peak} bytes for {dialect}");
     }

@@ -13,6 +13,9 @@ pub fn framed(frame: &str) -> Vec<u8> {
         return format!("data: {frame}\n\n").into();
     }
     let (name, payload) = frame.split_once(' ').unwrap();
+    if name == "line" {
+        return format!("{payload}\n").into();
+    }
     let headers = [b"\x0b:event-type\x07\0", &[name.len() as u8][..], name.as_bytes()].concat();
     let mut bytes = [16 + headers.len() + payload.len(), headers.len()].map(|len| (len as u32).to_be_bytes()).concat();
     bytes.extend(crc32fast::hash(&bytes).to_be_bytes());

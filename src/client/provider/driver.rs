@@ -103,7 +103,10 @@ impl Driver {
                 },
                 Task::CallTool(call) => calls.push(routes.call(call)),
                 Task::Wait => tokio::select! {
-                    Some((id, output)) = calls.next() => self.change(|run| run.finish_own_call(&id, output)),
+                    Some((id, output)) = calls.next() => {
+                        let output = output.fitted_to(self.client.provider.dialect());
+                        self.change(|run| run.finish_own_call(&id, output));
+                    }
                     () = self.outlet.until_needed() => {}
                 },
                 Task::End => return self.outlet.look(|driven| driven.run.error()).map_or(Ok(()), Err),

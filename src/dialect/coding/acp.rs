@@ -54,7 +54,7 @@ struct Call {
 impl CodingAgent for Acp {
     fn read(&mut self, frame: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<Read, Error> {
         if !prompt.is_open {
-            (self.response_before_run, self.run) = (self.last_response, Run::default());
+            self.response_before_run = self.last_response;
         }
         match &*frame.str("method") {
             "session/update" => self.read_update(&frame.object("params")?, prompt, out)?,
@@ -65,6 +65,9 @@ impl CodingAgent for Acp {
             "" if frame.has("type") => return Ok(Read::Unknown(frame.text("type"))),
             "" => return Err(expected("a message of JSON-RPC, which has a `method`, a `result` or an `error`")),
             method => out.pass_frame_on(method),
+        }
+        if !prompt.is_open {
+            self.run = Run::default();
         }
         Ok(Read::Other)
     }

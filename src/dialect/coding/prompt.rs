@@ -10,6 +10,8 @@ use crate::event::{
 };
 use crate::field::{Json, List, Text};
 
+/// So many bytes of the names of a session and its model are kept for the next run. No real name is longer.
+const MOST_KEPT: usize = 4096;
 const GATHERED: &str = "what the run must remember";
 
 #[derive(Default)]
@@ -180,7 +182,8 @@ impl Prompt {
 
     fn end(&mut self, last: AgentEvent, out: &mut Out) {
         out.end_run(last);
-        *self = Self { start: std::mem::take(&mut self.start), ..Self::default() };
+        let start = Some(std::mem::take(&mut self.start)).filter(|it| it.chat_uid.len() + it.model.len() <= MOST_KEPT);
+        *self = Self { start: start.unwrap_or_default(), ..Self::default() };
     }
 }
 

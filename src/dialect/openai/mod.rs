@@ -100,7 +100,8 @@ impl Protocol for OpenaiChat {
 /// A chunk may have only usage. One with another dialect's members, or with an error's, is none.
 fn is_chunk_without_choices(chunk: &Object, turn: &Turn) -> bool {
     let has_any = |keys: &[&'static str]| keys.iter().any(|&key| chunk.has(key));
-    let is_strange = has_any(&["event", "message", "done", "candidates", "usageMetadata"]) || is_error_body(chunk);
+    let is_strange =
+        has_any(&["event", "message", "done", "candidates", "usageMetadata", "jsonrpc"]) || is_error_body(chunk);
     !is_strange && (turn.is_open() || has_any(&["usage", "id", "model", "object"]))
 }
 

@@ -113,6 +113,7 @@ fn unseen(dialect: Dialect, damage: Damage, frames: &[&[u8]], at: usize, origina
     let json = String::from_utf8_lossy(frames[at]);
     let is_dropped = damage == Damage::Drop;
     let is_framework = matches!(dialect, Dialect::Longbridge | Dialect::Talos | Dialect::Rskit);
+    let is_coding_agent = matches!(dialect, Dialect::ClaudeCode | Dialect::Codex | Dialect::Acp);
     let has_stop_reason =
         ["\"stop_reason\"", "\"finish_reason\"", "\"incomplete\""].iter().any(|key| json.contains(key));
     let loses_or_adds_call = match damage {
@@ -122,7 +123,11 @@ fn unseen(dialect: Dialect, damage: Damage, frames: &[&[u8]], at: usize, origina
         Damage::Swap => !original.is_whole && (this.whole_call.is_some() || next.whole_call.is_some()),
     };
     Unseen {
-        text: is_framework || (has_no_copy && both(|it| it.text)) || this.white_space || next.white_space,
+        text: is_framework
+            || is_coding_agent
+            || (has_no_copy && both(|it| it.text))
+            || this.white_space
+            || next.white_space,
         calls: is_framework || loses_or_adds_call || (has_no_copy && both(|it| it.arguments)),
         ending: is_framework
             || (is_dropped && (has_stop_reason || json.contains("\"error\"") || json.contains("RUN_ERROR"))),

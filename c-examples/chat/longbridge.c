@@ -1,56 +1,5 @@
-// A terminal chat. Ctrl-C cancels a run; Ctrl-D leaves.
-#define _POSIX_C_SOURCE 200809L
-
-#include <signal.h>
-#include <stdlib.h>
-
-#include "show.h"
-
-static const char usage[] = "usage: chat [--resume] [--device] AGENT_ID [OAUTH_CLIENT_ID]\n"
-                            "LONGBRIDGE_HTTP_URL must name the service. Without a client id, the API key comes from\n"
-                            "LONGBRIDGE_APP_KEY, LONGBRIDGE_APP_SECRET and LONGBRIDGE_ACCESS_TOKEN.\n"
-                            "--resume returns to the agent's latest chat. --device signs in without a browser here.\n";
-
-static volatile sig_atomic_t wants_to_cancel;
-
-static void on_ctrl_c(int number) {
-    wants_to_cancel = 1;
-#ifdef _WIN32
-    signal(number, on_ctrl_c); // Windows forgets a handler once it has run.
-#else
-    (void)number;
-#endif
-}
-
-static void catch_ctrl_c(void) {
-#ifdef _WIN32
-    signal(SIGINT, on_ctrl_c);
-#else
-    const struct sigaction action = {.sa_handler = on_ctrl_c};
-    sigaction(SIGINT, &action, NULL);
-#endif
-}
-
-// The user's next line, valid until the one after it; NULL at the end of input, or on Ctrl-C.
-static char *ask(screen_t *screen, const char *prompt) {
-    static char *line;
-    static size_t capacity;
-    put(screen, BOLD, prompt);
-    fflush(stdout);
-    size_t length = 0;
-    int next;
-    do {
-        if (length == capacity && !(line = realloc(line, capacity = capacity * 2 + 128))) abort();
-        next = getchar();
-        line[length++] = next == EOF ? '\0' : (char)next;
-    } while (next != EOF && next != '\n');
-    if (next == EOF && (length == 1 || ferror(stdin))) return NULL;
-    line[length - 1] = '\0';
-    line[strcspn(line, "\r")] = '\0';
-    screen->line_ends = isatty(0) ? 1 : 0;
-    end_lines(screen, 1);
-    return line;
-}
+// A chat with the Longbridge AI Agent: signing in, following a run, and answering its interrupts.
+#include "chat.h"
 
 // Takes option numbers such as "1" or "1,2". Any other line is a free answer.
 static bool choose(lb_answers_t *answers, size_t index, const lb_open_question_t *open, const char *line) {
@@ -68,13 +17,8 @@ static bool choose(lb_answers_t *answers, size_t index, const lb_open_question_t
 
 static bool ask_question(screen_t *screen, lb_answers_t *answers, size_t index, const lb_open_question_t *open) {
     show_heading(screen, open->question);
-    for (size_t i = 0; i < open->num_options; i++) {
-        printf("  %zu. ", i + 1);
-        put(screen, NULL, open->options[i].label);
-        put(screen, NULL, "  ");
-        put(screen, DIM, open->options[i].description);
-        end_lines(screen, 1);
-    }
+    for (size_t i = 0; i < open->num_options; i++)
+        show_option(screen, i, open->options[i].label, open->options[i].description);
     const char *prompt = open->num_options == 0 ? "Answer: "
                          : open->multi_select   ? "Numbers, or your own answer: "
                                                 : "A number, or your own answer: ";
@@ -85,14 +29,9 @@ static bool ask_question(screen_t *screen, lb_answers_t *answers, size_t index, 
 }
 
 static bool ask_permission(screen_t *screen, lb_answers_t *answers, size_t index, const lb_open_question_t *open) {
-    open_block(screen, BLOCK_NOTE);
-    put(screen, BOLD, open->tool_name);
-    put(screen, NULL, " ");
-    put(screen, NULL, open->tool_args_json);
-    end_lines(screen, 1);
+    show_call(screen, open->tool_name, open->tool_args_json);
     const char *line = ask(screen, "Allow it? [y/N] ");
-    return line &&
-           lb_answers_authorize(answers, index, strcmp(line, "y") == 0 || strcmp(line, "yes") == 0) == LB_STREAM_OK;
+    return line && lb_answers_authorize(answers, index, is_yes(line)) == LB_STREAM_OK;
 }
 
 // False if the user gives up, or if the run waits for something that only the official app can give.
@@ -107,17 +46,6 @@ static bool fill_in(screen_t *screen, lb_answers_t *answers) {
             return false;
     }
     return count > 0;
-}
-
-static void show_activity(screen_t *screen, lb_call_activity_t activity) {
-    const char *note = activity == LB_CALL_ACTIVITY_RECONNECTING   ? "(reconnecting)"
-                       : activity == LB_CALL_ACTIVITY_POLLING      ? "(waiting for the run to end)"
-                       : activity == LB_CALL_ACTIVITY_RATE_LIMITED ? "(waiting out a rate limit)"
-                                                                   : NULL;
-    if (!note) return;
-    open_block(screen, BLOCK_NOTE);
-    put(screen, YELLOW, note);
-    end_lines(screen, 1);
 }
 
 // Shows a run to its end, and frees the stream. Gives blank answers if the run was interrupted.
@@ -246,31 +174,15 @@ static lb_client_config_t *use_api_key(void) {
     return config;
 }
 
-int main(int argc, char **argv) {
-    bool resumes = false, on_another_device = false;
-    for (; argc > 1; argc--, argv++) {
-        if (strcmp(argv[1], "--resume") == 0) {
-            resumes = true;
-        } else if (strcmp(argv[1], "--device") == 0) {
-            on_another_device = true;
-        } else {
-            break;
-        }
-    }
-    // Runs are billed, so this example never falls back on the live service's address.
-    const char *url = getenv("LONGBRIDGE_HTTP_URL");
-    if (argc < 2 || argc > 3 || *argv[1] == '-' || (on_another_device && argc != 3) || !url || !strstr(url, "://")) {
-        fputs(usage, stderr);
-        return 2;
-    }
-    lb_client_config_t *config = argc == 3 ? sign_in(argv[2], on_another_device) : use_api_key();
+int chat_with_longbridge(const options_t *options) {
+    lb_client_config_t *config =
+        options->client_id ? sign_in(options->client_id, options->on_another_device) : use_api_key();
     if (!config) return 1;
     lb_client_t *client = lb_client_new(config);
     lb_client_config_free(config);
 
     catch_ctrl_c();
-    chat(client, argv[1], resumes);
+    chat(client, options->agent_id, options->resumes);
     lb_client_free(client);
-    lb_client_shutdown(5000);
     return 0;
 }
