@@ -46,8 +46,12 @@ pub(crate) fn is_same(left: &[u8], right: &[u8]) -> bool {
         8..16 => have_same_ends::<8>(left, right),
         16..32 => have_same_ends::<16>(left, right),
         _ => {
-            let mut blocks = left.as_chunks::<32>().0.iter().zip(right.as_chunks::<32>().0);
-            blocks.all(|(left, right)| left == right) && left.last_chunk::<32>() == right.last_chunk()
+            for (left, right) in left.as_chunks::<32>().0.iter().zip(right.as_chunks::<32>().0) {
+                if !have_same_ends::<16>(left, right) {
+                    return false;
+                }
+            }
+            have_same_ends::<16>(&left[left.len() - 32..], &right[right.len() - 32..])
         }
     }
 }

@@ -52,7 +52,7 @@ impl<B: Bridge> Bridged<B> {
         out.raw_json = std::mem::take(&mut self.between.raw_json);
         out.run_id = std::mem::take(&mut self.between.run_id);
         let sent_data = std::mem::take(&mut self.between.sent_data);
-        while let Some(output) = self.between.queue.pop_front() {
+        while let Some(output) = self.between.pop() {
             match output {
                 Output::Event { event, ends_run } => self.bridge.translate(event, &sent_data, ends_run, out),
                 Output::Fault(error) => {

@@ -13,7 +13,7 @@ pub use model::Model;
 
 use crate::dialect::{Dialect, Ending, Output};
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
+use crate::event::{AgentEvent, ConversationStreamEvent, Decoded, Delta};
 use crate::frame::{Found, Framer};
 use auto::{Detector, Release};
 use http_head::HttpHead;
@@ -155,22 +155,42 @@ impl<E: Model> Decoder<E> {
     /// Gives the next event or bad frame, or says why there is none.
     #[inline]
     pub fn next_event(&mut self) -> Next<E> {
-        loop {
-            match self.reading.out.queue.pop_front() {
-                Some(Output::Event { mut event, ends_run }) => {
-                    if let Some(http) = &self.http
-                        && let Some(error) = event.as_error()
-                    {
-                        http.head.add_to(error);
-                    }
-                    return Next::Event(self.reading.with_source(event, ends_run));
+        match self.next_delta() {
+            Some(delta) => Next::Event(self.event_of(delta)),
+            None => self.next_queued(),
+        }
+    }
+
+    /// Reads until something is ready, and gives it if it is a delta.
+    #[inline(always)]
+    pub(crate) fn next_delta(&mut self) -> Option<Delta> {
+        while self.reading.out.first_delta.is_none() && self.reading.out.queue.is_empty() && self.read_on() {}
+        self.reading.out.first_delta.take()
+    }
+
+    #[inline(always)]
+    pub(crate) fn event_of(&mut self, delta: Delta) -> Decoded<E> {
+        let (raw_json, run_id) = self.reading.source();
+        Decoded { event: E::of_delta(delta), raw_json, run_id, ends_run: false }
+    }
+
+    /// What is ready where `next_delta` has found no delta.
+    #[inline(always)]
+    pub(crate) fn next_queued(&mut self) -> Next<E> {
+        match self.reading.out.queue.pop_front() {
+            Some(Output::Event { mut event, ends_run }) => {
+                if let Some(http) = &self.http
+                    && let Some(error) = event.as_error()
+                {
+                    http.head.add_to(error);
                 }
-                Some(Output::Fault(error)) => return Next::BadFrame(error),
-                None if self.read_on() => {}
-                None if !self.is_read_to_end => return Next::NeedInput,
-                None if self.reading.out.run_ended && !self.framer.has_lost_its_place() => return Next::End,
-                None => return Next::Truncated,
+                let (raw_json, run_id) = self.reading.source();
+                Next::Event(Decoded { event, raw_json, run_id, ends_run })
             }
+            Some(Output::Fault(error)) => Next::BadFrame(error),
+            None if !self.is_read_to_end => Next::NeedInput,
+            None if self.reading.out.run_ended && !self.framer.has_lost_its_place() => Next::End,
+            None => Next::Truncated,
         }
     }
 
@@ -206,7 +226,7 @@ impl<E: Model> Decoder<E> {
     }
 
     /// Reads one more frame, or the end of input. False if there is nothing to read.
-    #[inline]
+    #[inline(always)]
     fn read_on(&mut self) -> bool {
         let was_quick = self.detector.is_none() && self.reading.read_unframed(&mut self.framer);
         if !was_quick && !self.read_by_framing() {

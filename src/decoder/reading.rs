@@ -4,7 +4,6 @@ use super::auto::text_of;
 use super::model::Model;
 use crate::dialect::{Dialect, Ending, Output, Read, Reader, Shapes, Sink, detect};
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::event::Decoded;
 use crate::field::Text;
 use crate::frame::{Ahead, Frame, Framer, Framing};
 
@@ -39,7 +38,7 @@ impl<E: Model> FrameReader<E> {
     }
 
     /// Reads the next frame straight from the input if it has a known shape, which also tells where it ends.
-    #[inline]
+    #[inline(always)]
     pub fn read_unframed(&mut self, framer: &mut Framer) -> bool {
         if self.shapes.is_empty() {
             return false;
@@ -147,19 +146,15 @@ impl<E: Model> FrameReader<E> {
         }
     }
 
+    /// The JSON and run id for the event that has just been taken.
     #[inline(always)]
-    pub fn with_source(&mut self, event: E, ends_run: bool) -> Decoded<E> {
+    pub fn source(&mut self) -> (Text, Text) {
         let out = &mut self.out;
         // Nearly every frame gives one event, which can take these and count no references.
         if out.queue.is_empty() {
-            Decoded {
-                event,
-                raw_json: std::mem::take(&mut out.raw_json),
-                run_id: std::mem::take(&mut out.run_id),
-                ends_run,
-            }
+            (std::mem::take(&mut out.raw_json), std::mem::take(&mut out.run_id))
         } else {
-            Decoded { event, raw_json: out.raw_json.clone(), run_id: out.run_id.clone(), ends_run }
+            (out.raw_json.clone(), out.run_id.clone())
         }
     }
 }

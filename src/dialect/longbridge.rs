@@ -5,7 +5,7 @@ use super::shape::{Repeat, RepeatedMessage, Shape, Target};
 use super::sink::Sink;
 use crate::error::{Error, ErrorKind};
 use crate::event::wire::{envelope, stored};
-use crate::event::{ChatStartedPayload, ConversationStreamEvent, EventModel, MessagePayload};
+use crate::event::{ChatStartedPayload, ConversationStreamEvent, Delta, EventModel, MessagePayload};
 use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::items::ItemBudget;
@@ -55,7 +55,7 @@ impl Reader<ConversationStreamEvent> for Longbridge {
     fn repeat(&mut self, repeat: Repeat<'_>, out: &mut Sink<ConversationStreamEvent>) {
         let Target::Message(last) = repeat.target else { return };
         out.run_id = last.run_id.clone();
-        out.emit_with(|| ConversationStreamEvent::Message(MessagePayload { text: repeat.text, ..last.rest.clone() }));
+        out.emit_delta(Delta::Message(MessagePayload { text: repeat.text, ..last.rest.clone() }));
     }
 }
 

@@ -6,12 +6,11 @@
 
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-
 use crate::bytes::{after_prefix, common_prefix_len, find_special, is_same, leading_spaces};
 use crate::event::MessagePayload;
 use crate::field::{Text, as_text};
 use crate::frame::{Ahead, Frame};
+use crate::json::check::checked_len;
 use crate::json::scan::string_len;
 use crate::json::surrogates;
 use crate::json::value::{Object, Value};
@@ -34,6 +33,8 @@ pub(super) enum Channel {
 /// What a frame of some shape gives.
 pub(super) enum Target {
     Delta(Channel),
+    /// A delta whose frame also has all the counts so far.
+    CountedDelta(Channel),
     /// The whole frame, as an `other` with this name.
     Other(Text),
     Message(Box<RepeatedMessage>),
@@ -55,6 +56,8 @@ pub struct Repeat<'a> {
 enum Role {
     Text,
     Time,
+    /// It is read later, and only from the last frame that has it.
+    Count,
     /// Any valid JSON may stand here.
     Unread,
 }
@@ -134,6 +137,13 @@ impl Shape {
         self
     }
 
+    /// Lets these counts in `frame` vary too.
+    pub(super) fn with_counts(mut self, counts: &[Value], frame: &str) -> Self {
+        let plain = counts.iter().map(|count| count.raw()).filter(|raw| count_len(raw.as_bytes()) == Some(raw.len()));
+        self.slots.extend(plain.map(|raw| Slot::of(raw, Role::Count, frame)));
+        self
+    }
+
     /// `data` starts with a frame, and may go on past it.
     #[inline(always)]
     fn find(&mut self, name: &[u8], data: &[u8]) -> Option<Values> {
@@ -162,8 +172,10 @@ impl Shape {
                 values.text = start + 1..start + len - 1;
                 values.has_escapes = has_escapes;
                 len
+            } else if slot.role == Role::Count {
+                count_len(rest).ok_or(Mismatch::BadValue)?
             } else {
-                value_len(rest).ok_or(Mismatch::BadValue)?
+                checked_len(rest).ok_or(Mismatch::BadValue)?
             };
             rest = &rest[len..];
             known = slot.end.into();
@@ -294,20 +306,9 @@ fn plain_number(bytes: &[u8]) -> Option<&[u8]> {
     (is_valid && matches!(rest, [] | [b',' | b'}', ..])).then_some(digits)
 }
 
-/// The length of the valid JSON value on one line that `bytes` start with.
-#[inline(always)]
-fn value_len(bytes: &[u8]) -> Option<usize> {
-    if let Some((len, false)) = string_len(bytes) {
-        return Some(len);
-    }
-    plain_number(bytes).map(<[u8]>::len).or_else(|| any_value_len(bytes))
-}
-
-#[inline(never)]
-fn any_value_len(bytes: &[u8]) -> Option<usize> {
-    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    Some(values.byte_offset()).filter(|&len| !has_line_end(&bytes[..len]))
+/// The length of a count that is above 0, and too short to be out of range.
+fn count_len(bytes: &[u8]) -> Option<usize> {
+    plain_number(bytes).filter(|digits| digits.len() <= 18 && digits[0] != b'0').map(<[u8]>::len)
 }
 
 /// The text between a string's quotes, with its escapes read. It knows those that deltas are full

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::error::Error;
-use crate::event::{AgentEvent, DeltaPayload, EventModel};
+use crate::event::{AgentEvent, Delta, EventModel};
 use crate::field::{Json, Text};
 
 pub(crate) enum Output<E> {
@@ -13,6 +13,8 @@ pub(crate) enum Output<E> {
 
 /// Queues one frame's events, and follows whether the run has ended. Public in name only.
 pub struct Sink<E> {
+    /// Most frames give one delta, which then skips the queue. It comes before all that is in there.
+    pub(crate) first_delta: Option<Delta>,
     pub(crate) queue: VecDeque<Output<E>>,
     /// The frame that the queued events come from.
     pub(crate) raw_json: Text,
@@ -31,6 +33,7 @@ pub struct Sink<E> {
 impl<E: EventModel> Sink<E> {
     pub(crate) fn new(gather_limit: usize) -> Self {
         Self {
+            first_delta: None,
             queue: VecDeque::with_capacity(4),
             raw_json: Text::default(),
             run_id: Text::default(),
@@ -48,13 +51,25 @@ impl<E: EventModel> Sink<E> {
         self.emit_ending_if(false, event);
     }
 
-    /// As `emit`, for deltas. Making room first lets the event be built in its place, and not be copied there.
     #[inline(always)]
-    pub(crate) fn emit_with(&mut self, make: impl FnOnce() -> E) {
-        if self.run_ended || self.queue.len() == self.queue.capacity() {
-            return self.emit(make());
+    pub(crate) fn emit_delta(&mut self, delta: Delta) {
+        if self.first_delta.is_none() && self.queue.is_empty() && !self.run_ended {
+            self.first_delta = Some(delta);
+        } else {
+            self.queue_delta(delta);
         }
-        self.queue.push_back(Output::Event { event: make(), ends_run: false });
+    }
+
+    #[inline(never)]
+    fn queue_delta(&mut self, delta: Delta) {
+        self.emit(E::of_delta(delta));
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Output<E>> {
+        match self.first_delta.take().map(E::of_delta) {
+            Some(event) => Some(Output::Event { event, ends_run: false }),
+            None => self.queue.pop_front(),
+        }
     }
 
     pub(crate) fn end_run(&mut self, event: E) {
@@ -62,7 +77,6 @@ impl<E: EventModel> Sink<E> {
     }
 
     /// A run ends once: until the next one opens, no later event ends it again.
-    #[inline]
     pub(crate) fn emit_ending_if(&mut self, ends_run: bool, event: E) {
         if self.run_ended {
             self.reopen_for(&event);
@@ -110,17 +124,17 @@ impl Out {
         self.other(name, Json::sharing(&self.raw_json));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(&mut self, delta: Text) {
         if !delta.is_empty() {
-            self.emit_with(|| AgentEvent::TextDelta(DeltaPayload { delta }));
+            self.emit_delta(Delta::Text(delta));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn thinking(&mut self, delta: Text) {
         if !delta.is_empty() {
-            self.emit_with(|| AgentEvent::ThinkingDelta(DeltaPayload { delta }));
+            self.emit_delta(Delta::Thinking(delta));
         }
     }
 }

@@ -1,12 +1,16 @@
 //! An event of either model, with where it came from.
 
-use super::agent::AgentErrorPayload;
+use super::agent::{AgentErrorPayload, ToolCallDeltaPayload};
+use super::conversation::MessagePayload;
 use crate::error::Error;
 use crate::field::{Json, Text};
 use crate::json::lenient;
 
 /// What the two models have in common. It is public in name only: no user can reach it.
 pub trait EventModel: Clone + Send + 'static {
+    /// A reader gives only the deltas of its own model.
+    fn of_delta(delta: Delta) -> Self;
+
     fn opens_run(&self) -> bool;
 
     /// If this is text, the event that opens its run in place of one that was lost.
@@ -26,6 +30,14 @@ pub trait EventModel: Clone + Send + 'static {
     fn read(json: &str) -> Result<Decoded<Self>, Error>;
 
     fn write(decoded: &Decoded<Self>) -> Json;
+}
+
+/// The commonest events of both models, in a form that is quicker to pass on than theirs. Public in name only.
+pub enum Delta {
+    Text(Text),
+    Thinking(Text),
+    Arguments(ToolCallDeltaPayload),
+    Message(MessagePayload),
 }
 
 /// An event, and what is known of the frame that caused it.

@@ -11,7 +11,7 @@ pub(crate) mod wire;
 pub use agent::*;
 pub use conversation::*;
 pub use decoded::Decoded;
-pub(crate) use decoded::EventModel;
+pub(crate) use decoded::{Delta, EventModel};
 pub use models::{
     AgentEvent, CHAT_PARENT, ConversationStreamEvent, INPUT_ANSWERED, OtherPayload, STREAM_RESTARTED, TURN_RESTARTED,
 };

@@ -7,7 +7,7 @@ use super::StreamStatus;
 use super::agent_event::AgentEventView;
 use super::boundary::{Guarded, free_handle, guard_new, items, new_handle, null_argument, put, required, status_of};
 use super::conversation_event::ConversationStreamEventView;
-use super::event_box::{View, export};
+use super::event_box::{View, export, export_made};
 use crate::decoder::{Decoder, Next};
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -89,7 +89,11 @@ unsafe fn next<V: View>(
             return Err(null_argument("out"));
         }
         let decoder = pick(either).ok_or_else(change_of_model)?;
-        Ok(lower(decoder.next_event(), &mut event, error))
+        if let Some(delta) = decoder.next_delta() {
+            event = export_made(|| decoder.event_of(delta));
+            return Ok(StreamStatus::Ok);
+        }
+        Ok(lower(decoder.next_queued(), &mut event, error))
     };
     // SAFETY: by this function's contract.
     unsafe {

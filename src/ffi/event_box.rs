@@ -23,14 +23,19 @@ struct EventBox<V: View> {
     decoded: Decoded<V::Event>,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn export<V: View>(decoded: Decoded<V::Event>) -> *mut V {
+    export_made(|| decoded)
+}
+
+#[inline(always)]
+pub(super) fn export_made<V: View>(make: impl FnOnce() -> Decoded<V::Event>) -> *mut V {
     // Written in place: building it on the stack first cost a twentieth of the decoder's time.
     let whole = Box::into_raw(Box::<EventBox<V>>::new_uninit()).cast::<EventBox<V>>();
     // SAFETY: both fields are written before they are read. The box neither moves nor changes
     // again, so the pointers hold.
     unsafe {
-        (&raw mut (*whole).decoded).write(decoded);
+        (&raw mut (*whole).decoded).write(make());
         (&raw mut (*whole).view).write(V::default());
         (*whole).view.point_at(&(*whole).decoded.event);
     }

@@ -1,5 +1,6 @@
 //! JSON as this library reads it, over serde_json.
 
+pub(crate) mod check;
 pub(crate) mod items;
 pub(crate) mod lenient;
 pub(crate) mod nesting;

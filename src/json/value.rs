@@ -6,9 +6,11 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
+use super::check::{after_colon, after_spaces, checked_len};
 use super::items::ItemBudget;
 use super::scalar;
-use super::scan::Contents;
+use super::scan::{Contents, string_len};
+use crate::bytes::is_same;
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::field::{Json, Text, is_blank};
 
@@ -199,9 +201,42 @@ impl<'a> Value<'a> {
     }
 }
 
+/// The members of a valid object on one line, if they are few and have plain keys, as those of a frame are.
+fn checked_members(json: &str) -> Option<Vec<Member<'_>>> {
+    const MOST_MEMBERS: usize = 64;
+    let slice = |from: &[u8], len: usize| json.get(json.len() - from.len()..)?.get(..len);
+    let mut members = Vec::with_capacity(MEMBERS_IN_AN_ITEM);
+    let mut rest = json.as_bytes().strip_prefix(b"{")?;
+    while members.len() < MOST_MEMBERS {
+        let key = after_spaces(rest);
+        let (key_len, false) = string_len(key)? else { return None };
+        let value = after_colon(&key[key_len..])?;
+        let value_len = checked_len(value)?;
+        members.push(Member {
+            key: Cow::Borrowed(slice(&key[1..], key_len - 2)?),
+            json: slice(value, value_len)?,
+            was_read: Cell::new(false),
+        });
+        match after_spaces(&value[value_len..]) {
+            [b',', after @ ..] => rest = after,
+            [b'}'] => return Some(members),
+            _ => return None,
+        }
+    }
+    None
+}
+
 impl<'a> Object<'a> {
     /// Checks the syntax of all of `json`, and finds the members of its top level.
     pub fn parse(json: &'a str, budget: &'a ItemBudget) -> Result<Self, Error> {
+        if let Some(members) = checked_members(json) {
+            let items = members.len().saturating_sub(1) / MEMBERS_IN_AN_ITEM;
+            return if (0..items).all(|_| budget.take()) {
+                Ok(Self { json, members, budget })
+            } else {
+                Err(budget.error())
+            };
+        }
         scalar::check_syntax(json)?;
         Self::of_valid(json.trim_ascii(), budget)
     }
@@ -243,7 +278,7 @@ impl<'a> Object<'a> {
 
     #[inline(never)]
     pub fn get(&self, key: &'static str) -> Value<'a> {
-        let Some(member) = self.members.iter().rfind(|member| member.key == key) else {
+        let Some(member) = self.members.iter().rfind(|member| is_same(member.key.as_bytes(), key.as_bytes())) else {
             return Value::new("", key, self.budget);
         };
         member.was_read.set(true);

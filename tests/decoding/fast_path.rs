@@ -96,6 +96,7 @@ const DELTA_SHAPES: &[(Dialect, &str, &[&str], &[&str])] = &[
             r#"{"candidates":[{"content":{"parts":[{"text":"@"}],"role":"@"}}],"modelVersion":"@"}"#,
             r#"{"candidates":[{"content":{"parts":[{"text":"@","thought":true}]}}],"responseId":"%"}"#,
             r#"{"candidates":[{"content":{"parts":[{"text":"@"}]}}],"usageMetadata":{"promptTokenCount":%}}"#,
+            r#"{"candidates":[{"content":{"parts":[{"text":"@"}]}}],"usageMetadata":{"thoughtsTokenCount":%%,"a":[%]}}"#,
             r#"{"candidates":[{"index":%,"content":{"parts":[{"text":"@","thoughtSignature":"@"}]}}]}"#,
             r#"{"candidates":[{"content":{"parts":[{"text":"@"},{"text":"@"}]}}]}"#,
             r#"{"candidates":[{"content":{"parts":[{"text":"@"}]},"finishReason":"STOP"}]}"#,

@@ -146,7 +146,7 @@ impl Run {
         let mut inner = Out::new(out.gather_limit);
         reader.read(&Frame { name: b"", data: event.value().raw(), is_error: false }, &mut inner)?;
         let mut has_delta = false;
-        for output in inner.queue {
+        while let Some(output) = inner.pop() {
             let (streamed, piece, add): (_, _, fn(&mut Prompt, Text, &mut Out)) = match output {
                 Output::Event { event: AgentEvent::TextDelta(piece), .. } => {
                     (&mut self.streamed_text, piece.delta, Prompt::add_text)

@@ -46,7 +46,8 @@ impl Protocol for Gemini {
             return Ok(Read::Unknown("response".into()));
         }
         let candidates = response.get("candidates").objects()?;
-        let usage = usage(&response.object("usageMetadata")?)?;
+        let counts = response.object("usageMetadata")?;
+        let usage = usage(&counts)?;
         let block_reason = response.object("promptFeedback")?.text("blockReason");
         self.start_if_new(response, turn, out);
         // Counts rise and fall between frames, so they are replaced whole.
@@ -74,11 +75,20 @@ impl Protocol for Gemini {
             }
             let has_more = self.read_beside_parts(candidate, turn, out)? || has_feedback || turn.stop.is_stated();
             if let (Some((channel, text)), [part], 1, false) = (delta, &parts[..], candidates.len(), has_more) {
-                let shape = Shape::learn(frame, Target::Delta(channel), Some(text), &[response, candidate, part]);
-                read = Read::delta(shape.map(|shape| shape.replacing_others_if(has_usage)));
+                let target = if has_usage { Target::CountedDelta(channel) } else { Target::Delta(channel) };
+                let shape = Shape::learn(frame, target, Some(text), &[response, candidate, part, &counts]);
+                let growing =
+                    ["promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount"].map(|key| counts.get(key));
+                read = Read::delta(shape.map(|shape| shape.with_counts(&growing, frame.data)));
             }
         }
         Ok(read)
+    }
+
+    fn read_counts(&self, response: &Object, turn: &mut Turn) {
+        if let Ok(usage) = response.object("usageMetadata").and_then(|counts| usage(&counts)) {
+            turn.usage = usage;
+        }
     }
 
     /// A bad frame after the finish reason may have been more of the answer, or the cut itself.

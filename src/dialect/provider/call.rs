@@ -3,7 +3,7 @@
 use crate::dialect::gather::GatherBudget;
 use crate::dialect::sink::Out;
 use crate::event::Proof;
-use crate::event::{AgentEvent, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload};
+use crate::event::{AgentEvent, Delta, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload};
 use crate::field::{Json, Text};
 use crate::json::nesting::Nesting;
 use crate::json::surrogates;
@@ -160,7 +160,7 @@ impl StreamedCall {
     pub fn send_arguments(&mut self, out: &mut Out) {
         if self.is_announced && !self.unsent.is_empty() && !self.is_oversized() {
             let delta = std::mem::take(&mut self.unsent);
-            out.emit(AgentEvent::ToolCallDelta(ToolCallDeltaPayload { id: self.id.clone(), delta, index: self.index }));
+            out.emit_delta(Delta::Arguments(ToolCallDeltaPayload { id: self.id.clone(), delta, index: self.index }));
         }
     }
 

@@ -40,6 +40,9 @@ pub(super) trait Protocol: Send {
     /// Whether a server never sends this frame twice in a row, as it may a delta. A repeat is then skipped.
     fn comes_once(&self, frame: &Frame<'_, str>, object: &Object, stage: Stage) -> bool;
 
+    /// Takes the counts of a frame that went the fast path as a `CountedDelta`.
+    fn read_counts(&self, _frame: &Object, _turn: &mut Turn) {}
+
     fn lose_frame(&mut self, _turn: &mut Turn) {}
 
     fn read_done_marker(&mut self, _turn: &mut Turn, _out: &mut Out) {}
@@ -55,6 +58,8 @@ pub(super) struct ProviderReader {
     /// The frame just before this one, unless that took the fast path.
     last_frame: Text,
     last_name: Vec<u8>,
+    /// The latest frame of the fast path that has counts, until they are read.
+    uncounted_frame: Text,
 }
 
 impl ProviderReader {
@@ -65,6 +70,7 @@ impl ProviderReader {
             turn: Turn::new(dialect),
             last_frame: Text::default(),
             last_name: Vec::new(),
+            uncounted_frame: Text::default(),
         }
     }
 
@@ -100,8 +106,18 @@ impl ProviderReader {
         Ok(Read::Other)
     }
 
+    fn read_last_counts(&mut self) {
+        let frame = std::mem::take(&mut self.uncounted_frame);
+        if let Ok(object) = Object::of_valid(&frame, &ItemBudget::for_document(&frame)) {
+            self.protocol.read_counts(&object, &mut self.turn);
+        }
+    }
+
     /// Lets go of what the protocol gathered, once its turn is over.
     fn step<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.uncounted_frame.is_empty() {
+            self.read_last_counts();
+        }
         let result = step(self);
         if self.turn.take_was_closed() {
             self.protocol = (self.new_protocol)();
@@ -131,6 +147,10 @@ impl Reader<AgentEvent> for ProviderReader {
         }
         match repeat.target {
             Target::Delta(channel) => self.turn.append(*channel, repeat.text, out),
+            Target::CountedDelta(channel) => {
+                self.uncounted_frame = out.raw_json.clone();
+                self.turn.append(*channel, repeat.text, out);
+            }
             Target::Other(name) => out.emit(AgentEvent::opaque(name.clone(), Json::sharing(&out.raw_json))),
             Target::Message(_) => {}
         }

@@ -9,8 +9,9 @@ use super::{agent, envelope, write_envelope};
 use crate::error::Error;
 use crate::event::{
     AgentErrorPayload, AgentEvent, AgentEventKind, CHAT_PARENT, ChatStartedPayload, ConversationStreamEvent,
-    ConversationStreamEventKind, Decoded, EventModel, INPUT_ANSWERED, KindNames, Meaning, OtherPayload,
-    STREAM_RESTARTED, StopReason, TOOL_DETAILS, TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT, Usage,
+    ConversationStreamEventKind, Decoded, Delta, DeltaPayload, EventModel, INPUT_ANSWERED, KindNames, Meaning,
+    OtherPayload, STREAM_RESTARTED, StopReason, TOOL_DETAILS, TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT,
+    Usage,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -135,6 +136,16 @@ pub(crate) fn agent_json(event: &AgentEvent) -> Json {
 }
 
 impl EventModel for AgentEvent {
+    #[inline(always)]
+    fn of_delta(delta: Delta) -> Self {
+        match delta {
+            Delta::Text(delta) => Self::TextDelta(DeltaPayload { delta }),
+            Delta::Thinking(delta) => Self::ThinkingDelta(DeltaPayload { delta }),
+            Delta::Arguments(piece) => Self::ToolCallDelta(piece),
+            Delta::Message(_) => unreachable!("a message among agent events"),
+        }
+    }
+
     fn opens_run(&self) -> bool {
         matches!(self, Self::TurnStart(_))
     }
@@ -174,6 +185,12 @@ impl EventModel for AgentEvent {
 }
 
 impl EventModel for ConversationStreamEvent {
+    #[inline(always)]
+    fn of_delta(delta: Delta) -> Self {
+        let Delta::Message(message) = delta else { unreachable!("an agent's delta among Longbridge's events") };
+        Self::Message(message)
+    }
+
     fn opens_run(&self) -> bool {
         matches!(self, Self::ChatStarted(_))
     }

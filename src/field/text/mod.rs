@@ -56,9 +56,18 @@ pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
 /// The standard library checks the last bytes one by one, which took a twentieth of the decoder's time.
 #[inline]
 fn is_ascii(bytes: &[u8]) -> bool {
-    let Some(&last) = bytes.last_chunk::<16>() else { return bytes.is_ascii() };
-    let all = bytes.as_chunks::<16>().0.iter().fold(u8x16::new(last), |all, &block| all | u8x16::new(block));
+    let Some(last) = bytes.last_chunk::<64>() else { return bytes.is_ascii() };
+    let mut all = joined(last);
+    for block in bytes.as_chunks::<64>().0 {
+        all |= joined(block);
+    }
     all.move_mask() == 0
+}
+
+#[inline(always)]
+fn joined(block: &[u8; 64]) -> u8x16 {
+    let quarters = block.as_chunks::<16>().0;
+    (u8x16::new(quarters[0]) | u8x16::new(quarters[1])) | (u8x16::new(quarters[2]) | u8x16::new(quarters[3]))
 }
 
 /// The room that a text takes in a block, so that another header could follow it.
@@ -249,7 +258,7 @@ mod tests {
 
     #[test]
     fn a_byte_that_is_no_text_is_found_at_any_place() {
-        for len in 1..70 {
+        for len in 1..200 {
             let mut bytes = vec![b'a'; len];
             assert!(as_text(&bytes).is_some());
             for place in 0..len {

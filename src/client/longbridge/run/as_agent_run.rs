@@ -71,7 +71,7 @@ impl AsAgentRun {
             self.start_turn(self.opening.clone());
         }
         self.bridge.translate(event, &sent, ends_run, &mut self.bridged);
-        while let Some(Output::Event { event, .. }) = self.bridged.queue.pop_front() {
+        while let Some(Output::Event { event, .. }) = self.bridged.pop() {
             self.pass_on(Decoded { event, raw_json: raw_json.clone(), run_id: run_id.clone(), ends_run: false });
         }
         // The outcome may have the code for the words that `chat_finished` had.
