@@ -1,4 +1,4 @@
-// Measures the client against lbstream-replay, which sets LONGBRIDGE_HTTP_URL. Linux only.
+// Measures the Longbridge client against lbstream-replay, which sets LONGBRIDGE_HTTP_URL. Linux only.
 #include <lbstream.h>
 
 #include <sys/resource.h>
@@ -7,29 +7,14 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <string>
 #include <vector>
+
+#include "process.hpp"
 
 extern "C" size_t official_converse(const char *url);
 
 namespace {
-
-long process_status(const std::string &key) {
-    std::ifstream status("/proc/self/status");
-    std::string word;
-    while (status >> word && word != key) {
-    }
-    long value = 0;
-    status >> value;
-    return value;
-}
-
-double cpu_seconds() {
-    timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
 
 struct Run {
     std::string streamed;
@@ -75,22 +60,8 @@ int many_streams(const lb_client_t *client, size_t count) {
     }
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
     std::printf("%zu paced streams: %zu right in %.1f s, at most %ld threads, peak memory %ld MB\n", count, right,
-                took.count(), threads, process_status("VmHWM:") * 1024 / 1000000);
+                took.count(), threads, peak_megabytes());
     return right == count ? 0 : 1;
-}
-
-template <class Converse>
-double median_cpu_per_event(const char *name, Converse converse) {
-    std::vector<double> nanoseconds;
-    size_t events = 0;
-    for (int run = 0; run < 5; run++) {
-        const double before = cpu_seconds();
-        events = converse();
-        nanoseconds.push_back((cpu_seconds() - before) * 1e9 / static_cast<double>(events));
-    }
-    std::sort(nanoseconds.begin(), nanoseconds.end());
-    std::printf("%-22s %zu events, %.0f ns of CPU each\n", name, events, nanoseconds[2]);
-    return nanoseconds[2];
 }
 
 int bulk_stream(const lb_client_t *client) {

@@ -115,7 +115,8 @@ public:
     }
 
     /// Has `get_key` give the key before each request, on a library thread. It is told whether the service has
-    /// just refused the last key. No key, or an exception, fails the run with the cause `Auth`.
+    /// just refused the last key. No key, or an exception, fails the run with the cause `Auth`. One that is running
+    /// outlives its stream, so it should own what it uses.
     Provider &set_key_callback(std::function<std::optional<std::string>(bool was_refused)> get_key) {
         struct KeySource {
             decltype(get_key) get;

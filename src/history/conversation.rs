@@ -168,17 +168,24 @@ impl Entry {
 
     /// Adds to the text that the message ends in, if it does.
     pub fn append_text(&mut self, more: &Text) {
-        match self.parts.last_mut() {
+        match self.open_parts().find(|part| matches!(part, Part::Text(_))) {
             Some(Part::Text(text)) => text.append(more),
             _ => self.parts.push(Part::Text(more.clone())),
         }
     }
 
     pub fn append_reasoning(&mut self, more: &Text) {
-        match self.parts.last_mut() {
+        match self.open_parts().find(|part| matches!(part, Part::Reasoning(_))) {
             Some(Part::Reasoning(text)) => text.append(more),
             _ => self.parts.push(Part::Reasoning(more.clone())),
         }
+    }
+
+    /// Text and reasoning that take turns without end would make more parts than a saved history may have.
+    fn open_parts(&mut self) -> std::iter::Take<std::iter::Rev<std::slice::IterMut<'_, Part>>> {
+        const MANY_PARTS: usize = 4096;
+        let count = if self.parts.len() < MANY_PARTS { 1 } else { 2 };
+        self.parts.iter_mut().rev().take(count)
     }
 
     pub fn add_call(&mut self, request: ToolCall, ids: &mut Arc<CallIds>) {
@@ -220,7 +227,7 @@ impl Conversation {
         }
     }
 
-    /// Keeps the first `len` entries. If nothing would then be sent, the summary no longer stands for any.
+    /// Keeps the first `len` entries. If that cuts into those left out, the summary no longer stands for them.
     pub fn truncate(&mut self, len: usize) {
         self.entries.truncate(len);
         if len < self.left_out {

@@ -97,6 +97,9 @@ impl History {
         let text = not_blank(text.as_ref(), "the user's text")?;
         let old = self.conversation.entries.get(message_index).filter(|entry| entry.is_users()).cloned();
         let old = old.ok_or_else(|| Error::invalid_argument(format!("message {message_index} is not the user's")))?;
+        if let Some(Part::Foreign(name)) = old.parts.iter().find(|part| matches!(part, Part::Foreign(_))) {
+            return Err(Error::invalid_argument(format!("an edit would lose the message's `{name}`")));
+        }
         let place = old.parts.iter().position(|part| part.text().is_some()).unwrap_or(0);
         let mut parts: Vec<_> = old.parts.iter().filter(|part| part.text().is_none()).cloned().collect();
         parts.insert(place, Part::Text(text));
@@ -121,6 +124,9 @@ impl History {
         self.refuse_open_turn()?;
         let start = self.conversation.exchange_starts().next_back();
         self.drop_from(start.ok_or_else(|| Error::invalid_argument("the history is empty"))?);
+        if self.conversation.left_out == self.conversation.entries.len() {
+            self.leave_out_oldest(0, "");
+        }
         Ok(())
     }
 

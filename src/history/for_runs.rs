@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::options::ToolChoice;
+use super::options::{Setting, ToolChoice};
 use super::part::Part;
 use super::{History, ToolOutput};
 use crate::dialect::Dialect;
@@ -20,7 +20,10 @@ impl History {
     /// Whether the request offered the tool of this call. `tools_in_settings` is JSON that stood in for the history's own.
     pub(crate) fn has_offered(&self, offer: &ToolCallPayload, tools_in_settings: &str) -> bool {
         let (conversation, name) = (&self.conversation, &offer.call.name);
-        if conversation.options.tool_choice == ToolChoice::None {
+        let options = &conversation.options;
+        let is_forbidden =
+            options.tool_choice != ToolChoice::Named && conversation.tools.has(name) && !options.allows(name);
+        if options.tool_choice == ToolChoice::None || is_forbidden {
             return false;
         }
         let quoted = format!("\"{name}\"");
@@ -53,8 +56,10 @@ impl History {
 
     /// A model that must call a tool in every turn could never answer.
     pub(crate) fn stop_forcing_calls(&mut self) {
-        if matches!(self.conversation.options.tool_choice, ToolChoice::Required | ToolChoice::Named) {
-            _ = self.set_tool_choice(ToolChoice::Auto, "");
+        match self.conversation.options.tool_choice {
+            ToolChoice::Named => _ = self.set_tool_choice(ToolChoice::Auto, ""),
+            ToolChoice::Required => self.options_for(Setting::Tools).tool_choice = ToolChoice::Auto,
+            _ => {}
         }
     }
 
@@ -77,8 +82,8 @@ impl History {
 }
 
 impl ToolOutput {
-    /// Puts a note in the place of each file that the format cannot carry. The program has no say in what a
-    /// server's tool gives, and such a file would have every later request refused.
+    /// Puts a note in the place of each file that the format cannot carry. Such a file would have every
+    /// later request refused.
     pub(crate) fn fitted_to(mut self, dialect: Dialect) -> Self {
         for part in &mut self.parts {
             if let Part::File(file) = &*part

@@ -134,6 +134,7 @@ impl History {
         let schema = object_argument(schema_json, &format!("the schema of `{name}`"))?;
         let tool = Tool { name: name.into(), description: description.into(), schema, native: None };
         Arc::make_mut(&mut self.conversation.tools).add(tool);
+        self.conversation.options.allow_too(name.into());
         self.conversation.note_change(Setting::Tools);
         Ok(())
     }

@@ -124,6 +124,13 @@ impl Options {
         self.chosen_tools.is_empty() || self.chosen_tools.binary_search(tool).is_ok()
     }
 
+    /// A tool that the program adds is not among those that a request that was read had forbidden.
+    pub fn allow_too(&mut self, tool: Text) {
+        if self.tool_choice == ToolChoice::Auto && !self.allows(&tool) {
+            self.chosen_tools.insert(self.chosen_tools.partition_point(|name| *name < tool), tool);
+        }
+    }
+
     /// The tool of a named choice.
     pub fn chosen_tool(&self) -> &str {
         self.chosen_tools.first().map_or("", Text::as_str)
@@ -133,7 +140,7 @@ impl Options {
 /// Each option is written as it was set, and the service judges it. Where a format cannot carry
 /// one, [`request`](Self::request) refuses and names it.
 impl History {
-    fn options_for(&mut self, setting: Setting) -> &mut Options {
+    pub(super) fn options_for(&mut self, setting: Setting) -> &mut Options {
         self.conversation.note_change(setting);
         &mut self.conversation.options
     }

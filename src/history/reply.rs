@@ -21,6 +21,8 @@ use crate::json::surrogates;
 pub(super) struct ReplyFold {
     /// The turn that began and has not ended.
     pub open: Option<Entry>,
+    /// The last turn, if it ended as cancelled. Only `keep_partial` keeps it.
+    cancelled: Option<Entry>,
     /// What its thinking is bound to, whatever the program changes while it streams.
     basis: ThinkingBasis,
     /// The open turn, or else the next, has a hole.
@@ -114,6 +116,7 @@ impl ReplyFold {
     /// The open turn. Content whose `turn_start` was lost opens one too.
     fn turn(&mut self, conversation: &Conversation) -> &mut Entry {
         if self.open.is_none() {
+            self.cancelled = None;
             self.kept_last_turn = false;
             self.unanswered = HashMap::new();
             self.outcome = HistoryOutcome::Incomplete;
@@ -144,6 +147,7 @@ impl ReplyFold {
         }
         self.outcome = verdict.history_outcome();
         if !matches!(self.outcome, HistoryOutcome::Whole | HistoryOutcome::Stopped) {
+            self.cancelled = (verdict == Verdict::Cancelled).then_some(turn);
             return;
         }
         turn.origin.usage = (*end.usage).clone();
@@ -163,7 +167,7 @@ impl ReplyFold {
 
     /// Keeps the open turn's text, and those of its calls that have results. False if it has neither.
     pub fn keep_open_turn(&mut self, conversation: &mut Conversation) -> bool {
-        let Some(mut turn) = self.open.take() else { return false };
+        let Some(mut turn) = self.open.take().or(self.cancelled.take()) else { return false };
         let mut were_answered = turn.calls.iter().map(|call| call.result.is_some());
         turn.parts.retain(|part| match part {
             Part::Reasoning(_) => false,
@@ -198,7 +202,7 @@ impl ReplyFold {
             conversation.remove_last_turn();
         }
         self.kept_last_turn = false;
-        self.open = None;
+        (self.open, self.cancelled) = (None, None);
         self.lost_frame = false;
         self.outcome = HistoryOutcome::Failed;
     }

@@ -11,8 +11,8 @@ use super::file::MessageFile;
 use super::part::{Part, ToolOutput};
 use super::reply::mended;
 use crate::error::{Error, ErrorKind};
-use crate::event::{InputRequiredPayload, ToolCall};
-use crate::field::{Json, Text};
+use crate::event::{InputOption, InputRequiredPayload, ToolCall, ToolDetails};
+use crate::field::{Json, List, Text};
 use crate::json::is_default;
 use crate::json::items::ItemBudget;
 use crate::json::value::{Object, Value};
@@ -72,7 +72,7 @@ fn read_conversation(saved: &Object) -> Result<Conversation, Error> {
 
 /// Each of the form's own lists comes under the limit on items. JSON that is kept as text does not.
 fn check_items(json: &str, depth: usize) -> Result<(), Error> {
-    const NESTED: [&str; 11] = [
+    const NESTED: [&str; 14] = [
         "tools",
         "provider_tools",
         "entries",
@@ -84,8 +84,11 @@ fn check_items(json: &str, depth: usize) -> Result<(), Error> {
         "options",
         "stop_sequences",
         "source",
+        "details",
+        "locations",
+        "diffs",
     ];
-    const LEVELS: usize = 6;
+    const LEVELS: usize = 7;
     let budget = ItemBudget::for_document(json);
     if json.starts_with('[') && depth < LEVELS {
         return Value::items_of_valid(json, &budget)?.into_iter().try_for_each(|item| check_items(item, depth + 1));
@@ -267,6 +270,14 @@ pub(super) struct SavedQuestion {
     input: Json,
     #[serde(default)]
     data: Json,
+    #[serde(default, skip_serializing_if = "is_default")]
+    options: List<Box<InputOption>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    multi_select: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    tool_use_id: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    details: Option<Box<ToolDetails>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     answer: Option<SavedAnswer>,
 }
@@ -278,18 +289,50 @@ struct SavedAnswer {
 }
 
 impl From<SavedQuestion> for KeptQuestion {
-    fn from(SavedQuestion { id, message, tool_name, input, data, answer }: SavedQuestion) -> Self {
-        let request =
-            InputRequiredPayload { id, message, tool_name, input_json: input, data_json: data, ..Default::default() };
+    fn from(saved: SavedQuestion) -> Self {
+        let SavedQuestion { id, message, tool_name, input, data, options, multi_select, tool_use_id, details, answer } =
+            saved;
+        let request = InputRequiredPayload {
+            id,
+            message,
+            tool_name,
+            input_json: input,
+            data_json: data,
+            options,
+            multi_select,
+            tool_use_id,
+            details,
+        };
         Self { request: Arc::new(request), answer: answer.map(|answer| answer.payload) }
     }
 }
 
 impl From<KeptQuestion> for SavedQuestion {
     fn from(question: KeptQuestion) -> Self {
-        let InputRequiredPayload { id, message, tool_name, input_json, data_json, .. } = (*question.request).clone();
+        let InputRequiredPayload {
+            id,
+            message,
+            tool_name,
+            input_json,
+            data_json,
+            options,
+            multi_select,
+            tool_use_id,
+            details,
+        } = (*question.request).clone();
         let answer = question.answer.map(|payload| SavedAnswer { payload });
-        Self { id, message, tool_name, input: input_json, data: data_json, answer }
+        Self {
+            id,
+            message,
+            tool_name,
+            input: input_json,
+            data: data_json,
+            options,
+            multi_select,
+            tool_use_id,
+            details,
+            answer,
+        }
     }
 }
 

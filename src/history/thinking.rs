@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::conversation::Conversation;
+use super::options::Setting;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +45,11 @@ impl Conversation {
             [&tool.name, &tool.description, tool.schema.text()].into_iter().for_each(|text| add(text));
         }
         self.provider_tools.iter().for_each(|tool| add(&tool.json));
+        // Tools that are written anew have the provider's own last, which may not be the order that was read.
+        let are_written_anew = self.source.as_ref().is_some_and(|source| source.changed.contains(&Setting::Tools));
+        if are_written_anew && !self.provider_tools.is_empty() {
+            add("anew");
+        }
         hasher.update(&self.entries.get(self.left_out).map_or(0, |first| first.serial).to_le_bytes());
         hasher.finalize()
     }

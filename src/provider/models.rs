@@ -79,7 +79,9 @@ impl Provider {
         let list =
             first_of(&body, &["data", "models", "publisherModels", "modelSummaries", "inferenceProfileSummaries"]);
         // Google leaves an empty list out, and Ollama sends null.
-        if !list.is_list() && !matches!(self.service.dialect, Dialect::Gemini | Dialect::Ollama) {
+        let is_empty = matches!(self.service.dialect, Dialect::Gemini | Dialect::Ollama)
+            && body.members().all(|(key, _)| matches!(key, "models" | "nextPageToken"));
+        if !list.is_list() && !is_empty {
             return Err(Error::new(ErrorKind::WrongFormat, "the reply has no list of models"));
         }
         let listed = list.objects()?;

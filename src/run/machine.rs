@@ -12,7 +12,7 @@ use super::outbox::{Failure, Outbox};
 use super::rules::RunRules;
 use crate::decoder::Next;
 use crate::dialect::Dialect;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentEvent, Decoded, ErrorCause, OtherPayload, RunResult, StopReason, TURN_RESTARTED, ToolCall, TurnEndPayload,
     TurnStartPayload, Usage, Verdict,
@@ -33,6 +33,8 @@ pub(crate) struct Run {
     rules: RunRules,
     original: History,
     history: History,
+    /// What a cancel keeps of a turn that has failed, until the program has pulled the error.
+    history_at_cancel: Option<History>,
     outbox: Outbox,
     phase: Phase,
     turn: Turn,
@@ -101,6 +103,7 @@ impl Run {
             rules,
             original: history.clone(),
             history: history.clone(),
+            history_at_cancel: None,
             outbox: Outbox::default(),
             phase: Phase::BetweenTurns,
             turn: Turn::default(),
@@ -149,6 +152,8 @@ impl Run {
     /// The request could not be sent, or got no reply.
     pub fn fail_to_ask(&mut self, error: Error) {
         if matches!(self.phase, Phase::Sent) {
+            // No service has refused a key, so there is none to renew.
+            self.turn.has_renewed_key |= error.kind() == ErrorKind::SignIn;
             self.fail_try(error.into(), None);
         }
     }
@@ -215,10 +220,14 @@ impl Run {
     }
 
     pub fn finish_own_call(&mut self, id: &str, output: ToolOutput) {
-        self.calls.finish_own(id, output, &mut self.history, &mut self.outbox);
+        self.calls.finish_own(id, output.fitted_to(self.dialect), &mut self.history, &mut self.outbox);
     }
 
     pub fn steer(&mut self, id: &str, steering: Steering) -> Result<(), Error> {
+        let steering = match steering {
+            Steering::Output(output) => Steering::Output(output.fitted_to(self.dialect)),
+            answer => answer,
+        };
         self.calls.steer(id, steering, &mut self.history, &mut self.outbox)
     }
 
@@ -239,6 +248,10 @@ impl Run {
 
     pub fn cancel(&mut self) {
         self.stop_at_once();
+        if let Some(history) = self.history_at_cancel.take().filter(|_| !self.outbox.is_done()) {
+            self.history = history;
+            self.history.keep_partial();
+        }
         self.outbox.cancel(self.result(StopReason::Cancelled));
     }
 
@@ -395,11 +408,13 @@ impl Run {
     }
 
     fn fail_try(&mut self, failure: Failure, should_retry: Option<bool>) {
+        let with_turn = self.history.clone();
         self.history.finish();
         (self.turn.held, self.turn.num_held_calls) = Default::default();
         let may_repeat = !self.turn.has_shown || self.rules.restarts_turns;
         let error = &failure.event;
         let Some(wait) = may_repeat.then(|| self.prepare_retry(&failure, should_retry)).flatten() else {
+            self.history_at_cancel = Some(with_turn);
             return self.fail(failure);
         };
         if mem::take(&mut self.turn.has_shown) {

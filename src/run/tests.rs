@@ -140,6 +140,14 @@ fn a_cancel_after_any_event_keeps_what_was_pulled() {
 }
 
 #[test]
+fn a_cancel_keeps_what_was_pulled_of_a_turn_that_was_about_to_fail() {
+    for (pulled, ending) in [(2, Ok(StopReason::Cancelled)), (3, Err(ErrorCause::Network))] {
+        let played = Played::until(&question(), RunRules::default(), &[half_answer()], pulled);
+        assert_eq!((played.ending(), played.run.history().to_json().contains("A share")), (ending, ending.is_ok()));
+    }
+}
+
+#[test]
 fn waits_double_and_a_services_own_word_counts() {
     let waits = |replies: &[Reply]| Played::new(RunRules::default(), replies).waits;
     assert_eq!(waits(&[BUSY]), [0, 500, 1000]);

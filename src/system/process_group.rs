@@ -1,4 +1,4 @@
-//! A child and all that it starts, on Unix: a process group of its own.
+//! A child and all that it starts, on Unix: a session, and so a process group, of its own.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -18,7 +18,11 @@ impl ProcessTree {
         unsafe {
             let limit = Some(libc::sysconf(libc::_SC_OPEN_MAX)).filter(|&limit| limit > 0);
             let descriptors = limit.unwrap_or(MOST_DESCRIPTORS).min(MOST_DESCRIPTORS) as libc::c_int;
-            command.process_group(0).pre_exec(move || {
+            command.pre_exec(move || {
+                // A mere group would share the host's terminal, and be stopped for good if it read from that.
+                if libc::setsid() < 0 {
+                    return Err(io::Error::last_os_error());
+                }
                 close_at_exec(descriptors);
                 reset_signals();
                 Ok(())

@@ -12,9 +12,13 @@ fn result(id: u32, mut result: Value) -> Value {
 
 /// A server of the new era, whose tool gives this content.
 fn server_giving(content: Value) -> Mock {
+    server_of("get_quote", &result(2, json!({"content": content})).to_string())
+}
+
+fn server_of(tool: &str, response: &str) -> Mock {
     let found = json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}, "ttlMs": 0, "cacheScope": "private"});
-    let tools = json!({"tools": [{"name": "get_quote", "inputSchema": {"type": "object"}}]});
-    let answer = format!("data: {}\n\n", result(2, json!({"content": content})));
+    let tools = json!({"tools": [{"name": tool, "inputSchema": {"type": "object"}}]});
+    let answer = format!("data: {response}\n\n");
     Mock::new([Reply::json(200, result(0, found)), Reply::json(200, result(1, tools)), Reply::stream(answer)])
 }
 
@@ -54,8 +58,37 @@ fn a_server_that_fails_fails_the_run_and_shows_no_key() {
         [(Reply::json(401, json!({"error": "bad key-in-the-query"})), "auth"), (Reply::nothing(), "network")]
     {
         let mock = Mock::new([reply]);
-        let (pulled, model) = run_with(&McpServer::at_url(&format!("{}/mcp?key=key-in-the-query", mock.url)).unwrap());
+        let (pulled, model) =
+            run_with(&McpServer::at_url(&format!("{}/key-in-the-path/mcp?key=key-in-the-query==", mock.url)).unwrap());
         assert!(pulled.last()["cause"] == cause && model.requests().is_empty(), "{}", pulled.last());
-        assert!(!pulled.last().to_string().contains("key-in-the-query"));
+        assert!(!pulled.last().to_string().contains("key-in-the-"), "{}", pulled.last());
+    }
+}
+
+#[test]
+fn allowing_a_tool_does_not_allow_another_servers_of_the_same_name() {
+    let servers = [(); 2].map(|()| server_of("fs.write", &result(2, json!({"content": []})).to_string()));
+    let call = json!({"function": {"name": "fs_write_2", "arguments": {"n": 1}}});
+    let model = Mock::new([Reply::stream(json!({"message": {"tool_calls": [call]}, "done": true}).to_string())]);
+    let mut agent = agent_at(&model.url);
+    for mock in &servers {
+        let server = McpServer::at_url(&mock.url).unwrap();
+        server.set_proxy("").unwrap();
+        agent.settings.add_mcp(&server, ToolPolicy::Ask).set_tool_policy("fs.write", ToolPolicy::Allow);
+    }
+    let kinds: Vec<_> = agent.ask("One?").take(3).map(|it| it.event.kind().name()).collect();
+    assert_eq!(kinds, ["turn_start", "turn_end", "input_required"]);
+}
+
+#[test]
+fn half_a_character_is_mended_and_a_rounded_number_is_named() {
+    for (member, expected) in [
+        (r#""content":[{"type":"text","text":"cut \ud83d"}]"#, "cut \u{FFFD}"),
+        (r#""content":[],"structuredContent":{"id":123456789012345678901}"#, "rounded"),
+    ] {
+        let answer = format!(r#"{{"jsonrpc":"2.0","id":2,"result":{{"resultType":"complete",{member}}}}}"#);
+        let mock = server_of("get_quote", &answer);
+        let (_, model) = run_with(&McpServer::at_url(&mock.url).unwrap());
+        assert!(model.requests()[1].body.contains(expected), "{}", model.requests()[1].body);
     }
 }

@@ -1,5 +1,8 @@
 //! Runs on a provider. The loop's own rules are tested without a network, in `src/run/tests.rs`.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
 use lbstream::client::*;
 use lbstream::*;
 use serde_json::{Value, json};
@@ -92,7 +95,7 @@ fn a_silent_server_is_left_at_a_cancel_or_a_limit() {
     run.cancel();
     assert_eq!(stop_reason(&Pulled::all(&run)), "cancelled");
     drop(run);
-    agent.settings.set_time_limit(std::time::Duration::from_millis(30));
+    agent.settings.set_time_limit(Duration::from_millis(30));
     assert_eq!(stop_reason(&Pulled::all(&agent.ask("Two?"))), "limit");
 }
 
@@ -168,4 +171,56 @@ fn models_are_listed_through_all_pages() {
     let pages = [json!({"models": [{"name": "models/a"}], "nextPageToken": "x&y"}), json!({})];
     assert_eq!(list(Dialect::Gemini, pages), (Ok("a".into()), "models?pageSize=1000&pageToken=x%26y".into()));
     assert!(list(Dialect::Anthropic, [first.clone(), first]).0.is_err(), "a list that never ends");
+}
+
+#[test]
+fn an_error_with_the_status_200_is_no_empty_list_of_models() {
+    let mock = Mock::new([Reply::json(200, json!({"error": "Unexpected endpoint"}))]);
+    assert!(agent_at(&mock.url).client.models().wait().is_err());
+}
+
+#[test]
+fn a_file_that_the_model_cannot_take_leaves_the_chat_usable() {
+    let mock = tool_loop();
+    let mut agent = agent_at(&mock.url);
+    agent.add_tool("get_quote", "", "", |_| {
+        let mut output = ToolOutput::new(false);
+        output.add_file("audio/wav", b"RIFF", "").unwrap();
+        output
+    });
+    assert!(Pulled::all(&agent.ask("One?")).is_whole && mock.requests()[1].body.contains("was left out"));
+}
+
+#[test]
+fn reading_the_history_does_not_put_off_the_timeout() {
+    let mock = Mock::new([Reply::stream("").then_hang()]);
+    let mut agent = agent_at(&mock.url);
+    agent.client.set_timeout(Timeout::Silence, Duration::from_millis(300));
+    agent.settings.set_retries(0).set_time_limit(Duration::from_secs(30));
+    let run = agent.ask("One?");
+    while matches!(run.next_event(Duration::from_millis(5)), Next::NeedInput) {
+        run.history().unwrap();
+    }
+    assert_eq!(run.error().map(|error| error.kind()), Some(ErrorKind::Timeout));
+}
+
+#[test]
+fn a_keys_callback_that_blocks_holds_up_no_cancel_and_one_without_a_key_is_asked_once() {
+    let mock = tool_loop();
+    let mut agent = agent_at(&mock.url);
+    let ((began, has_begun), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
+    agent.client.set_key_callback(move |was_refused| {
+        began.send(was_refused).unwrap();
+        _ = released.recv();
+        None
+    });
+    let run = agent.ask("One?");
+    has_begun.recv().unwrap();
+    let (wake, woken) = mpsc::channel();
+    run.set_waker(move || _ = wake.send(()));
+    run.cancel();
+    woken.recv_timeout(Duration::from_secs(30)).unwrap();
+    drop((run, release));
+    assert_eq!(Pulled::all(&agent.ask("Two?")).last()["cause"], "auth");
+    assert_eq!(has_begun.try_iter().collect::<Vec<_>>(), [false]);
 }

@@ -53,7 +53,7 @@ static std::string inheritance(int hosts_descriptor) {
     sigprocmask(SIG_BLOCK, nullptr, &mask);
     sigaction(SIGCHLD, nullptr, &action);
     const bool is_clean = !sigismember(&mask, SIGUSR1) && !sigismember(&mask, SIGTERM) && action.sa_handler == SIG_DFL;
-    return is_clean && fcntl(hosts_descriptor, F_GETFD) < 0 ? "clean" : "inherited";
+    return is_clean && getsid(0) == getpid() && fcntl(hosts_descriptor, F_GETFD) < 0 ? "clean" : "inherited";
 }
 
 // The child holds the write end of a FIFO for as long as it lives.
@@ -75,6 +75,7 @@ static void take_prompt(const std::string &id, const JsonDocument &message) {
         exit(3);
     } else if (is("wait")) {
         say("waiting");
+        if (is("wait after an error")) respond("null", "error", R"({"code":-32700,"message":"Parse error"})");
         next_line();
         say("too late");
         return respond(id, "result", R"({"stopReason":"cancelled"})");

@@ -5,6 +5,7 @@
 
 #ifndef _WIN32
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -55,6 +56,8 @@ static void a_cancelled_prompt_shows_nothing_in_the_next() {
     }
     const Seen next(agent.prompt("echo"));
     CHECK(next.is_whole() && !has(next.text, "too late"));
+    CHECK(has(Seen(agent.prompt("wait after an error")).error, "Parse error"));
+    CHECK(!has(Seen(agent.prompt("echo")).text, "too late"));
 }
 
 static void a_session_is_loaded_and_takes_files() {
@@ -121,10 +124,28 @@ static void nothing_is_inherited_or_left_behind(void (*on_child)(int), const Wor
     CHECK(fcntl(held, F_SETFL, 0) == 0 && read(held, &byte, 1) == 0);
     CHECK(close(held) == 0 && close(stray) == 0 && unlink(fifo.c_str()) == 0);
 }
+
+// It forks, so it must come before any other use of the client.
+static void a_host_that_exits_takes_its_programs_along() {
+    const std::string fifo = "/tmp/lbstream-test-" + std::to_string(getpid());
+    CHECK(mkfifo(fifo.c_str(), 0600) == 0);
+    const int held = open(fifo.c_str(), O_RDONLY | O_NONBLOCK);
+    if (fork() == 0) {
+        static AcpAgent *never_freed = new AcpAgent(AcpAgent::start(peer({"acp", "stays"})));
+        exit(Seen(never_freed->prompt("fork " + fifo)).is_whole() ? 0 : 1);
+    }
+    int status;
+    CHECK(wait(&status) > 0 && status == 0);
+    pollfd watched = {held, POLLIN, 0};
+    CHECK(poll(&watched, 1, 60000) == 1 && close(held) == 0 && unlink(fifo.c_str()) == 0);
+}
 #endif
 
 int main(int argc, char **argv) {
     peer_command.assign(argv + 1, argv + argc);
+#ifndef _WIN32
+    a_host_that_exits_takes_its_programs_along();
+#endif
     a_question_is_answered_once_and_never_for_always();
     a_cancelled_prompt_shows_nothing_in_the_next();
     a_session_is_loaded_and_takes_files();

@@ -124,3 +124,29 @@ fn an_acp_error_fails_the_run_unless_it_is_of_a_later_request() {
     assert_eq!(with_error(3).one("error")["cause"], "auth");
     assert!(with_error(4).all("error").is_empty() && !with_error(4).whole);
 }
+
+#[test]
+fn a_last_line_that_comes_twice_makes_no_second_run() {
+    for dialect in CODING_AGENTS {
+        let text = sample_of(dialect);
+        let repeated = format!("{text}{}\n", text.lines().last().unwrap());
+        assert_eq!(decode::<AgentEvent>(dialect, repeated).json(), decode::<AgentEvent>(dialect, text).json());
+    }
+}
+
+#[test]
+fn a_message_of_claude_code_that_contradicts_its_deltas_fails_the_run() {
+    let streamed = |event| json!({"type": "stream_event", "event": event});
+    let delta = |text| streamed(crate::wire::anthropic_delta(0, json!({"type": "text_delta", "text": text})));
+    for (whole, expected) in [("Do sell.", "end_turn"), ("Do sell. Now.", "end_turn"), ("Do not sell.", "error")] {
+        let frames = [
+            streamed(json!({"type": "message_start", "message": {"id": "m"}})),
+            streamed(json!({"type": "content_block_start", "index": 0, "content_block": {"type": "text"}})),
+            delta("Do "),
+            delta("sell."),
+            json!({"type": "assistant", "message": {"id": "m", "content": [{"type": "text", "text": whole}]}}),
+            json!({"type": "result", "subtype": "success"}),
+        ];
+        assert_eq!(ending(&read(ClaudeCode, &frames)), expected, "{whole}");
+    }
+}

@@ -31,6 +31,11 @@ fn a_finish_reason_does_not_end_the_run_and_the_last_one_wins() {
 }
 
 #[test]
+fn a_bare_stop_does_not_undo_a_reason_that_means_no_whole_answer() {
+    assert_eq!(reply(&[]).say(&["Half"]).stop("SAFETY").end().read().stop_reason(), "refusal");
+}
+
+#[test]
 fn a_cut_frame_after_the_finish_reason_is_no_whole_run() {
     for cut in ["da", "data: ", r#"data: {"candidates":[{"con"#] {
         let bytes = [reply(&[]).say(&["One "]).end().bytes(), cut.into()].concat();

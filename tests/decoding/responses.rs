@@ -229,3 +229,12 @@ fn a_done_event_without_an_item_adds_nothing_to_the_message() {
     let run = reply(&[done(0, &message("a")), done(1, &Value::Null), completed(json!([]))]).read();
     assert_eq!(run.one("turn_end")["message"], json!([message("a")]));
 }
+
+#[test]
+fn done_calls_that_share_an_index_are_two_only_if_they_differ_in_more_than_their_ids() {
+    for (arguments, calls) in [(r#"{"n":1}"#, 1), (r#"{"n":2}"#, 2)] {
+        let (first, second) = (function_call("a", r#"{"n":1}"#), function_call("b", arguments));
+        let run = reply(&[done(0, &first), done(0, &second), completed(json!([]))]).read();
+        assert_eq!(run.all("tool_call").len(), calls);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod chat;
 mod files;
+mod going_on;
 mod ids;
 mod imports;
 mod lookups;

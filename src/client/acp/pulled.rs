@@ -33,11 +33,15 @@ async fn pass_on(
     outlet: Arc<Outlet<Pulled>>,
     handle: CancelHandle,
 ) -> Result<(), Error> {
-    while let Some(outcome) = events.recv().await {
-        outlet.change(&handle, |pulled| pulled.take(outcome));
-        while outlet.look(|pulled| pulled.is_held_up) {
-            outlet.until_needed().await;
-            outlet.change(&handle, |pulled| pulled.is_held_up &= !pulled.needs_task());
+    loop {
+        let is_held_up = outlet.look(|pulled| pulled.is_held_up);
+        tokio::select! {
+            outcome = events.recv(), if !is_held_up => match outcome {
+                Some(outcome) => outlet.change(&handle, |pulled| pulled.take(outcome)),
+                None => break,
+            },
+            // This also tells the one who pulls of an answer that another thread gave.
+            () = outlet.until_needed() => outlet.change(&handle, |pulled| pulled.is_held_up &= !pulled.needs_task()),
         }
     }
     outlet.look(Pulled::error).map_or(Ok(()), Err)

@@ -38,13 +38,24 @@ pub(super) struct Session {
     last_id: i64,
     /// Whether the last request waits for its response. No other is sent until that has come.
     is_waiting: bool,
+    /// The agent has begun to work on that request, so an error without an id is not its response.
+    has_begun: bool,
     capabilities: Option<Json>,
     id: Option<Text>,
 }
 
 impl Session {
     pub fn new(pipe: Pipe, lines: Lines, folder: &str) -> Self {
-        Self { pipe, lines, folder: folder.into(), last_id: 0, is_waiting: false, capabilities: None, id: None }
+        Self {
+            pipe,
+            lines,
+            folder: folder.into(),
+            last_id: 0,
+            is_waiting: false,
+            has_begun: false,
+            capabilities: None,
+            id: None,
+        }
     }
 
     pub async fn serve(mut self, mut prompts: mpsc::UnboundedReceiver<Prompt>) {
@@ -173,8 +184,8 @@ impl Session {
                 Message::Question(id) => question = Some(id),
                 Message::OtherRequest(id) => self.pipe.send(message::unknown_method(&id)),
                 Message::Response(id, _) if self.take_response(id) => {}
-                Message::Response(..) => continue,
-                Message::Notice => {}
+                Message::Response(Some(_), _) => continue,
+                Message::Response(None, _) | Message::Notice => {}
             }
             let events = decode(&mut decoder, &line);
             if let Some(id) = question.filter(|id| !opens_question(&events, id, &prompt.questions)) {
@@ -185,6 +196,7 @@ impl Session {
                 if let AgentEvent::Error(event) = decoded.event {
                     return Err(Box::new(Failure { event, raw_json: decoded.raw_json, error: None }));
                 }
+                self.has_begun |= matches!(decoded.event, AgentEvent::TurnStart(_));
                 let is_last = decoded.ends_run;
                 if prompt.events.send(Ok(decoded)).await.is_err() || is_last {
                     return Ok(());
@@ -197,7 +209,7 @@ impl Session {
     fn request(&mut self, method: &str, params: ObjectWriter) {
         log::info!("{}: {method}", self.pipe.name());
         self.last_id += 1;
-        self.is_waiting = true;
+        (self.is_waiting, self.has_begun) = (true, false);
         self.pipe.send(message::request(Some(self.last_id), method, params));
     }
 
@@ -211,7 +223,7 @@ impl Session {
 
     /// Whether this response is the one that is awaited.
     fn take_response(&mut self, id: Option<i64>) -> bool {
-        let is_awaited = self.is_waiting && id.is_none_or(|id| id == self.last_id);
+        let is_awaited = self.is_waiting && id.map_or(!self.has_begun, |id| id == self.last_id);
         self.is_waiting &= !is_awaited;
         is_awaited
     }

@@ -74,7 +74,7 @@ impl CancelHandle {
     pub fn cancel(&self) {
         self.0.is_cancelled.store(true, Ordering::SeqCst);
         if !process::is_forked() {
-            self.0.on_cancel.notify_one();
+            self.0.on_cancel.notify_waiters();
         }
     }
 
@@ -86,8 +86,12 @@ impl CancelHandle {
         self.0.is_cancelled.load(Ordering::SeqCst)
     }
 
-    pub(super) async fn until_cancelled(&self) {
-        self.0.on_cancel.notified().await;
+    pub(crate) async fn until_cancelled(&self) {
+        // It is made before the check, so that it hears of a cancel that comes between the two.
+        let cancelled = self.0.on_cancel.notified();
+        if !self.is_cancelled() {
+            cancelled.await;
+        }
     }
 
     pub(crate) fn is_in_own_callback(&self) -> bool {

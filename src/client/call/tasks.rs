@@ -86,7 +86,7 @@ impl Drop for Task {
 
 /// Cancels every call of every client, and waits until their callbacks have returned.
 ///
-/// After `Ok`, no library thread runs a callback again, and new calls fail at once until [`restart`]. If a callback
+/// After `Ok`, no callback of those calls runs again, and new calls fail at once until [`restart`]. If a callback
 /// is still running after `timeout`, the error is a [`Timeout`](ErrorKind::Timeout), and you may
 /// call it again. From inside a callback it is refused.
 pub fn shutdown(timeout: Duration) -> Result<(), Error> {

@@ -30,7 +30,7 @@ pub(crate) async fn send(
     asker: impl std::fmt::Display,
 ) -> Result<HttpReply, Failure> {
     let url = request.url();
-    log::info!("{asker}: {} {}{}", request.method(), url.origin().ascii_serialization(), url.path());
+    log::info!("{asker}: {} {}{}", request.method(), url.origin().ascii_serialization(), secrets.hide(url.path()));
     let mut recorded = recording.map(|recording| Box::new(recording.begin(&request, &secrets)));
     match http.execute(request).await {
         Ok(response) => {

@@ -98,8 +98,7 @@ impl HttpReply {
     }
 
     pub async fn next_piece_within(&mut self, patience: Duration) -> Piece {
-        let silence = || Error::new(ErrorKind::Timeout, format!("the stream was silent for {patience:?}"));
-        tokio::time::timeout(patience, self.next_piece()).await.unwrap_or_else(|_| Piece::Stopped(silence()))
+        tokio::time::timeout(patience, self.next_piece()).await.unwrap_or_else(|_| Piece::Stopped(silence(patience)))
     }
 
     pub async fn read_body(&mut self, limit: usize) -> Result<Vec<u8>, Error> {
@@ -122,6 +121,10 @@ impl HttpReply {
 pub(crate) fn is_outage(error: &Error) -> bool {
     let is_unreached = matches!(error.kind(), ErrorKind::Network | ErrorKind::Timeout | ErrorKind::WrongFormat);
     is_unreached || matches!(error.http_status(), 300..400 | 408 | 500..)
+}
+
+pub(crate) fn silence(time: Duration) -> Error {
+    Error::new(ErrorKind::Timeout, format!("the stream was silent for {time:?}"))
 }
 
 pub(crate) fn network_error(cause: reqwest::Error) -> Error {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
@@ -20,6 +20,7 @@ use crate::client::http::reply::{HttpReply, Piece, network_error};
 use crate::client::http::timeouts::{Timeout, Timeouts};
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::{Error, ErrorKind, excerpt};
+use crate::json::surrogates;
 use crate::secrets::Secrets;
 
 const SESSION_HEADER: &str = "mcp-session-id";
@@ -68,11 +69,12 @@ impl Endpoint {
         Ok(())
     }
 
-    /// The last word of each header, which follows a scheme such as `Bearer`, and the values in the query.
+    /// The last word of each header, which follows a scheme such as `Bearer`, and each part of the path and the query.
     pub fn secrets(&self) -> Secrets {
         let in_headers = self.headers.values().filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
-        let in_query = self.url.query().unwrap_or_default().split('&').filter_map(|pair| pair.rsplit('=').next());
-        Secrets::new(in_headers.chain(in_query))
+        let pairs = self.url.query().unwrap_or_default().split('&');
+        let in_query = pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
+        Secrets::new(in_headers.chain(in_query).chain(self.url.path().split('/')))
     }
 
     pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, Error> {
@@ -134,15 +136,16 @@ impl StreamableHttpClient for Client {
         }
         let body = reply.read_body(DEFAULT_LIMIT).await.map_err(Failure::Client)?;
         let is_bad_request = status.is_client_error() && !matches!(status.as_u16(), 401 | 403 | 429);
-        let error = match serde_json::from_slice::<ServerJsonRpcMessage>(&body) {
-            Ok(JsonRpcMessage::Error(refused)) if status.is_success() || is_bad_request => refused.error,
-            Ok(answer) if status.is_success() => return Ok(StreamableHttpPostResponse::Json(answer, session)),
-            // A server of the old era may refuse the new era's first request in any way.
-            _ if is_bad_request && matches!(request.request, ClientRequest::DiscoverRequest(_)) => {
-                ErrorData::invalid_request(status.to_string(), None)
-            }
-            _ => return Err(refusal(&reply, &body)),
-        };
+        let error =
+            match serde_json::from_str::<ServerJsonRpcMessage>(&surrogates::mend(&String::from_utf8_lossy(&body))) {
+                Ok(JsonRpcMessage::Error(refused)) if status.is_success() || is_bad_request => refused.error,
+                Ok(answer) if status.is_success() => return Ok(StreamableHttpPostResponse::Json(answer, session)),
+                // A server of the old era may refuse the new era's first request in any way.
+                _ if is_bad_request && matches!(request.request, ClientRequest::DiscoverRequest(_)) => {
+                    ErrorData::invalid_request(status.to_string(), None)
+                }
+                _ => return Err(refusal(&reply, &body)),
+            };
         // Servers leave out or make up the id of a request that they refuse.
         Ok(StreamableHttpPostResponse::Json(JsonRpcMessage::error(error, Some(request.id)), None))
     }
@@ -191,5 +194,6 @@ fn events_of(reply: HttpReply) -> Events {
         let is_in_limit = unfinished.fetch_add(bytes.len(), Ordering::Relaxed) <= DEFAULT_LIMIT;
         is_in_limit.then_some((Ok::<_, Error>(bytes), (reply, unfinished)))
     });
-    SseStream::from_bytes_stream(pieces).inspect(move |_| unfinished.store(0, Ordering::Relaxed)).boxed()
+    let events = SseStream::from_bytes_stream(pieces).inspect(move |_| unfinished.store(0, Ordering::Relaxed));
+    events.map_ok(|event| Sse { data: event.data.map(|data| surrogates::mend(&data).into()), ..event }).boxed()
 }

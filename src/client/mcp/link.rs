@@ -134,7 +134,11 @@ impl ToolServer for Link {
                     "The tool asked for more input or more time, which this host cannot give.",
                     true,
                 ),
-                Err(error) => ToolOutput::of_text(format!("The call failed: {}", error.message()), true),
+                // A model that hears only "failed" tends to call again.
+                Err(error) => ToolOutput::of_text(
+                    format!("The call gave no result, and may or may not have taken effect: {}", error.message()),
+                    true,
+                ),
             }
         })
     }

@@ -32,6 +32,9 @@ pub(super) fn output_of(result: CallToolResult) -> ToolOutput {
     let mut output = ToolOutput::new(result.is_error == Some(true));
     if let Some(structured) = result.structured_content.filter(|_| result.content.is_empty()) {
         output.add_text(structured.to_string());
+        if has_rounded_number(&structured) {
+            output.add_text("[Numbers of this size may have been rounded.]");
+        }
     }
     for block in result.content {
         match block {

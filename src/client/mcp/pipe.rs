@@ -11,6 +11,7 @@ use rmcp::transport::Transport;
 
 use crate::client::program::{Lines, Pipe};
 use crate::error::{Error, ErrorKind};
+use crate::json::surrogates;
 use crate::json::write::ObjectWriter;
 
 pub(super) struct PipeTransport {
@@ -77,11 +78,12 @@ impl Transport<RoleClient> for PipeTransport {
 
 /// `None` for an object that is no response, such as a line of the server's own log.
 fn message_in(line: &str) -> Result<Option<ServerJsonRpcMessage>, Error> {
-    match serde_json::from_str(line) {
-        Ok(message) => Ok(Some(message)),
-        Err(_) if ObjectWriter::parse(line).is_ok_and(|object| !object.has("id") || object.has("method")) => Ok(None),
-        Err(cause) => {
-            Err(Error::new(ErrorKind::WrongFormat, format!("the server wrote a line that is no message: {cause}")))
-        }
-    }
+    let words = match serde_json::from_str(&surrogates::mend(line)) {
+        Ok(message) => return Ok(Some(message)),
+        Err(cause) => format!("the server wrote a line that is no message: {cause}"),
+    };
+    let Ok(object) = ObjectWriter::parse(line) else { return Err(Error::new(ErrorKind::WrongFormat, words)) };
+    // Only the request that it answers has failed.
+    let id = serde_json::from_str(object.json_at("id")).ok().filter(|_| !object.has("method"));
+    Ok(id.map(|id| JsonRpcMessage::error(ErrorData::internal_error(words, None), Some(id))))
 }

@@ -1,5 +1,7 @@
 //! Programs that speak in lines on a pipe: coding agents and MCP servers.
 
+mod at_exit;
+mod credentials;
 mod pipe;
 mod process;
 

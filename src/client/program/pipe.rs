@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 
+use super::at_exit;
+use super::credentials::secrets_of;
 use super::process::Process;
 use crate::client::runtime::process::is_forked;
 use crate::client::waiting::lock;
@@ -20,8 +22,6 @@ use crate::system;
 const LAST_OUTPUT_PATIENCE: Duration = Duration::from_secs(1);
 const LONGEST_LOG_LINE: usize = 4 << 10;
 const LINES_READ_AHEAD: usize = 8;
-/// A variable whose name has one of these holds a credential, which a program may print when it fails.
-const SECRET_NAMES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
 
 /// Keeps the program alive. Dropping it ends the program and waits, so only the user's own handles hold one.
 pub(crate) struct Running(pub Pipe);
@@ -66,21 +66,15 @@ pub(super) fn start(name: &str, command: Command) -> Result<(Running, Lines), Er
         shared.watch();
         return Err(refusal(cause));
     }
-    Ok((Running(Pipe { input, shared: Arc::clone(&shared) }), Lines { lines, shared }))
+    let pipe = Pipe { input, shared: Arc::clone(&shared) };
+    at_exit::add(&pipe);
+    Ok((Running(pipe), Lines { lines, shared }))
 }
 
 /// With its signals blocked, a write to a dead program gives the thread an error and no SIGPIPE.
 fn on_thread(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) -> io::Result<()> {
     let (shared, thread) = (Arc::clone(shared), thread::Builder::new().name("lbstream-pipe".into()));
     system::with_signals_blocked(|| thread.spawn(move || work(&shared))).map(drop)
-}
-
-fn secrets_of(command: &Command) -> Secrets {
-    let own = command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
-    let is_secret = |name: &str| SECRET_NAMES.iter().any(|word| name.to_ascii_uppercase().contains(word));
-    let variables: Vec<_> =
-        std::env::vars_os().chain(own).filter(|(name, _)| is_secret(&name.to_string_lossy())).collect();
-    Secrets::new(variables.iter().filter_map(|(_, value)| value.to_str()))
 }
 
 impl Shared {
@@ -148,6 +142,14 @@ impl Pipe {
         _ = self.input.send(Some(json + "\n"));
     }
 
+    pub(super) fn close_input(&self) {
+        _ = self.input.send(None);
+    }
+
+    pub(super) fn process(&self) -> &Process {
+        &self.shared.process
+    }
+
     pub fn name(&self) -> &str {
         &self.shared.name
     }
@@ -185,8 +187,9 @@ impl Drop for Running {
     fn drop(&mut self) {
         // The program is the parent's.
         if !is_forked() {
-            _ = self.0.input.send(None);
-            self.0.shared.process.end();
+            self.0.close_input();
+            self.0.process().end();
+            at_exit::remove(&self.0);
         }
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::servers::{self, Routes, Server};
 use super::settings::Policies;
 use super::{ProviderClient, RunSettings};
 use crate::client::call::{Call, CallActivity, CancelHandle};
-use crate::client::http::reply::{HttpReply, Piece};
+use crate::client::http::reply::{HttpReply, Piece, silence};
 use crate::client::http::timeouts::Timeout;
 use crate::client::stream::{BATCH_INTERVAL, EventStream, Outlet, Source};
 use crate::client::waiting::FOR_EVER;
@@ -103,10 +103,7 @@ impl Driver {
                 },
                 Task::CallTool(call) => calls.push(routes.call(call)),
                 Task::Wait => tokio::select! {
-                    Some((id, output)) = calls.next() => {
-                        let output = output.fitted_to(self.client.provider.dialect());
-                        self.change(|run| run.finish_own_call(&id, output));
-                    }
+                    Some((id, output)) = calls.next() => self.change(|run| run.finish_own_call(&id, output)),
                     () = self.outlet.until_needed() => {}
                 },
                 Task::End => return self.outlet.look(|driven| driven.run.error()).map_or(Ok(()), Err),
@@ -143,26 +140,28 @@ impl Driver {
         self.change(|run| run.begin_reply(head.status().as_u16(), headers, reply.secrets.clone()));
 
         let (mut due, mut last_moment) = (pin!(sleep(Duration::ZERO)), None);
+        let (patience, mut last_heard) = (self.client.timeouts.get(Timeout::Silence).min(FOR_EVER), Instant::now());
         let mut gathered = Vec::new();
         let why = 'reading: loop {
             let wanted = self.change(|run| {
                 run.feed(&std::mem::take(&mut gathered));
                 run.wanted()
             });
-            let patience = match wanted {
-                Wanted::Bytes => self.client.timeouts.get(Timeout::Silence),
-                Wanted::LastBytes => *last_moment.get_or_insert(Instant::now() + LAST_BYTES_PATIENCE) - Instant::now(),
+            let deadline = match wanted {
+                Wanted::Bytes => last_heard + patience,
+                Wanted::LastBytes => *last_moment.get_or_insert(Instant::now() + LAST_BYTES_PATIENCE),
                 Wanted::Pause => {
                     self.outlet.until_needed().await;
+                    last_heard = Instant::now();
                     continue;
                 }
                 Wanted::Nothing => return,
             };
-            if patience.is_zero() {
+            if wanted == Wanted::LastBytes && Instant::now() >= deadline {
                 break Error::truncated();
             }
             let mut piece = tokio::select! {
-                piece = reply.next_piece_within(patience) => piece,
+                piece = timeout_at(deadline, reply.next_piece()) => piece.unwrap_or_else(|_| Piece::Stopped(silence(patience))),
                 () = self.outlet.until_needed() => continue,
             };
             loop {
@@ -179,7 +178,8 @@ impl Driver {
                     () = &mut due => break,
                 };
             }
-            due.as_mut().reset(Instant::now() + BATCH_INTERVAL);
+            last_heard = Instant::now();
+            due.as_mut().reset(last_heard + BATCH_INTERVAL);
         };
         self.change(|run| {
             run.feed(&gathered);

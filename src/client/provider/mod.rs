@@ -147,7 +147,13 @@ impl ProviderClient {
     async fn with_current_key(&self, was_refused: bool, handle: &CancelHandle) -> Result<Provider, Error> {
         let mut provider = self.provider.clone();
         if let Some(get_key) = self.get_key.clone() {
-            let key = handle.run_callback(move || lock(&get_key)(was_refused)).await?;
+            let call = handle.clone();
+            let ask = move || {
+                let mut get_key = lock(&get_key);
+                // The run may have been freed while another's callback ran.
+                if call.is_cancelled() { None } else { get_key(was_refused) }
+            };
+            let key = handle.run_callback(ask).await?;
             provider.renew_key(&key.ok_or_else(|| Error::sign_in("the key's callback gave no key"))?);
         }
         Ok(provider)

@@ -69,13 +69,13 @@ impl Routes {
         let mut routes = Self::default();
         for (((server, usual), tool), name) in tools.into_iter().zip(names) {
             // Where another tool has this one's name, to allow that tool is not to allow this one.
-            let is_shared = name != tool.name && plain_name(&tool.name) == tool.name;
+            let is_first = taken.insert(tool.name.clone()) && !run.has_tool(&tool.name);
+            let is_shared = name != tool.name && !is_first;
             let by_own_name = policies.get(&tool.name).filter(|&policy| !is_shared || policy != ToolPolicy::Allow);
             if let Some(own) = policies.own_tool(&name, by_own_name.unwrap_or(*usual), Runner::Driver) {
                 run.add_own_tool(&name, &tool.description, &tool.schema_json, own)?;
                 routes.0.insert(name.into(), (Arc::clone(server), tool.name.clone()));
             }
-            taken.insert(tool.name);
         }
         Ok(routes)
     }

@@ -22,7 +22,7 @@ pub(super) extern "C" fn note_fork() {
     IS_FORKED.store(true, SeqCst);
 }
 
-pub(super) extern "C" fn note_exit() {
+pub(crate) extern "C" fn note_exit() {
     IS_EXITING.store(true, SeqCst);
     let began = Instant::now();
     // A callback may itself have called `exit`.

@@ -243,10 +243,17 @@ impl<E: Model> EventStream<E> {
 /// Passes the call's changes of activity, and its end, on to the one who pulls.
 async fn watch<T>(call: Call<T>, outlet: Arc<Outlet<dyn Source>>) {
     let handle = call.cancel_handle();
+    let mut has_told_of_cancel = false;
     loop {
         tokio::select! {
+            biased;
             result = call.finished() => return outlet.change(handle, |source| source.end(result.map(drop))),
             () = handle.until_activity_changes() => outlet.note_activity(handle),
+            // The call ends only when its callback has returned, and that may block.
+            () = handle.until_cancelled(), if !has_told_of_cancel => {
+                has_told_of_cancel = true;
+                outlet.change(handle, |source| source.cancel());
+            }
         }
     }
 }

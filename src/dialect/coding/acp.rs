@@ -49,6 +49,9 @@ struct Call {
     content: Text,
     output_json: Json,
     is_executing: bool,
+    /// Kept, so that an update costs no more than its own size.
+    size_of_locations: usize,
+    size_of_diffs: usize,
 }
 
 impl CodingAgent for Acp {
@@ -272,6 +275,7 @@ impl Call {
             let places = update.get("locations").objects()?;
             self.details.locations =
                 places.iter().filter_map(|place| location(place.get("path"), place.get("line"))).collect();
+            self.size_of_locations = self.details.locations.iter().map(|it| it.path.len() + size_of_val(&**it)).sum();
         }
         if update.has("content") {
             self.set_content(update.get("content"))?;
@@ -298,6 +302,8 @@ impl Call {
         }
         self.content = texts.join("\n").into();
         if !diffs.is_empty() {
+            let size = |it: &FileDiff| it.path.len() + it.old_text.len() + it.new_text.len() + size_of_val(it);
+            self.size_of_diffs = diffs.iter().map(|diff| size(diff)).sum();
             self.details.diffs = diffs.into_iter().collect();
         }
         Ok(())
@@ -313,12 +319,11 @@ impl Call {
 
     /// About what it takes in memory.
     fn size(&self) -> usize {
-        let ToolDetails { title, locations, diffs, .. } = &self.details;
-        let of_places = locations.iter().map(|place| place.path.len() + size_of_val(&**place));
-        let of_diffs =
-            diffs.iter().map(|diff| diff.path.len() + diff.old_text.len() + diff.new_text.len() + size_of_val(&**diff));
-        let texts = [&self.name, title, &self.content, self.input_json.text(), self.output_json.text()];
-        size_of::<Self>() + texts.iter().map(|text| text.len()).chain(of_places).chain(of_diffs).sum::<usize>()
+        let texts = [&self.name, &self.details.title, &self.content, self.input_json.text(), self.output_json.text()];
+        size_of::<Self>()
+            + texts.iter().map(|text| text.len()).sum::<usize>()
+            + self.size_of_locations
+            + self.size_of_diffs
     }
 }
 

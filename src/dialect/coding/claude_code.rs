@@ -55,13 +55,14 @@ impl Streamed {
         &self.text[self.repeated..]
     }
 
-    /// What a whole block adds to its deltas.
-    fn rest_of<'a>(&mut self, block: &'a str) -> &'a str {
+    /// What a whole block adds to its deltas. `None` if it says otherwise than they did.
+    fn rest_of<'a>(&mut self, block: &'a str) -> Option<&'a str> {
         if self.unrepeated().starts_with(block) {
             self.repeated += block.len();
-            return "";
+            return Some("");
         }
-        let rest = block.strip_prefix(self.unrepeated()).unwrap_or_default();
+        let is_only_trimmed = self.unrepeated().trim_start().starts_with(block.trim());
+        let rest = block.strip_prefix(self.unrepeated()).or(is_only_trimmed.then_some(""));
         self.repeated = self.text.len();
         rest
     }
@@ -188,7 +189,10 @@ impl Run {
             let mark = BuildHasherDefault::<DefaultHasher>::default().hash_one((&self.message_id, key, &text));
             let is_new = self.message_id.is_empty() || prompt.is_new(Given::Message, &mark.to_string().into(), out);
             if is_new || streamed.unrepeated().starts_with(&*text) {
-                add(prompt, streamed.rest_of(&text).into(), out);
+                match streamed.rest_of(&text) {
+                    Some(rest) => add(prompt, rest.into(), out),
+                    None => prompt.has_lost_frame |= key == "text",
+                }
             }
         }
         Ok(())

@@ -6,6 +6,9 @@ use crate::event::{FileDiff, PlanEntry, ToolDetails, ToolKind};
 use crate::field::{List, Text};
 use crate::json::value::{Object, Value};
 
+/// Each diff repeats its path, so a longer one, which no system takes, gets none.
+const LONGEST_PATH: usize = 4096;
+
 pub(super) fn details(name: &str, input: &Object) -> Result<Option<Box<ToolDetails>>, Error> {
     let (kind, subject) = match name {
         "Read" => (ToolKind::Read, "file_path"),
@@ -20,12 +23,13 @@ pub(super) fn details(name: &str, input: &Object) -> Result<Option<Box<ToolDetai
     };
     let title = format!("{name} {}", input.str(subject)).trim_end().into();
     let path = input.get("file_path").or(input.get("notebook_path")).or(input.get("path"));
-    let diff = |old_text, new_text| Box::new(FileDiff { path: path.text(), old_text, new_text });
+    let shared_path = path.text();
+    let diff = |old_text, new_text| Box::new(FileDiff { path: shared_path.clone(), old_text, new_text });
     let replacement = |edit: &Object| diff(edit.text("old_string"), edit.text("new_string"));
     let diffs = match name {
         "Write" => [diff(Text::default(), input.text("content"))].into_iter().collect(),
         "Edit" => [replacement(input)].into_iter().collect(),
-        "MultiEdit" => {
+        "MultiEdit" if shared_path.len() <= LONGEST_PATH => {
             input.get("edits").list_or_empty()?.into_iter().map(|edit| replacement(&edit.object_or_empty())).collect()
         }
         _ => List::default(),

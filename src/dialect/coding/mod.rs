@@ -29,6 +29,8 @@ pub(super) struct CodingReader<A> {
     prompt: Prompt,
     has_skipped_line: bool,
     has_seen_frame: bool,
+    /// Of the frame before this one, if that ended a run.
+    checksum_of_end: Option<u32>,
 }
 
 impl<A: CodingAgent> Reader<AgentEvent> for CodingReader<A> {
@@ -39,8 +41,15 @@ impl<A: CodingAgent> Reader<AgentEvent> for CodingReader<A> {
             return Ok(Read::Aside);
         }
         self.has_seen_frame = true;
+        let checksum = || crc32fast::hash(frame.data.as_bytes());
+        if self.checksum_of_end.is_some_and(|of_end| of_end == checksum()) {
+            return Ok(Read::Aside);
+        }
         let budget = ItemBudget::for_document(frame.data);
-        self.agent.read(&Object::parse(frame.data, &budget)?, &mut self.prompt, out)
+        let read = self.agent.read(&Object::parse(frame.data, &budget)?, &mut self.prompt, out);
+        let has_ended = std::mem::take(&mut self.prompt.has_just_ended) && !self.prompt.is_open;
+        self.checksum_of_end = has_ended.then(checksum);
+        read
     }
 
     /// These dialects give no shapes.

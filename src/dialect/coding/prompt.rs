@@ -17,6 +17,7 @@ const GATHERED: &str = "what the run must remember";
 #[derive(Default)]
 pub(crate) struct Prompt {
     pub is_open: bool,
+    pub has_just_ended: bool,
     /// Between runs it counts for the next, whose start it may have been.
     pub has_lost_frame: bool,
     /// What the next `turn_start` says.
@@ -183,7 +184,7 @@ impl Prompt {
     fn end(&mut self, last: AgentEvent, out: &mut Out) {
         out.end_run(last);
         let start = Some(std::mem::take(&mut self.start)).filter(|it| it.chat_uid.len() + it.model.len() <= MOST_KEPT);
-        *self = Self { start: start.unwrap_or_default(), ..Self::default() };
+        *self = Self { start: start.unwrap_or_default(), has_just_ended: true, ..Self::default() };
     }
 }
 

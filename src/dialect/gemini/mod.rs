@@ -129,7 +129,7 @@ impl Gemini {
         }
         let reason = candidate.text("finishReason");
         if is_reason(&reason) {
-            turn.stop = Stop::named(reason);
+            turn.set_stop(Stop::named(reason));
         }
         Ok(has_any)
     }

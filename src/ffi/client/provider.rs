@@ -14,7 +14,7 @@ use crate::ffi::provider::ProviderHandle;
 
 /// Gives the key for the next request, or NULL to fail it with the cause `auth`. `was_refused` says that the service
 /// has just refused the last key. It runs on a library thread, never on two at once, and may block. The text must
-/// last until the callback next runs.
+/// last until the callback next runs. One that is running outlives a cancel or a free, so free its data in `release`.
 pub type KeyCallback = Option<unsafe extern "C" fn(was_refused: bool, user_data: *mut c_void) -> *const c_char>;
 
 /// Goes on with a copy of the history until the model has answered. `settings` may be NULL.

@@ -10,6 +10,7 @@ use super::outline::{Message, Outline, schema_of, user_content};
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
+use crate::event::StopReason;
 use crate::history::conversation::KeptQuestion;
 use crate::history::file::{FileKind, MessageFile};
 use crate::history::options::{Options, ToolChoice};
@@ -58,6 +59,9 @@ fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
                 // Only the server's latest run still waits for its answers.
                 if turn.entry.came_in(Dialect::AgUi) {
                     resume = turn.questions.iter().map(resume_entry).collect();
+                } else if turn.entry.origin.stop_reason == StopReason::Cancelled {
+                    // The user stopped the run that had taken them.
+                    resume.clear();
                 }
                 let native = run.and_then(|run| native_messages(&run, turn));
                 let mut written = native.unwrap_or_else(|| neutral_messages(turn));

@@ -54,7 +54,7 @@ impl<'a> BlockMessage<'a> {
 
 /// One message for each of the outline's, and one for each turn's results.
 pub(super) fn messages_of<'a, S: Spelling<'a>>(outline: &'a Outline<'a>, spelling: &mut S) -> Vec<BlockMessage<'a>> {
-    let mut messages = Vec::new();
+    let mut messages: Vec<_> = outline.system_messages.iter().map(BlockMessage::as_read::<S>).collect();
     for (_, message) in &outline.messages {
         match message {
             Message::User(parts) => messages.push(BlockMessage::new("user", spelling.user_blocks(parts))),

@@ -186,6 +186,13 @@ impl Import {
         self.options().chosen_tools = names;
     }
 
+    /// The model may answer, or call one of these.
+    pub fn allow_only(&mut self, names: Vec<Text>) {
+        self.require_call(names);
+        let options = self.options();
+        options.tool_choice = if options.chosen_tools.is_empty() { ToolChoice::None } else { ToolChoice::Auto };
+    }
+
     /// `definition` has its name and description. `sent` is the whole tool, unless it has no place in today's format.
     pub fn tool(&mut self, definition: &Object, schema: &str, sent: Option<&Object>) -> Result<(), Error> {
         let (name, description) = (definition.text("name"), definition.text("description"));

@@ -56,7 +56,7 @@ impl<'a> Outline<'a> {
     ) -> Result<Self, Error> {
         let options = &conversation.options;
         let provider_tools = conversation.provider_tools.iter().filter(|tool| tool.dialect == format.dialect);
-        let is_offered = |tool: &&Tool| options.tool_choice != ToolChoice::Required || options.allows(&tool.name);
+        let is_offered = |tool: &&Tool| options.tool_choice == ToolChoice::Named || options.allows(&tool.name);
         let mut outline = Self {
             conversation,
             format,
@@ -248,6 +248,12 @@ impl<'a> Outline<'a> {
     /// The caller's settings if they have this member, and else what was read.
     pub fn holder_of(&self, key: &str) -> &ObjectWriter<'a> {
         if self.settings.has(key) { &self.settings } else { &self.source }
+    }
+
+    /// Whether the request that was read is of this format and had this member, even if that was changed since.
+    pub fn was_read_with(&self, key: &str) -> bool {
+        let source = self.conversation.source.as_ref().filter(|source| source.dialect == self.format.dialect);
+        source.is_some_and(|source| ObjectWriter::copy_of(&source.members, &[]).has(key))
     }
 
     pub fn has_tools(&self) -> bool {

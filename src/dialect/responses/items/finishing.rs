@@ -13,10 +13,21 @@ impl Items {
     pub fn finish(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
         let sent = frame.object("item")?;
         let number = match self.finder.find(frame, family_of(ItemKind::of(&sent)), || id_of(&sent))? {
-            Some(number) if self.all[number].type_name == *sent.str("type") => Some(number),
+            Some(number) if !self.is_another_item(number, &sent, turn) => Some(number),
             _ => self.open(frame, &sent, turn, out)?,
         };
         number.map_or(Ok(()), |number| self.complete(number, &sent, true, turn, out))
+    }
+
+    /// Gateways change ids and share indexes, so a call that follows a done one is another only if it also does another thing.
+    fn is_another_item(&self, number: usize, sent: &Object, turn: &Turn) -> bool {
+        let item = &self.all[number];
+        if item.type_name != *sent.str("type") {
+            return true;
+        }
+        let Some(call) = turn.parts()[item.part_index].accepted_call().filter(|_| item.is_done) else { return false };
+        let has_other_work = call.name != *sent.str("name") || call.arguments() != &*sent.str("arguments");
+        item.kind == ItemKind::Function && call.id != *sent.str("call_id") && has_other_work
     }
 
     /// Settles every item, given the response's final `output`.

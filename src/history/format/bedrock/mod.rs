@@ -55,7 +55,7 @@ pub(super) const FORMAT: Format = Format {
 const LONGEST_DOCUMENT_NAME: usize = 180;
 
 fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
-    let mut messages = joined::<Bedrock>(messages_of(outline, &mut Bedrock::default()));
+    let mut messages = joined::<Bedrock>(messages_of(outline, &mut Bedrock::knowing_names_in(outline)));
     let mut system =
         Vec::from_iter((!outline.instructions.is_empty()).then(|| Bedrock::text((*outline.instructions).into())));
     if outline.adds_cache_marks("cachePoint") {
@@ -92,14 +92,15 @@ fn output_config(options: &Options) -> ObjectWriter<'_> {
 }
 
 fn tool_config<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
-    if outline.are_tools_in_source {
+    let turns =
+        outline.messages.iter().filter_map(|(_, it)| if let Message::Model(turn) = it { Some(turn) } else { None });
+    let has_added_call = turns.clone().any(|turn| turn.imported.is_empty() && !turn.calls.is_empty());
+    if outline.are_tools_in_source && (outline.source.has("toolConfig") || !has_added_call) {
         return Ok(ObjectWriter::new());
     }
     if let Some(tool) = outline.tools.iter().find(|tool| plain_name(&tool.name) != *tool.name) {
         return Err(outline.refusal(format_args!("the tool `{}`: a name has up to 64 of A-Z a-z 0-9 _ -", tool.name)));
     }
-    let turns =
-        outline.messages.iter().filter_map(|(_, it)| if let Message::Model(turn) = it { Some(turn) } else { None });
     let mut called = turns.flat_map(|turn| &turn.calls).map(|call| &*call.name).peekable();
     let choice = match outline.tool_choice() {
         ToolChoice::Auto => ObjectWriter::new(),
@@ -135,7 +136,6 @@ fn spec_of<'a>(named: ObjectWriter<'a>, schema: &'a str) -> ObjectWriter<'a> {
     ObjectWriter::new().object("toolSpec", named.object("inputSchema", ObjectWriter::new().json("json", schema)))
 }
 
-#[derive(Default)]
 struct Bedrock {
     /// How many documents of each name the request has.
     names: HashMap<String, usize>,
@@ -167,6 +167,17 @@ impl<'a> Spelling<'a> for Bedrock {
 }
 
 impl Bedrock {
+    /// The documents of messages that were read keep their names.
+    fn knowing_names_in(outline: &Outline) -> Self {
+        let mut names = HashMap::new();
+        for message in outline.conversation.entries.iter().flat_map(|entry| &entry.imported) {
+            let blocks = ObjectWriter::copy_of(message, &[]).objects_at("content").unwrap_or_default();
+            let documents = blocks.iter().filter_map(|block| block.object_at("document"));
+            names.extend(documents.map(|document| (document.text_at("name").into_owned(), 1)));
+        }
+        Self { names }
+    }
+
     fn user_block<'a>(&mut self, part: &'a Part) -> Option<ObjectWriter<'a>> {
         part.text().map(|text| Self::text(text.into())).or_else(|| part.file().map(|file| self.file_block(file)))
     }
@@ -189,9 +200,12 @@ impl Bedrock {
         let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
         name.truncate(LONGEST_DOCUMENT_NAME);
         let name = if name.is_empty() { "document" } else { name.trim_end() };
-        let count = self.names.entry(name.into()).or_default();
-        *count += 1;
-        if *count == 1 { name.into() } else { format!("{name} [{count}]") }
+        let mut count = self.names.get(name).map_or(1, |count| count + 1);
+        while count > 1 && self.names.contains_key(&format!("{name} [{count}]")) {
+            count += 1;
+        }
+        self.names.insert(name.into(), count);
+        if count == 1 { name.into() } else { format!("{name} [{count}]") }
     }
 
     fn result_block<'a>(&mut self, call: &'a AnsweredCall<'a>) -> ObjectWriter<'a> {

@@ -100,7 +100,7 @@ fn contents<'a>(outline: &'a Outline<'a>) -> Vec<Draft<'a>> {
     }
     let (mut contents, mut of_model) = (Vec::new(), Vec::new());
     for (_, message) in &outline.messages {
-        let (imported, of_user) = match message {
+        let (mut imported, mut of_user): (_, Vec<_>) = match message {
             Message::User(parts) => (&[][..], parts.iter().filter_map(user_part).collect()),
             Message::System(_) => unreachable!("this format has no free order"),
             Message::Imported(all) => (*all, Vec::new()),
@@ -111,6 +111,14 @@ fn contents<'a>(outline: &'a Outline<'a>) -> Vec<Draft<'a>> {
                 (turn.imported, turn.results().map(result_part).collect())
             }
         };
+        // All results of a turn must be in one content, also if only some were read.
+        if let Some((last, earlier)) = imported.split_last().filter(|_| !of_user.is_empty()) {
+            let results = ObjectWriter::copy_of(last, &[]).objects_at("parts").unwrap_or_default();
+            if results.iter().any(|part| part.has("functionResponse") || part.has("function_response")) {
+                of_user.splice(..0, results);
+                imported = earlier;
+            }
+        }
         if !imported.is_empty() || !of_user.is_empty() {
             add(&mut contents, "model", std::mem::take(&mut of_model));
             contents.extend(imported.iter().map(Draft::from));

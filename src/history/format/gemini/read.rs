@@ -190,7 +190,8 @@ fn output(result: &Object) -> Result<ToolOutput, Error> {
     let text = if only.is_present() && response.members().count() == 1 { only } else { response.value() };
     let mut parts: Vec<_> = text_part(text).into_iter().collect();
     each_of(result.get("parts").list()?, "parts", |part| file_in(part).map(|file| parts.extend(file)))?;
-    Ok(output_of(parts, response.has("error")))
+    let error = response.get("error");
+    Ok(output_of(parts, !error.is_blank() && !matches!(error.raw(), "false" | "0")))
 }
 
 fn file_in(part: &Object) -> Result<Option<Part>, Error> {

@@ -50,7 +50,9 @@ pub(super) const FORMAT: Format = Format {
 fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let (options, habits) = (&outline.options, outline.habits);
     // A service refuses two limits, so the caller's own spelling is kept to.
-    let is_old = habits.has_old_token_limit || outline.holder_of("max_tokens").has("max_tokens");
+    let is_old = habits.has_old_token_limit
+        || outline.holder_of("max_tokens").has("max_tokens")
+        || outline.was_read_with("max_tokens");
     let mut format = ObjectWriter::new();
     if !options.output_schema.is_empty() {
         format = ObjectWriter::of_type("json_schema").object("json_schema", named_schema(ObjectWriter::new(), outline));

@@ -36,12 +36,12 @@ pub(crate) fn tool_choice(body: &Object, choice: Value, import: &mut Import) -> 
     let name_of = |tool: &Object| tool.get("function").object_or_empty().get("name").or(tool.get("name")).text();
     let object = choice.object_or_empty();
     let allowed = object.get("allowed_tools").or(choice).object_or_empty();
+    let allowed_names = || allowed.get("tools").objects().map(|tools| tools.iter().map(name_of).collect());
     match &*choice.str() {
         "none" => import.options().tool_choice = ToolChoice::None,
         "required" | "any" => import.require_call(Vec::new()),
-        _ if allowed.str("mode") == "required" => {
-            import.require_call(allowed.get("tools").objects()?.iter().map(name_of).collect())
-        }
+        _ if allowed.str("mode") == "required" => import.require_call(allowed_names()?),
+        _ if allowed.str("mode") == "auto" => import.allow_only(allowed_names()?),
         _ if !name_of(&object).is_empty() => import.require_call(vec![name_of(&object)]),
         _ => {}
     }

@@ -149,6 +149,9 @@ fn native_items<'a>(
         other => other.ends_with("_call") && item.has("call_id") && offered.contains(&*item.text_at("call_id")),
     };
     let Some(pairs) = turn.pair(&mut items, &is_call) else { return Ok(None) };
+    if pairs.iter().any(|(item, call)| output::has_no_form(&item.text_at("type"), call.result)) {
+        return Ok(None);
+    }
     for (item, call) in pairs {
         item.set_text("call_id", &call.id);
         call.rename(item);

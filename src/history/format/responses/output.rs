@@ -31,6 +31,11 @@ pub(in crate::history) fn check_result(call_type: &str, result: &ToolOutput) -> 
     Err(Error::invalid_argument(format!("the result of a `{call_type}` must be {expected}")))
 }
 
+/// A computer's call that was never run has no screenshot, and its own output item can say nothing else.
+pub(super) fn has_no_form(call_type: &str, result: &ToolOutput) -> bool {
+    call_type == "computer_call" && result.is_error && screenshot(result).is_none()
+}
+
 fn screenshot(result: &ToolOutput) -> Option<Draft<'_>> {
     let image = result.files().find(|file| file.kind() == FileKind::Image).map(|file| file.address());
     image.or_else(|| {

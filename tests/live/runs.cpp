@@ -1,0 +1,122 @@
+// Runs on each route of a real server.
+// usage: runs llama.cpp|ollama|early URL REQUEST, where the request to Gemini has examples of the tool's use
+#include <atomic>
+
+#include "../cpp/runs.hpp"
+
+using namespace std::chrono_literals;
+using longbridge::Timeout;
+
+struct Route {
+    const char *name;
+    Provider provider;
+};
+
+static std::string examples;
+
+static History history_of_examples() {
+    History history = History::from_request(Dialect::Gemini, examples).value();
+    history.set_model("smollm2");
+    return history;
+}
+
+static ChatAgent agent_on(const Provider &provider) {
+    ChatAgent agent(provider, "");
+    agent.history() = history_of_examples();
+    agent.add_tool("get_quote", "The price of a share",
+                   R"({"type":"object","properties":{"symbol":{"type":"string"}},"required":["symbol"]})",
+                   [](const JsonDocument &arguments) { return arguments.text("/symbol").value + " costs $48.20"; });
+    return agent;
+}
+
+static void look_up(ChatAgent &agent, const std::string &symbol) {
+    const Seen seen(agent.ask("Look up " + symbol + "."));
+    printf("  [%s] %s%s\n", seen.results.c_str(), seen.text.c_str(), seen.error.c_str());
+    CHECK(seen.is_whole() && seen.results == symbol + " costs $48.20" && has(seen.text, "48.20"));
+}
+
+static void a_cancelled_chat_takes_a_further_question(const Provider &provider) {
+    ChatAgent agent = agent_on(provider);
+    auto run = agent.ask("Look up NOVA.");
+    std::optional<StopReason> ending;
+    for (const auto &item : run) {
+        if (item->text_delta) run.cancel();
+        if (item->complete) ending = item->complete->result.stop_reason;
+    }
+    CHECK(ending == StopReason::Cancelled);
+    look_up(agent, "BOLT");
+}
+
+static void an_overflow_fails_or_is_trimmed(const Provider &provider) {
+    ChatAgent agent = agent_on(provider);
+    std::string filler;
+    while (filler.size() < 12000) filler += "word ";
+    CHECK(agent.history().edit_user_text(0, filler) && agent.history().add_model_text("Noted."));
+    CHECK(Seen(agent.ask("Say hello.")).cause == ErrorCause::ContextOverflow);
+
+    agent.settings().set_trim_at_overflow();
+    bool was_trimmed = false, has_ended = false;
+    for (const auto &item : agent.run()) {
+        was_trimmed |= item->context_compacted.has_value();
+        has_ended |= item->complete.has_value();
+    }
+    CHECK(was_trimmed && has_ended);
+}
+
+static void the_model_is_listed(const Provider &provider) {
+    std::string ids;
+    const auto note = [&](auto result) {
+        CHECK(result);
+        for (const auto &model : result->models) ids += model.id;
+    };
+    provider.models(note).wait();
+    CHECK(has(ids, "smollm2"));
+}
+
+// The server refuses the connection at first, and then answers 503 until its model is loaded.
+static void an_early_question_waits_for_the_model(Provider provider) {
+    std::atomic<int> refusals = 0;
+    const Logger logger(LogLevel::Info, [&](auto, auto line) { refusals += line.find("status 503") != line.npos; });
+    ChatAgent agent =
+        agent_on(provider.set_timeout(Timeout::RetryDelay, 5ms).set_timeout(Timeout::LongestRetryDelay, 5ms));
+    agent.settings().set_retries(100000);
+    look_up(agent, "EXRB");
+    printf("  after %d replies with the status 503\n", refusals.load());
+    CHECK(refusals > 0);
+}
+
+int main(int argc, char **argv) {
+    CHECK(argc == 4);
+    const std::string server = argv[1], url = argv[2];
+    examples = argv[3];
+    std::vector<Route> routes = {
+        {"Chat Completions", Provider("llama.cpp").set_url(url + "/v1")},
+        {"Messages", Provider("anthropic").set_url(url)},
+        {"Responses", Provider("openai").set_url(url + "/v1")},
+    };
+    if (server == "early") {
+        an_early_question_waits_for_the_model(routes[0].provider);
+        return 0;
+    }
+    if (server == "ollama") routes.push_back({"Ollama's own", Provider("ollama").set_url(url)});
+
+    for (const auto &[name, provider] : routes) {
+        printf("%s: a tool loop, a cancel and a further question, and the list of models\n", name);
+        ChatAgent agent = agent_on(provider);
+        look_up(agent, "EXRB");
+        a_cancelled_chat_takes_a_further_question(provider);
+        the_model_is_listed(provider);
+        // On the routes that it imitates, Ollama cannot be asked to refuse a prompt that is too long.
+        if (server == "ollama" && provider.dialect() != Dialect::Ollama) continue;
+        printf("%s: an overflow\n", name);
+        an_overflow_fails_or_is_trimmed(provider);
+    }
+
+    puts("a change of provider at each question");
+    ChatAgent agent = agent_on(routes[0].provider);
+    const char *symbols[] = {"EXRB", "NOVA", "BOLT", "IRON"};
+    for (std::size_t at = 0; at < routes.size(); at++) {
+        agent.provider() = routes[at].provider;
+        look_up(agent, symbols[at]);
+    }
+}
