@@ -1891,7 +1891,7 @@ typedef void (*lb_device_code_callback_t)(const struct lb_device_code_t *code,
 
 // Gives the key for the next request, or NULL to fail it with the cause `auth`. `was_refused` says that the service
 // has just refused the last key. It runs on a library thread, never on two at once, and may block. The text must
-// last until the callback next runs.
+// last until the callback next runs. One that is running outlives a cancel or a free, so free its data in `release`.
 typedef const char *(*lb_key_callback_t)(bool was_refused, void *user_data);
 
 // Says that the library will not use this `user_data` again. It runs once, on any thread, unless the process is exiting.

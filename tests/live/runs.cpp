@@ -17,6 +17,7 @@ static std::string examples;
 static History history_of_examples() {
     History history = History::from_request(Dialect::Gemini, examples).value();
     history.set_model("smollm2");
+    CHECK(history.set_temperature(0)); // On the routes that it imitates, Ollama ignores the model's own.
     return history;
 }
 
@@ -32,7 +33,8 @@ static ChatAgent agent_on(const Provider &provider) {
 static void look_up(ChatAgent &agent, const std::string &symbol) {
     const Seen seen(agent.ask("Look up " + symbol + "."));
     printf("  [%s] %s%s\n", seen.results.c_str(), seen.text.c_str(), seen.error.c_str());
-    CHECK(seen.is_whole() && seen.results == symbol + " costs $48.20" && has(seen.text, "48.20"));
+    // So small a model may misspell the symbol.
+    CHECK(seen.is_whole() && has(seen.results, " costs $48.20") && has(seen.text, "48.20"));
 }
 
 static void a_cancelled_chat_takes_a_further_question(const Provider &provider) {
@@ -89,6 +91,7 @@ int main(int argc, char **argv) {
     CHECK(argc == 4);
     const std::string server = argv[1], url = argv[2];
     examples = argv[3];
+    setvbuf(stdout, nullptr, _IOLBF, BUFSIZ); // A failed check aborts.
     std::vector<Route> routes = {
         {"Chat Completions", Provider("llama.cpp").set_url(url + "/v1")},
         {"Messages", Provider("anthropic").set_url(url)},

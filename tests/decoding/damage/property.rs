@@ -102,6 +102,8 @@ fn note(decoded: &Decoded<AgentEvent>, brought: &mut Brought, reading: &mut Read
 struct Unseen {
     text: bool,
     calls: bool,
+    /// An end marker with no stop reason before it shows that a call of `{}` is whole.
+    empty_call: bool,
     ending: bool,
 }
 
@@ -129,6 +131,7 @@ fn unseen(dialect: Dialect, damage: Damage, frames: &[&[u8]], at: usize, origina
             || this.white_space
             || next.white_space,
         calls: is_framework || loses_or_adds_call || (has_no_copy && both(|it| it.arguments)),
+        empty_call: damage == Damage::Swap && has_stop_reason && at + 2 == frames.len(),
         ending: is_framework
             || (is_dropped && (has_stop_reason || json.contains("\"error\"") || json.contains("RUN_ERROR"))),
     }
@@ -158,7 +161,8 @@ impl<'a> Trial<'a> {
         let (original, damaged) = (&self.original, read(self.dialect, &frames));
         let unseen = unseen(self.dialect, damage, &self.frames, at, original);
         let count = |calls: &[(String, String)], call| calls.iter().filter(|other| *other == call).count();
-        let has_wrong_call = damaged.calls.iter().any(|it| count(&damaged.calls, it) > count(&original.calls, it));
+        let mut in_sight = damaged.calls.iter().filter(|(_, arguments)| !unseen.empty_call || arguments != "{}");
+        let has_wrong_call = in_sight.any(|it| count(&damaged.calls, it) > count(&original.calls, it));
         let fault = if has_wrong_call && !unseen.calls && (original.is_whole || !unseen.ending) {
             "offers another call"
         } else if !damaged.is_whole {
