@@ -17,8 +17,8 @@ struct Download {
         for (const auto &item : items) {
             history.push(item);
             if (item->text_delta) std::cout << printable(item->text_delta->delta) << std::flush;
-            if (!item || item->error)
-                std::cerr << printable(item ? item->error->message : item.error().message) << '\n';
+            if (!item) std::cerr << printable(item.error().message) << '\n';
+            if (item->error) std::cerr << printable(item->error->message) << '\n';
         }
     }
 };

@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
     const TranscriptView run = transcript.view();
     std::cout << printable(run.parts) << '\n';
     for (const Source &source : run.sources) std::cout << '[' << source.index << "] " << printable(source.url) << '\n';
-    if (!status) std::cerr << "ask: " << *status.message() << '\n';
+    if (!status) std::cerr << "ask: " << status.message().value_or("") << '\n';
     if (run.error) std::cerr << "ask: " << printable(run.error->message) << '\n';
     if (!run.open_questions.empty()) std::cerr << "ask: the agent has questions, which the chat example can answer\n";
     return status && run.status == TranscriptStatus::Succeeded ? 0 : 1;

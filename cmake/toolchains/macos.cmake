@@ -18,6 +18,13 @@ use_zig_as(CMAKE_CXX_COMPILER c++ "-target aarch64-macos")
 use_zig_as(CMAKE_AR ar)
 use_zig_as(CMAKE_RANLIB ranlib)
 
+# The scripts take `-emit-pch` for an option of the linker.
+set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+
+# CMake insists on this tool, which Zig lacks and LLVM has.
+file(GLOB llvm_folders /usr/lib/llvm-*/bin)
+find_program(CMAKE_INSTALL_NAME_TOOL llvm-install-name-tool PATHS ${llvm_folders} REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
 set(CMAKE_FIND_ROOT_PATH "${CMAKE_BINARY_DIR}")
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

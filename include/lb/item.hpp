@@ -147,6 +147,9 @@ public:
     void operator++(int) { ++*this; }
     bool operator==(ItemsEnd) const { return !item_.has_value(); }
     bool operator!=(ItemsEnd) const { return item_.has_value(); }
+    // C++20 does not reverse an `==` that has an `!=` beside it.
+    friend bool operator==(ItemsEnd end, const ItemIterator &it) { return it == end; }
+    friend bool operator!=(ItemsEnd end, const ItemIterator &it) { return it != end; }
 
 private:
     Source *source_;

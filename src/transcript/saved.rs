@@ -40,7 +40,7 @@ impl State {
 }
 
 pub(super) fn write(fold: &Fold, agent_run: &AgentRun) -> Json {
-    let state = State { fold: fold.progress.clone(), agent_run: agent_run.clone() };
+    let state = State { fold: fold.progress.as_saved(), agent_run: agent_run.clone() };
     let state = if state == State::implied_by(&fold.view) { Json::default() } else { Json::of(&state) };
     let view = Json::of(&fold.view);
     let saved = ObjectWriter::new().text("format", FORMAT).json("version", VERSION.to_string());

@@ -164,3 +164,12 @@ fn recited_passages_are_citations_under_either_key() {
         assert_eq!(run.cited(), json!([["u", "🌊"]]));
     }
 }
+
+#[test]
+fn live_reasoning_leaves_no_trace_in_a_saved_transcript() {
+    let thought =
+        |id| json!({"candidates": [{"content": {"parts": [{"text": "Hm.", "thought": true}]}}], "responseId": id});
+    let run = decode::<AgentEvent>(Gemini, stream(Gemini, &[thought("a"), thought("b")]));
+    let transcript = run.transcript();
+    assert_eq!(reloaded(&transcript).to_json(), transcript.to_json());
+}

@@ -343,6 +343,10 @@ impl Fold {
 }
 
 impl Progress {
+    pub fn as_saved(&self) -> Self {
+        Self { before_turn: Extent { reasoning: 0, ..self.before_turn }, ..self.clone() }
+    }
+
     /// All that the view alone tells.
     pub fn implied_by(view: &TranscriptView) -> Self {
         Self { stream_ended: view.status != TranscriptStatus::Running, ..Self::default() }
