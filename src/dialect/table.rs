@@ -79,8 +79,8 @@ const fn framework<R: Reader<AgentEvent> + Default + 'static>() -> NewReader {
 
 /// Whatever a server sends, people save its frames in any of these.
 const TEXT: &[Framing] = &[Framing::EventStream, Framing::Lines, Framing::Array];
-/// What a program prints is read as lines from its first byte, since it may begin with a banner.
-const PRINTED: &[Framing] = &[Framing::Lines];
+/// Only `Auto` finds the array, since a named dialect of these reads lines from the first byte.
+const PRINTED: &[Framing] = &[Framing::Lines, Framing::Array];
 
 pub(crate) const DIALECTS: [Row; 13] = [
     Row {

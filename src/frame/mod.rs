@@ -61,7 +61,9 @@ impl Framer {
     pub fn new(limit: usize, framings: &[Framing]) -> Self {
         let mut frame = FrameBuffer::default();
         frame.limit = limit;
-        let state = if framings == [Framing::Lines] { State::Lines(Lines::default()) } else { State::Undecided };
+        // A program may print a banner first, which would look like SSE, or with its `[` like an array.
+        let is_printed = framings.contains(&Framing::Lines) && !framings.contains(&Framing::EventStream);
+        let state = if is_printed { State::Lines(Lines::default()) } else { State::Undecided };
         let (input, expects_binary, head) = (Input::default(), framings == [Framing::Binary], Vec::new());
         Self { input, state, frame, expects_binary, head, saw_text_without_frames: false }
     }

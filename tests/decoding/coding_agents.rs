@@ -150,3 +150,11 @@ fn a_message_of_claude_code_that_contradicts_its_deltas_fails_the_run() {
         assert_eq!(ending(&read(ClaudeCode, &frames)), expected, "{whole}");
     }
 }
+
+#[test]
+fn a_capture_that_was_saved_as_an_array_is_found_and_read() {
+    for dialect in CODING_AGENTS {
+        let array = format!("[{}]", sample_of(dialect).lines().collect::<Vec<_>>().join(",\n"));
+        assert_eq!(decode::<AgentEvent>(Auto, array).json(), decode::<AgentEvent>(dialect, sample_of(dialect)).json());
+    }
+}
