@@ -68,10 +68,9 @@ public:
 
     /// The next item, if one is ready.
     LB_STREAM_MUST_USE std::optional<Item<Event>> next() {
-        if (refusal_) return Item<Event>(*std::exchange(refusal_, std::nullopt));
-        typename detail::Model<Event>::C *event = nullptr;
-        const lb_stream_status_t status = detail::Model<Event>::next(get(), &event);
-        return detail::to_item<Event>(status, event, event ? nullptr : lb_decoder_error(get()), state_);
+        std::optional<Item<Event>> item;
+        advance(item);
+        return item;
     }
 
     /// The stream's dialect. A decoder that was made with `Dialect::Auto` gives that until a frame has told.
@@ -84,6 +83,19 @@ public:
     lb_decoder_t *get() const noexcept { return handle_.get(); }
 
 private:
+    friend class Items<BasicDecoder>;
+
+    void advance(std::optional<Item<Event>> &item) {
+        if (refusal_) {
+            item.emplace(*std::exchange(refusal_, std::nullopt));
+            return;
+        }
+        typename detail::Model<Event>::C *event = nullptr;
+        const lb_stream_status_t status = detail::Model<Event>::next(get(), &event);
+        if (event && item && item->become(event)) return;
+        item = detail::to_item<Event>(status, event, event ? nullptr : lb_decoder_error(get()), state_);
+    }
+
     Items<BasicDecoder> checked(lb_stream_status_t status) {
         if (status != LB_STREAM_OK) {
             refusal_ = handle_ ? StreamError::from_c(lb_decoder_error(get()))

@@ -42,6 +42,7 @@ class BasicEventStream {
     template <class>
     friend class BasicEventStream;
     friend class ChatAgent;
+    friend class Items<BasicEventStream>;
     using Waker = std::function<void()>;
 
 public:
@@ -73,7 +74,7 @@ public:
     }
 
     /// The stream is a range that waits for each item.
-    auto begin() { return detail::ItemIterator<BasicEventStream, &BasicEventStream::wait_for_next>(*this); }
+    auto begin() { return detail::ItemIterator<BasicEventStream, &BasicEventStream::wait_and_advance>(*this); }
     detail::ItemsEnd end() const noexcept { return {}; }
 
     /// Gives the result of a `tool_call`, in any order. False if its id is unknown or was answered.
@@ -136,6 +137,9 @@ public:
     lb_event_stream_t *get() const noexcept { return handle_.get(); }
 
 private:
+    void advance(std::optional<Item<Event>> &item) { item = next(); }
+    void wait_and_advance(std::optional<Item<Event>> &item) { item = wait_for_next(); }
+
     std::optional<Item<Event>> pull(std::int64_t wait_ms) {
         typename detail::Model<Event>::C *event = nullptr;
         const lb_stream_status_t status = detail::pull(get(), wait_ms, &event);

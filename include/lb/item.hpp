@@ -31,6 +31,13 @@ struct Model<ConversationStreamEvent> {
         event.other_event = "bad_frame";
         event.other_json = "";
     }
+
+    /// Copies a fragment over another of its kind. False for any other two events.
+    static bool overwrite(ConversationStreamEvent &event, const C &c) {
+        if (!event.message || !c.message) return false;
+        *event.message = MessagePayload::from_c(*c.message);
+        return true;
+    }
 };
 
 template <>
@@ -45,6 +52,14 @@ struct Model<AgentEvent> {
     static constexpr auto from_json = lb_agent_event_from_json;
 
     static void mark_bad(AgentEvent &event) { event.other = OtherPayload{"bad_frame", ""}; }
+
+    static bool overwrite(AgentEvent &event, const C &c) {
+        auto &old = c.text_delta ? event.text_delta : event.thinking_delta;
+        const auto *piece = c.text_delta ? c.text_delta : c.thinking_delta;
+        if (!old || !piece) return false;
+        old->delta = piece->delta;
+        return true;
+    }
 };
 
 }
@@ -52,14 +67,16 @@ struct Model<AgentEvent> {
 /// An event, or the error of a frame that was skipped. It outlives its source, and copies share what it holds.
 template <class Event>
 class Item {
+    template <class>
+    friend class BasicDecoder;
     using Model = detail::Model<Event>;
 
 public:
     /// Takes over a C event, which must not be NULL.
-    explicit Item(typename Model::C *event) : held_(std::make_shared<const Held>(CEvent(event))) {}
+    explicit Item(typename Model::C *event) : held_(std::make_shared<Held>(CEvent(event))) {}
 
     /// A bad frame. Read as an event, it is of the kind `Other` and is named "bad_frame".
-    explicit Item(StreamError error) : held_(std::make_shared<const Held>(std::move(error))) {}
+    explicit Item(StreamError error) : held_(std::make_shared<Held>(std::move(error))) {}
 
     /// Reads one event from its JSON form, without a decoder.
     static Item from_json(std::string_view json) {
@@ -110,9 +127,19 @@ private:
         return held;
     }
 
+    /// Takes over the event in this item's own memory, if no copy shares that. Most of an item's cost is that memory.
+    bool become(typename Model::C *event) {
+        if (held_.use_count() != 1) return false;
+        // Another thread may just have dropped its copy. Dropping one here orders our writes after its reads.
+        std::shared_ptr<Held>(held_).reset();
+        if (!Model::overwrite(held_->event, *event)) return false;
+        held_->c_event.reset(event);
+        return true;
+    }
+
     const Held &held() const noexcept { return held_ ? *held_ : nothing(); }
 
-    std::shared_ptr<const Held> held_;
+    std::shared_ptr<Held> held_;
 };
 
 /// Where a decoder or a stream stands, once all that it had was read.
@@ -129,19 +156,19 @@ namespace detail {
 
 struct ItemsEnd {};
 
-/// An input iterator over what `Next` gives, until that is nothing.
-template <class Source, auto Next>
+/// An input iterator over what `Advance` puts into its slot, until that is nothing.
+template <class Source, auto Advance>
 class ItemIterator {
-    using Slot = std::invoke_result_t<decltype(Next), Source &>;
+    using Slot = decltype(std::declval<Source &>().next());
 
 public:
     using value_type = typename Slot::value_type;
     using difference_type = std::ptrdiff_t;
 
-    explicit ItemIterator(Source &source) : source_(&source), item_((source.*Next)()) {}
+    explicit ItemIterator(Source &source) : source_(&source) { ++*this; }
     value_type &operator*() const { return *item_; }
     ItemIterator &operator++() {
-        item_ = (source_->*Next)();
+        (source_->*Advance)(item_);
         return *this;
     }
     void operator++(int) { ++*this; }
@@ -164,7 +191,7 @@ template <class Source>
 class [[nodiscard]] Items {
 public:
     using End = detail::ItemsEnd;
-    using Iterator = detail::ItemIterator<Source, &Source::next>;
+    using Iterator = detail::ItemIterator<Source, &Source::advance>;
 
     explicit Items(Source &source) : source_(&source) {}
     Iterator begin() const { return Iterator(*source_); }
