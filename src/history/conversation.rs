@@ -138,7 +138,7 @@ pub(super) struct KeptCall {
 
 /// An `input_required`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "SavedQuestion", into = "SavedQuestion")]
+#[serde(try_from = "SavedQuestion", into = "SavedQuestion")]
 pub(super) struct KeptQuestion {
     pub request: Arc<InputRequiredPayload>,
     /// Empty JSON if the person declined to answer.

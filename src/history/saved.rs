@@ -1,6 +1,7 @@
 //! The saved form of a history. Version 2 has all the keys of version 1 but a turn's `text`.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,11 +12,11 @@ use super::file::MessageFile;
 use super::part::{Part, ToolOutput};
 use super::reply::mended;
 use crate::error::{Error, ErrorKind};
-use crate::event::{InputOption, InputRequiredPayload, ToolCall, ToolDetails};
-use crate::field::{Json, List, Text};
-use crate::json::is_default;
+use crate::event::{InputRequiredPayload, ToolCall};
+use crate::field::{Json, Text};
 use crate::json::items::ItemBudget;
 use crate::json::value::{Object, Value};
+use crate::json::{is_default, lenient};
 
 const FORMAT: &str = "lbstream-history";
 /// Added keys need no new version. Any other change does, and a migration in `read`.
@@ -72,7 +73,7 @@ fn read_conversation(saved: &Object) -> Result<Conversation, Error> {
 
 /// Each of the form's own lists comes under the limit on items. JSON that is kept as text does not.
 fn check_items(json: &str, depth: usize) -> Result<(), Error> {
-    const NESTED: [&str; 14] = [
+    const NESTED: [&str; 11] = [
         "tools",
         "provider_tools",
         "entries",
@@ -84,11 +85,8 @@ fn check_items(json: &str, depth: usize) -> Result<(), Error> {
         "options",
         "stop_sequences",
         "source",
-        "details",
-        "locations",
-        "diffs",
     ];
-    const LEVELS: usize = 7;
+    const LEVELS: usize = 6;
     let budget = ItemBudget::for_document(json);
     if json.starts_with('[') && depth < LEVELS {
         return Value::items_of_valid(json, &budget)?.into_iter().try_for_each(|item| check_items(item, depth + 1));
@@ -270,14 +268,9 @@ pub(super) struct SavedQuestion {
     input: Json,
     #[serde(default)]
     data: Json,
+    /// Its options and details, in the form that an event has them.
     #[serde(default, skip_serializing_if = "is_default")]
-    options: List<Box<InputOption>>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    multi_select: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    tool_use_id: Text,
-    #[serde(default, skip_serializing_if = "is_default")]
-    details: Option<Box<ToolDetails>>,
+    more: Json,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     answer: Option<SavedAnswer>,
 }
@@ -288,50 +281,29 @@ struct SavedAnswer {
     payload: Json,
 }
 
-impl From<SavedQuestion> for KeptQuestion {
-    fn from(saved: SavedQuestion) -> Self {
-        let SavedQuestion { id, message, tool_name, input, data, options, multi_select, tool_use_id, details, answer } =
-            saved;
-        let request = InputRequiredPayload {
-            id,
-            message,
-            tool_name,
-            input_json: input,
-            data_json: data,
-            options,
-            multi_select,
-            tool_use_id,
-            details,
-        };
-        Self { request: Arc::new(request), answer: answer.map(|answer| answer.payload) }
+impl TryFrom<SavedQuestion> for KeptQuestion {
+    type Error = Error;
+
+    fn try_from(
+        SavedQuestion { id, message, tool_name, input, data, more, answer }: SavedQuestion,
+    ) -> Result<Self, Error> {
+        let more = if more.is_empty() { InputRequiredPayload::default() } else { lenient::read(&more)? };
+        let request = InputRequiredPayload { id, message, tool_name, input_json: input, data_json: data, ..more };
+        Ok(Self { request: Arc::new(request), answer: answer.map(|answer| answer.payload) })
     }
 }
 
 impl From<KeptQuestion> for SavedQuestion {
     fn from(question: KeptQuestion) -> Self {
-        let InputRequiredPayload {
-            id,
-            message,
-            tool_name,
-            input_json,
-            data_json,
-            options,
-            multi_select,
-            tool_use_id,
-            details,
-        } = (*question.request).clone();
-        let answer = question.answer.map(|payload| SavedAnswer { payload });
+        let mut rest = (*question.request).clone();
         Self {
-            id,
-            message,
-            tool_name,
-            input: input_json,
-            data: data_json,
-            options,
-            multi_select,
-            tool_use_id,
-            details,
-            answer,
+            id: take(&mut rest.id),
+            message: take(&mut rest.message),
+            tool_name: take(&mut rest.tool_name),
+            input: take(&mut rest.input_json),
+            data: take(&mut rest.data_json),
+            more: if is_default(&rest) { Json::default() } else { Json::of(&rest) },
+            answer: question.answer.map(|payload| SavedAnswer { payload }),
         }
     }
 }

@@ -13,7 +13,8 @@ use super::waiting::lock;
 use crate::error::{Error, ErrorKind};
 use crate::system;
 
-const NETWORK_THREADS: usize = 2;
+/// A second one would be woken for every few pieces of a reply, which costs more than reading them.
+const NETWORK_THREADS: usize = 1;
 const NAME_LOOKUP_THREADS: usize = 4;
 
 /// Starts the threads on first use. After a failure, the next use tries again.
