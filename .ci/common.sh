@@ -25,15 +25,6 @@ valgrind_wrapper() {
   echo 'valgrind;--quiet;--error-exitcode=9;--leak-check=full;--show-leak-kinds=definite,indirect;--errors-for-leak-kinds=definite,indirect'
 }
 
-# usage: check_size BUILD KIB
-check_size() {
-  strip -o build/stripped.so "$1/lib/liblbstream.so"
-  local size
-  size=$(wc -c <build/stripped.so)
-  echo "$1: $size bytes, of at most $2 KiB"
-  [ "$size" -lt $(($2 * 1024)) ]
-}
-
 declare -A background_jobs
 
 # usage: in_background NAME COMMAND...    Each runs in a process group of its own, which ends with the lane.
@@ -66,8 +57,8 @@ run_black_box_checks() {
     return
   fi
   step "black-box checks"
-  for check in check check_{providers,faults,dialects,history,reports,requests,chat,runs,agents}; do
-    python3 -B "../shared/conformance/$check.py" "$1/lib/liblbstream.so"
-  done
+  # Most of their time is spent in waiting.
+  printf '%s\n' check_{agents,runs,chat,dialects,reports,providers,faults,history,requests} check |
+    xargs -P 3 -I CHECK python3 -B .ci/black_box.py ../shared/conformance CHECK "$1/lib/liblbstream.so"
   LBSTREAM_RECORDINGS=$PWD/../shared/streams cargo test --quiet --locked --all-features --test decoding a_recording -- --ignored
 }

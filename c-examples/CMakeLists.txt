@@ -9,11 +9,9 @@ lbstream_example(summary summary.cpp)
 
 find_package(CURL QUIET)
 if(CURL_FOUND)
-  lbstream_example(curl_stream curl_stream.c CURL::libcurl)
   lbstream_example(agent agent.c CURL::libcurl)
-  lbstream_example(agent_cpp agent.cpp CURL::libcurl)
 else()
-  message(STATUS "libcurl was not found, so curl_stream and the agents are not built")
+  message(STATUS "libcurl was not found, so the example `agent` is not built")
 endif()
 
 if(LBSTREAM_CLIENT)

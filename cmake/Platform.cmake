@@ -1,15 +1,19 @@
 # What the libraries are called on each platform, and what the static one needs beside it.
 
-# The ABI only grows, so this does not follow the version.
-set(lbstream_abi 0)
+# The loader keeps a program from a library of another minor version, whose structs may differ.
+set(lbstream_abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 if(WIN32)
   set(lbstream_cargo_shared lbstream.dll)
-  set(lbstream_shared_file lbstream.dll)
+  set(lbstream_shared_file lbstream-${lbstream_abi}.dll)
+  # Cargo names the DLL after the crate, so the linker is told the name that the import library is to ask for.
   if(MSVC)
+    set(lbstream_cargo_shared ${lbstream_shared_file})
     set(lbstream_import_file lbstream.dll.lib)
     set(lbstream_static_file lbstream.lib)
   else()
+    set(lbstream_link_arg "${PROJECT_BINARY_DIR}/dll_name.def")
+    file(CONFIGURE OUTPUT "${lbstream_link_arg}" CONTENT "LIBRARY \"${lbstream_shared_file}\"\n")
     set(lbstream_import_file liblbstream.dll.a)
     set(lbstream_static_file liblbstream.a)
   endif()

@@ -8,11 +8,9 @@ use std::path::Path;
 use super::api::{Api, Body, Type};
 use super::member::{Member, Shape};
 use super::names::{self, CNames};
-use super::version_check;
 
 const MAJOR: &str = env!("CARGO_PKG_VERSION_MAJOR");
 const MINOR: &str = env!("CARGO_PKG_VERSION_MINOR");
-const END_OF_GUARD: &str = "#endif  /* LB_STREAM_H */";
 
 pub fn write(api: &Api, mut config: cbindgen::Config, out_dir: &Path) -> Result<String, Box<dyn Error>> {
     let source = out_dir.join("c_api.rs");
@@ -25,9 +23,6 @@ pub fn write(api: &Api, mut config: cbindgen::Config, out_dir: &Path) -> Result<
     let generated = String::from_utf8(generated)?;
     let mut header = String::new();
     for line in generated.lines() {
-        if line == END_OF_GUARD {
-            header += &version_check::write(api, &generated, &format!("lb_stream_version_{MAJOR}_{MINOR}_or_newer"))?;
-        }
         match line.strip_suffix('{') {
             Some(opening) if line.starts_with("typedef enum ") => header += &format!("{opening}LB_STREAM_ENUM_TYPE {{"),
             _ => header += line,

@@ -76,11 +76,6 @@ impl Writer<'_> {
                 text += &format!("\nLB_STREAM_BEGIN_{namespace}\n{mirrors}\nLB_STREAM_END_{namespace}\n");
             }
         }
-        for it in types {
-            if let Some(bound) = bound_members(it) {
-                text += &format!("\nLB_STREAM_BINDING_SIZE({}, {})\n", cpp_type(&it.name), bound.len());
-            }
-        }
         text + "\n#endif\n"
     }
 
@@ -140,9 +135,6 @@ impl Writer<'_> {
             None => text += &format!("        return {{\n{copies}        }};\n"),
         }
         text += "    }\n";
-        if let Some(bound) = bound_members(it) {
-            text += &format!("\n    LB_STREAM_BINDS({})\n", bound.join(", "));
-        }
         text + "};\n"
     }
 
@@ -185,16 +177,6 @@ impl Writer<'_> {
             _ => &[],
         }
     }
-}
-
-/// The members that a structured binding names, if the struct has gained others since.
-fn bound_members(it: &Type) -> Option<Vec<&str>> {
-    let Body::Struct(members) = &it.body else { return None };
-    let mut listed = include_str!("first_members.txt").lines().filter_map(|line| line.split_once(' '));
-    let count: usize = listed.find(|(name, _)| *name == cpp_type(&it.name))?.1.parse().ok()?;
-    let mirrored = members.iter().filter(|member| !is_length_of_text(member, members));
-    let names: Vec<&str> = mirrored.map(|member| member.name.as_str()).collect();
-    if names.len() > count { Some(names[..count].to_vec()) } else { None }
 }
 
 fn has_other(variants: &[Variant]) -> bool {

@@ -9,7 +9,6 @@ mod cpp_headers;
 mod layout;
 mod member;
 mod names;
-mod version_check;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

@@ -8,14 +8,23 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
-/// A provider, a history and tools; move-only. Each question goes on from the last.
-///
-/// A run puts its result into the history when its last event is pulled or its stream is destroyed. So use the
-/// agent on the thread that pulls, or only between runs.
+/// A provider, a history and tools; move-only. Each question goes on from the last. One thread at a time may use it,
+/// while any thread pulls its stream.
 class ChatAgent {
 public:
-    ChatAgent(Provider provider, std::string_view model) : provider_(std::move(provider)) {
-        history().set_model(model);
+    ChatAgent(Provider provider, std::string_view model)
+        : provider_(std::move(provider)),
+          handle_(lb_chat_agent_new((provider_.error() ? Provider("ollama") : provider_).get(), detail::CText(model))),
+          history_(lb_chat_agent_history(handle_.get()), true) {}
+
+    ChatAgent(ChatAgent &&other) noexcept : provider_(std::move(other.provider_)), history_(nullptr, true) {
+        take(other);
+    }
+
+    ChatAgent &operator=(ChatAgent &&other) noexcept {
+        provider_ = std::move(other.provider_);
+        take(other);
+        return *this;
     }
 
     /// Where the model runs. It may be replaced between questions.
@@ -24,9 +33,10 @@ public:
     /// The limits and tools of each run.
     RunSettings &settings() noexcept { return settings_; }
 
-    /// The chat. During a run it ends at the question, and the run's result will replace it.
-    History &history() { return shared().history; }
-    const History &history() const { return shared().history; }
+    /// The chat, which always has what was pulled. In mid-run a change to its messages is refused, any other change
+    /// holds, and assigning another chat stops the run.
+    History &history() noexcept { return history_; }
+    const History &history() const noexcept { return history_; }
 
     /// As `RunSettings::add_tool`.
     ChatAgent &add_tool(std::string_view name, std::string_view description, std::string_view schema_json,
@@ -43,47 +53,33 @@ public:
 
     /// Adds the user's message, and runs until the model has answered. A run that is still going is stopped first.
     [[nodiscard]] AgentEventStream ask(std::string_view text) {
-        shared().end_run();
-        return history().add_user_text(text) ? run() : detail::refused(history().error());
+        if (const auto refusal = prepare()) return detail::refused(*refusal);
+        return AgentEventStream(lb_chat_agent_ask(handle_.get(), detail::CText(text)));
     }
 
     /// Runs on the history as it stands, as after a failure or an edit.
     [[nodiscard]] AgentEventStream run() {
-        shared().end_run();
-        AgentEventStream stream = provider_.run(history(), settings_);
-        chat_->running = stream.get();
-        stream.handle_.get_deleter().on_end = [chat = chat_](const lb_event_stream_t *ending) {
-            if (chat->running == ending) chat->end_run();
-        };
-        return stream;
+        if (const auto refusal = prepare()) return detail::refused(*refusal);
+        return AgentEventStream(lb_chat_agent_run(handle_.get()));
     }
 
 private:
-    /// Shared with the streams, since either may outlive the other.
-    struct Shared {
-        History history;
-        const lb_event_stream_t *running = nullptr;
+    std::optional<StreamError> prepare() {
+        lb_chat_agent_set_provider(handle_.get(), provider_.get());
+        lb_chat_agent_set_settings(handle_.get(), settings_.get());
+        return provider_.error() ? provider_.error() : settings_.error();
+    }
 
-        void end_run() noexcept {
-            if (!running) return;
-            lb_event_stream_cancel(running);
-            if (lb_history_t *result = lb_event_stream_history(std::exchange(running, nullptr))) {
-                history = History::adopt(result);
-            } else {
-                history.keep_partial(); // The run was refused. The next question must not be joined to its own.
-            }
-        }
-    };
-
-    /// An agent that was moved from has none.
-    Shared &shared() const {
-        if (!chat_) chat_ = std::make_shared<Shared>();
-        return *chat_;
+    void take(ChatAgent &other) noexcept {
+        settings_ = std::move(other.settings_);
+        handle_ = std::move(other.handle_);
+        history_.handle_ = std::exchange(other.history_.handle_, nullptr);
     }
 
     Provider provider_;
     RunSettings settings_;
-    mutable std::shared_ptr<Shared> chat_;
+    detail::Owner<lb_chat_agent_t, lb_chat_agent_free> handle_;
+    History history_;
 };
 
 LB_STREAM_END_AGENT_NAMESPACE

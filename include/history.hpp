@@ -30,8 +30,27 @@ inline std::string decode_base64(const std::string &base64) {
 ///
 /// A function that gives false changed nothing, and `error` says why.
 class History {
+    friend class ChatAgent;
+
 public:
     History() : handle_(lb_history_new()) {}
+    ~History() {
+        if (!is_agents_) lb_history_free(handle_);
+    }
+
+    /// An agent keeps its own history, so moving from that makes a copy.
+    History(History &&other) noexcept
+        : handle_(other.is_agents_ ? lb_history_clone(other.handle_) : std::exchange(other.handle_, nullptr)) {}
+
+    History &operator=(History &&other) noexcept {
+        History moved(std::move(other));
+        if (is_agents_) {
+            lb_history_assign(handle_, moved.handle_);
+        } else {
+            std::swap(handle_, moved.handle_);
+        }
+        return *this;
+    }
 
     /// Loads what `to_json` saved. On failure there is no value, and `*error` says why.
     LB_STREAM_MUST_USE static std::optional<History> from_json(std::string_view json, StreamError *error = nullptr) {
@@ -140,11 +159,6 @@ public:
         return ok(lb_history_add_user_text(get(), CText(text)));
     }
 
-    /// Adds the bytes of a PNG, JPEG, GIF or WebP file to the user's next message.
-    LB_STREAM_MUST_USE bool add_user_image(std::string_view mime_type, std::string_view bytes) {
-        return ok(lb_history_add_user_image(get(), CText(mime_type), bytes.data(), bytes.size()));
-    }
-
     /// Adds a file to the user's next message: an image, a PDF, a text document in UTF-8, audio or video.
     LB_STREAM_MUST_USE bool add_user_file(std::string_view mime_type, std::string_view bytes,
                                           std::string_view name = "") {
@@ -189,7 +203,7 @@ public:
 
     /// Gives the result of the last turn's call number `index`. `content` may hold any bytes.
     LB_STREAM_MUST_USE bool add_tool_result(std::size_t index, std::string_view content, bool is_error = false) {
-        return ok(lb_history_add_tool_result_bytes(get(), index, content.data(), content.size(), is_error));
+        return ok(lb_history_add_tool_result(get(), index, CText(content), is_error));
     }
 
     /// The id of the last turn's call number `index`, which no other call of this history has; "" past the last.
@@ -271,12 +285,12 @@ public:
     StreamError error() const { return StreamError::from_c(lb_history_error(get())); }
 
     /// The C history, which this object keeps.
-    lb_history_t *get() const noexcept { return handle_.get(); }
+    lb_history_t *get() const noexcept { return handle_; }
 
 private:
     using CText = detail::CText;
 
-    explicit History(lb_history_t *handle) : handle_(handle) {}
+    explicit History(lb_history_t *handle, bool is_agents = false) : handle_(handle), is_agents_(is_agents) {}
 
     static bool ok(lb_stream_status_t status) noexcept { return detail::ok(status); }
 
@@ -289,7 +303,8 @@ private:
         return all;
     }
 
-    detail::Owner<lb_history_t, lb_history_free> handle_;
+    lb_history_t *handle_;
+    bool is_agents_ = false;
 };
 
 LB_STREAM_END_AGENT_NAMESPACE

@@ -3,7 +3,8 @@
 // Generated from the Rust source. Do not edit; `make header` refreshes it.
 //
 // These rules hold throughout:
-// - What a function gives through a pointer without `const` is yours until its one free call.
+// - What a function gives through a pointer without `const` is yours until its one free call, unless its
+//   comment names another owner.
 //   What it gives through a `const` pointer is lent, for as long as its comment says.
 // - Arguments are only read during the call, and copied where they are needed for longer.
 // - Freeing NULL does nothing, and NULL with length 0 is empty input. Any other NULL gives
@@ -13,8 +14,8 @@
 // - A list is `name` with `num_name`. Do not read through `name` if the count is 0.
 // - Pass only structs that the library made. Later versions may append enumerators, and members
 //   to any struct that is not held by value in a list.
-// - The functions that start or steer a run, or set up its HTTP, exist only in a library that was built with
-//   the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT. Those for MCP go with LB_STREAM_HAS_MCP.
+// - The functions for Longbridge's service, for coding agents and for the library's own HTTP exist only in a
+//   library that was built with the client. CMake and pkg-config then define LB_STREAM_HAS_CLIENT. Those for MCP go with LB_STREAM_HAS_MCP.
 
 #ifndef LB_STREAM_H
 #define LB_STREAM_H
@@ -30,9 +31,6 @@
 // The name of the `other` event that takes back the last reply, which is then asked for again.
 #define LB_TURN_RESTARTED_EVENT "turn_restarted"
 
-// The name of the `other` event that says that an `input_required` has its answer. Its data has the question's `id`.
-#define LB_INPUT_ANSWERED_EVENT "input_answered"
-
 // The name of the `other` event in which a client tells a transcript the parent for the chat's next question.
 #define LB_CHAT_PARENT_EVENT "chat_parent"
 
@@ -44,13 +42,13 @@
 #endif
 
 // The version of this header. `lb_stream_version` gives the loaded library's.
-#define LB_STREAM_VERSION "0.3.0"
+#define LB_STREAM_VERSION "0.4.0"
 #define LB_STREAM_VERSION_MAJOR 0
-#define LB_STREAM_VERSION_MINOR 3
+#define LB_STREAM_VERSION_MINOR 4
 #define LB_STREAM_VERSION_PATCH 0
 
 // The C++ types grow with each version, so each version has its own namespace for them.
-#define LB_STREAM_VERSION_NAMESPACE lbstream_v0_3
+#define LB_STREAM_VERSION_NAMESPACE lbstream_v0_4
 
 // Which payload an agent event has. More kinds may be added.
 typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
@@ -90,6 +88,8 @@ typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
     LB_AGENT_EVENT_INPUT_REQUIRED = 16,
     // The agent made or changed its plan.
     LB_AGENT_EVENT_PLAN_UPDATED = 17,
+    // An `input_required` has its answer, and the run goes on.
+    LB_AGENT_EVENT_INPUT_ANSWERED = 18,
 } lb_agent_event_kind_t;
 
 // The form of a reasoning block. More kinds may be added.
@@ -555,16 +555,6 @@ typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
     LB_CLIENT_LANGUAGE_EN = 2,
 } lb_client_language_t;
 
-// What a run does with a tool that it runs for the program. More may be added.
-typedef enum lb_tool_policy_t LB_STREAM_ENUM_TYPE {
-    // It runs when the model calls it.
-    LB_TOOL_POLICY_ALLOW = 0,
-    // An `input_required` asks for an approval first.
-    LB_TOOL_POLICY_ASK = 1,
-    // The model is not told of it.
-    LB_TOOL_POLICY_HIDE = 2,
-} lb_tool_policy_t;
-
 // How hard the model should think. It is a hint, which a format leaves out if it has no word for it.
 typedef enum lb_effort_t LB_STREAM_ENUM_TYPE {
     // As the model does unless it is told.
@@ -591,6 +581,16 @@ typedef enum lb_tool_choice_t LB_STREAM_ENUM_TYPE {
     LB_TOOL_CHOICE_NAMED = 3,
 } lb_tool_choice_t;
 
+// What a run does when the model calls a tool. More may be added.
+typedef enum lb_tool_policy_t LB_STREAM_ENUM_TYPE {
+    // It runs when the model calls it.
+    LB_TOOL_POLICY_ALLOW = 0,
+    // An `input_required` asks for an approval first.
+    LB_TOOL_POLICY_ASK = 1,
+    // The model is not told of it.
+    LB_TOOL_POLICY_HIDE = 2,
+} lb_tool_policy_t;
+
 // One session of a coding agent. The program lives until this and all its streams are dropped.
 typedef struct lb_acp_t lb_acp_t;
 
@@ -599,6 +599,10 @@ typedef struct lb_answers_t lb_answers_t;
 
 // A call under way. Any thread may use it, also several at once.
 typedef struct lb_call_t lb_call_t;
+
+// A provider, a history and tools. Each question goes on from the last. One thread at a time may use it and its
+// history, while any thread pulls its stream.
+typedef struct lb_chat_agent_t lb_chat_agent_t;
 
 // The client. Any thread may use it, also several at once.
 //
@@ -1003,6 +1007,12 @@ typedef struct lb_plan_updated_payload_t {
     size_t num_entries;
 } lb_plan_updated_payload_t;
 
+// An `input_required` has its answer, and the run goes on.
+typedef struct lb_input_answered_payload_t {
+    // The question's id.
+    const char *id;
+} lb_input_answered_payload_t;
+
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
 //
 // Only the library makes one. It is yours until `lb_agent_event_free`: it owns all that
@@ -1046,6 +1056,8 @@ typedef struct lb_agent_event_t {
     const struct lb_input_required_payload_t *input_required;
     // The agent made or changed its plan.
     const struct lb_plan_updated_payload_t *plan_updated;
+    // An `input_required` has its answer, and the run goes on.
+    const struct lb_input_answered_payload_t *input_answered;
 } lb_agent_event_t;
 
 // One of the choices that a question offers.
@@ -1530,6 +1542,8 @@ typedef struct lb_node_tool_use_started_payload_t {
     // For a call that the model leaves to your program, its place among the turn's, counted from 1.
     // 0 where the server runs it, as Longbridge always does.
     uint32_t call_number;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_node_tool_use_started_payload_t;
 
 // What a tool call gave.
@@ -1581,6 +1595,8 @@ typedef struct lb_node_tool_use_finished_payload_t {
     bool is_thinking;
     // What it gave.
     const struct lb_node_tool_use_outputs_t *outputs;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_node_tool_use_finished_payload_t;
 
 // The agent gave a task to a subagent.
@@ -1858,11 +1874,6 @@ typedef void (*lb_event_callback_t)(struct lb_conversation_stream_event_t *event
                                     const struct lb_call_t *call,
                                     void *user_data);
 
-// Says that a stream has something new. It runs on a library thread and must not block: post a
-// message to your loop. Where there is no library thread (see `lb_done_callback_t`), it runs once,
-// inside `lb_event_stream_set_waker`.
-typedef void (*lb_wake_callback_t)(void *user_data);
-
 // Takes one line of the log, which is lent. It runs on any thread, but never on two at once. It must not
 // block, or call the library.
 typedef void (*lb_log_callback_t)(enum lb_log_level_t level, const char *line, void *user_data);
@@ -1896,10 +1907,6 @@ typedef const char *(*lb_key_callback_t)(bool was_refused, void *user_data);
 
 // Says that the library will not use this `user_data` again. It runs once, on any thread, unless the process is exiting.
 typedef void (*lb_release_callback_t)(void *user_data);
-
-// Runs a tool, inside `lb_event_stream_next_agent_event` and on its thread. `call` is lent. It gives an output from
-// `lb_tool_output_new`, which the library frees, or NULL if the tool failed.
-typedef struct lb_tool_output_t *(*lb_tool_callback_t)(const struct lb_tool_call_t *call, void *user_data);
 
 // A file, as bytes or by its URL.
 typedef struct lb_message_file_t {
@@ -1990,6 +1997,15 @@ typedef struct lb_provider_request_t {
     // The dialect of the reply.
     enum lb_dialect_t dialect;
 } lb_provider_request_t;
+
+// Says that a stream has something new. It runs on a library thread and must not block: post a
+// message to your loop. Where there is no library thread (see `lb_done_callback_t`), it runs once,
+// inside `lb_event_stream_set_waker`.
+typedef void (*lb_wake_callback_t)(void *user_data);
+
+// Runs a tool, inside `lb_event_stream_next_agent_event` and on its thread. `call` is lent. It gives an output from
+// `lb_tool_output_new`, which the library frees, or NULL if the tool failed.
+typedef struct lb_tool_output_t *(*lb_tool_callback_t)(const struct lb_tool_call_t *call, void *user_data);
 
 // A tool call, a subagent or a delegated agent.
 typedef struct lb_step_t {
@@ -2088,12 +2104,6 @@ extern "C" {
 
 // The version of the library that is loaded, as "MAJOR.MINOR.PATCH". The text is static.
 const char *lb_stream_version(void);
-
-// Does nothing. The header of 0.2 refers to it.
-void lb_stream_version_0_2_or_newer(void);
-
-// Does nothing. This header refers to it, so that a program is refused an older library.
-void lb_stream_version_0_3_or_newer(void);
 
 // Frees any string that the library gave as `char *`. You may have changed or shortened it.
 void lb_string_free(char *string);
@@ -2421,82 +2431,6 @@ struct lb_event_stream_t *lb_client_continue_conversation_events(const struct lb
                                                                  const char *message_id,
                                                                  const struct lb_answers_t *answers);
 
-// As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
-//
-// `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
-// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled. See
-// `LB_STREAM_RESTARTED_EVENT` too.
-enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
-                                             int64_t timeout_ms,
-                                             struct lb_conversation_stream_event_t **out);
-
-// As `lb_event_stream_next`, for agent events. Once this was called, the other is refused.
-//
-// The last event is `complete` or `error`, and there are no bad frames: they too end in an `error`.
-// After it comes `LB_STREAM_END`, or `LB_STREAM_TRUNCATED` if the run failed or was cancelled.
-enum lb_stream_status_t lb_event_stream_next_agent_event(struct lb_event_stream_t *stream,
-                                                         int64_t timeout_ms,
-                                                         struct lb_agent_event_t **out);
-
-// Why the last `next` gave a bad frame or a truncated run; NULL if it gave neither.
-// The stream owns it, until the next `next`.
-const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stream_t *stream);
-
-// A descriptor for `poll`, `epoll`, libuv, Qt or GLib. It is readable for as long as
-// `lb_event_stream_next` has anything but `LB_STREAM_NEED_INPUT`, and so for good once the stream
-// has ended. On Windows it is a socket, for `WSAPoll` or `select`. -1 if the system gives none.
-//
-// The stream owns it: never read, write or close it, and stop watching before `lb_event_stream_free`.
-int lb_event_stream_fd(struct lb_event_stream_t *stream);
-
-// Has a change of the activity count as news: the descriptor becomes readable, and a pull that waits
-// returns with `LB_STREAM_NEED_INPUT`. Read the activity after each such pull. It is off by default.
-enum lb_stream_status_t lb_event_stream_watch_activity(struct lb_event_stream_t *stream, bool on);
-
-// As `lb_call_activity`. A change calls the waker; see `lb_event_stream_watch_activity` for the descriptor.
-enum lb_call_activity_t lb_event_stream_activity(const struct lb_event_stream_t *stream, uint64_t *wait_ms);
-
-// Has `wake` called whenever the stream has something new, also if it has already, and when its
-// activity changes. Then pull with a timeout of 0 until there is nothing more.
-enum lb_stream_status_t lb_event_stream_set_waker(struct lb_event_stream_t *stream,
-                                                  lb_wake_callback_t wake,
-                                                  void *user_data);
-
-// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
-enum lb_stream_status_t lb_event_stream_add_tool_result(const struct lb_event_stream_t *stream,
-                                                        const char *call_id,
-                                                        const char *content,
-                                                        bool is_error);
-
-// The same with texts and files.
-enum lb_stream_status_t lb_event_stream_add_tool_output(const struct lb_event_stream_t *stream,
-                                                        const char *call_id,
-                                                        const struct lb_tool_output_t *output);
-
-// Answers the `input_required` with this id with yes or no, from any thread. An unknown or answered id is refused.
-enum lb_stream_status_t lb_event_stream_add_approval(const struct lb_event_stream_t *stream,
-                                                     const char *id,
-                                                     bool is_approved);
-
-// Answers it with the id or the label of one of its options.
-enum lb_stream_status_t lb_event_stream_add_answer(const struct lb_event_stream_t *stream,
-                                                   const char *id,
-                                                   const char *text);
-
-// A provider run's chat so far, from any thread; the caller frees it. Once the run has ended, in whatever way, it
-// can take the next message. NULL for any other stream, and for a run whose arguments were refused.
-struct lb_history_t *lb_event_stream_history(const struct lb_event_stream_t *stream);
-
-// A stream whose only event is an `error` with this message, for a wrapper that reports a refused argument as the
-// library does.
-struct lb_event_stream_t *lb_event_stream_refused(const char *message);
-
-// Stops the call, from any thread. Events that were not pulled yet are dropped.
-enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *stream);
-
-// Cancels the call and frees the stream. Once it returns, the wake callback runs no more.
-void lb_event_stream_free(struct lb_event_stream_t *stream);
-
 // Has `callback` take the lines of the log up to this `lb_log_level_t`, for all clients. NULL ends that.
 // Once this returns, the earlier callback runs no more. It is refused from inside a callback.
 // No line has a key, a token or what was said.
@@ -2611,14 +2545,6 @@ struct lb_client_oauth_t *lb_client_oauth_clone(const struct lb_client_oauth_t *
 // Frees what `lb_client_oauth_clone` gave. The token file stays.
 void lb_client_oauth_free(struct lb_client_oauth_t *oauth);
 
-// Goes on with a copy of the history until the model has answered. `settings` may be NULL.
-//
-// Pull the events with `lb_event_stream_next_agent_event`, answer each `tool_call`, and then take
-// `lb_event_stream_history`. Every failure, a NULL argument too, is the stream's last event.
-struct lb_event_stream_t *lb_provider_run(const struct lb_provider_t *provider,
-                                          const struct lb_history_t *history,
-                                          const struct lb_run_settings_t *settings);
-
 // Lists the provider's models, through all the pages. The reply has `models`.
 struct lb_call_t *lb_provider_models(const struct lb_provider_t *provider,
                                      lb_done_callback_t done,
@@ -2645,55 +2571,6 @@ enum lb_stream_status_t lb_provider_set_key_callback(struct lb_provider_t *provi
                                                      lb_key_callback_t get_key,
                                                      void *user_data,
                                                      lb_release_callback_t release);
-
-// Settings with at most 25 turns, two retries for each, and no other limit. Free them with `lb_run_settings_free`.
-struct lb_run_settings_t *lb_run_settings_new(void);
-
-// Frees settings. A run has its own copy.
-void lb_run_settings_free(struct lb_run_settings_t *settings);
-
-// Sets how many turns a run may have. The calls of the last are not offered, and the run completes with `limit`.
-enum lb_stream_status_t lb_run_settings_set_max_turns(struct lb_run_settings_t *settings,
-                                                      uint32_t turns);
-
-// Sets how many calls a run may make. A turn that would pass the limit has none of its calls offered.
-enum lb_stream_status_t lb_run_settings_set_max_tool_calls(struct lb_run_settings_t *settings,
-                                                           uint32_t calls);
-
-// Sets how long a run may take, with its tools and questions.
-enum lb_stream_status_t lb_run_settings_set_time_limit(struct lb_run_settings_t *settings,
-                                                       uint64_t milliseconds);
-
-// Sets how often a turn is tried again after a rate limit, an outage or a broken connection.
-enum lb_stream_status_t lb_run_settings_set_retries(struct lb_run_settings_t *settings, uint32_t retries);
-
-// Sets an object whose members go into each request, and win over the history's own; NULL for none.
-enum lb_stream_status_t lb_run_settings_set_request_json(struct lb_run_settings_t *settings,
-                                                         const char *json);
-
-// Has a turn tried again also when a part of it was shown. See `LB_TURN_RESTARTED_EVENT`.
-enum lb_stream_status_t lb_run_settings_set_restart_turns(struct lb_run_settings_t *settings, bool on);
-
-// Has the oldest exchanges left out of the request when the context overflows, with a `context_compacted`.
-enum lb_stream_status_t lb_run_settings_set_trim_at_overflow(struct lb_run_settings_t *settings, bool on);
-
-// As `lb_decoder_set_think_tags`.
-enum lb_stream_status_t lb_run_settings_set_think_tags(struct lb_run_settings_t *settings, bool on);
-
-// Offers a tool as `lb_history_add_tool` does, and has the run call it: it gives `tool_executing` and `tool_result`,
-// and no `tool_call`. A name or schema that cannot be used fails the run. `release` may be NULL.
-enum lb_stream_status_t lb_run_settings_add_tool(struct lb_run_settings_t *settings,
-                                                 const char *name,
-                                                 const char *description,
-                                                 const char *schema_json,
-                                                 lb_tool_callback_t run,
-                                                 void *user_data,
-                                                 lb_release_callback_t release);
-
-// Sets the `lb_tool_policy_t` of one of these settings' tools. A name that no tool has fails the run.
-enum lb_stream_status_t lb_run_settings_set_tool_policy(struct lb_run_settings_t *settings,
-                                                        const char *name,
-                                                        uint32_t policy);
 
 // Frees an event, and all that it points to.
 void lb_conversation_stream_event_free(struct lb_conversation_stream_event_t *event);
@@ -2823,7 +2700,7 @@ void lb_stream_error_free(struct lb_stream_error_t *error);
 // An empty history. Free it with `lb_history_free`.
 struct lb_history_t *lb_history_new(void);
 
-// Frees a history, and with it all that it lent.
+// Frees a history, and with it all that it lent. An agent's is left alone.
 void lb_history_free(struct lb_history_t *history);
 
 // Why the last call that could change the history was refused; NULL if it was not. The history
@@ -2883,13 +2760,6 @@ enum lb_stream_status_t lb_history_add_tool_result(struct lb_history_t *history,
                                                    const char *content,
                                                    bool is_error);
 
-// As `lb_history_add_tool_result`, for output that may hold NULs or lack one at its end.
-enum lb_stream_status_t lb_history_add_tool_result_bytes(struct lb_history_t *history,
-                                                         size_t call_index,
-                                                         const void *bytes,
-                                                         size_t len,
-                                                         bool is_error);
-
 // As `lb_history_next_call`, for the last turn's `input_required` events without an answer.
 const struct lb_input_required_payload_t *lb_history_next_question(const struct lb_history_t *history,
                                                                    size_t *question_index);
@@ -2944,6 +2814,9 @@ struct lb_history_t *lb_history_clone(const struct lb_history_t *history);
 // The messages and the totals, to draw. It is lent until the history next changes. NULL if `history` is NULL.
 const struct lb_history_view_t *lb_history_view(const struct lb_history_t *history);
 
+// Makes `history` a copy of `other`. If it is an agent's, that agent's run is stopped first.
+enum lb_stream_status_t lb_history_assign(struct lb_history_t *history, const struct lb_history_t *other);
+
 // Gives how many bytes the `base64` of a file or a `media` event stands for, and writes them to `buffer` if `size`
 // is enough. It gives 0 for a text that is not base64.
 size_t lb_base64_decode(const char *base64,
@@ -2957,13 +2830,6 @@ const char *lb_history_call_id(const struct lb_history_t *history,
 
 // Adds text to the user's next message. Blank text is refused, as providers refuse it.
 enum lb_stream_status_t lb_history_add_user_text(struct lb_history_t *history, const char *text);
-
-// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
-// "image/jpeg", "image/gif" or "image/webp".
-enum lb_stream_status_t lb_history_add_user_image(struct lb_history_t *history,
-                                                  const char *mime_type,
-                                                  const void *bytes,
-                                                  size_t len);
 
 // Forgets the signatures and reasoning of all turns so far. Call it before going on with another
 // provider of the same dialect, unless an `lb_provider_t` writes the requests. A change of dialect needs no call.
@@ -3297,6 +3163,168 @@ enum lb_stream_status_t lb_provider_request(const struct lb_provider_t *provider
 // Frees a request.
 void lb_provider_request_free(struct lb_provider_request_t *request);
 
+// An agent with an empty chat, a copy of the provider and the usual settings. Free it with `lb_chat_agent_free`.
+struct lb_chat_agent_t *lb_chat_agent_new(const struct lb_provider_t *provider,
+                                          const char *model);
+
+// Frees an agent and its history. A run that is under way goes on until its stream is freed.
+void lb_chat_agent_free(struct lb_chat_agent_t *agent);
+
+// The agent's chat, which the agent owns. It always has what was pulled.
+//
+// Until a run is cancelled or its last event is pulled, a change to the messages is refused, and what the history
+// lends lasts only until the next call on it. Settings and your own data can be changed at any time.
+struct lb_history_t *lb_chat_agent_history(struct lb_chat_agent_t *agent);
+
+// Has the next runs use a copy of this provider.
+enum lb_stream_status_t lb_chat_agent_set_provider(struct lb_chat_agent_t *agent,
+                                                   const struct lb_provider_t *provider);
+
+// Has the next runs use a copy of these limits and tools.
+enum lb_stream_status_t lb_chat_agent_set_settings(struct lb_chat_agent_t *agent,
+                                                   const struct lb_run_settings_t *settings);
+
+// Adds the user's message, and runs until the model has answered. A run that is still going is cancelled first.
+// Every failure, a NULL argument too, is the stream's last event.
+struct lb_event_stream_t *lb_chat_agent_ask(struct lb_chat_agent_t *agent,
+                                            const char *text);
+
+// The same on the history as it stands, as after a failure or an edit.
+struct lb_event_stream_t *lb_chat_agent_run(struct lb_chat_agent_t *agent);
+
+// As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
+//
+// `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
+// delivered, and `LB_STREAM_TRUNCATED` that the call failed or was cancelled. See
+// `LB_STREAM_RESTARTED_EVENT` too.
+enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
+                                             int64_t timeout_ms,
+                                             struct lb_conversation_stream_event_t **out);
+
+// As `lb_event_stream_next`, for agent events. Once this was called, the other is refused.
+//
+// The last event is `complete` or `error`, and there are no bad frames: they too end in an `error`.
+// After it comes `LB_STREAM_END`, or `LB_STREAM_TRUNCATED` if the run failed or was cancelled.
+enum lb_stream_status_t lb_event_stream_next_agent_event(struct lb_event_stream_t *stream,
+                                                         int64_t timeout_ms,
+                                                         struct lb_agent_event_t **out);
+
+// Why the last `next` gave a bad frame or a truncated run; NULL if it gave neither.
+// The stream owns it, until the next `next`.
+const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stream_t *stream);
+
+// A descriptor for `poll`, `epoll`, libuv, Qt or GLib. It is readable for as long as
+// `lb_event_stream_next` has anything but `LB_STREAM_NEED_INPUT`, and so for good once the stream
+// has ended. On Windows it is a socket, for `WSAPoll` or `select`. -1 if the system gives none.
+//
+// The stream owns it: never read, write or close it, and stop watching before `lb_event_stream_free`.
+int lb_event_stream_fd(struct lb_event_stream_t *stream);
+
+// Has a change of the activity count as news: the descriptor becomes readable, and a pull that waits
+// returns with `LB_STREAM_NEED_INPUT`. Read the activity after each such pull. It is off by default.
+enum lb_stream_status_t lb_event_stream_watch_activity(struct lb_event_stream_t *stream, bool on);
+
+// As `lb_call_activity`. A change calls the waker; see `lb_event_stream_watch_activity` for the descriptor.
+enum lb_call_activity_t lb_event_stream_activity(const struct lb_event_stream_t *stream, uint64_t *wait_ms);
+
+// Has `wake` called whenever the stream has something new, also if it has already, and when its
+// activity changes. Then pull with a timeout of 0 until there is nothing more.
+enum lb_stream_status_t lb_event_stream_set_waker(struct lb_event_stream_t *stream,
+                                                  lb_wake_callback_t wake,
+                                                  void *user_data);
+
+// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
+enum lb_stream_status_t lb_event_stream_add_tool_result(const struct lb_event_stream_t *stream,
+                                                        const char *call_id,
+                                                        const char *content,
+                                                        bool is_error);
+
+// The same with texts and files.
+enum lb_stream_status_t lb_event_stream_add_tool_output(const struct lb_event_stream_t *stream,
+                                                        const char *call_id,
+                                                        const struct lb_tool_output_t *output);
+
+// Answers the `input_required` with this id with yes or no, from any thread. An unknown or answered id is refused.
+enum lb_stream_status_t lb_event_stream_add_approval(const struct lb_event_stream_t *stream,
+                                                     const char *id,
+                                                     bool is_approved);
+
+// Answers it with the id or the label of one of its options.
+enum lb_stream_status_t lb_event_stream_add_answer(const struct lb_event_stream_t *stream,
+                                                   const char *id,
+                                                   const char *text);
+
+// A provider run's chat so far, from any thread; the caller frees it. Once the run has ended, in whatever way, it
+// can take the next message. NULL for any other stream, and for a run whose arguments were refused.
+struct lb_history_t *lb_event_stream_history(const struct lb_event_stream_t *stream);
+
+// A stream whose only event is an `error` with this message, for a wrapper that reports a refused argument as the
+// library does.
+struct lb_event_stream_t *lb_event_stream_refused(const char *message);
+
+// Stops the call, from any thread. Events that were not pulled yet are dropped.
+enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *stream);
+
+// Cancels the call and frees the stream. Once it returns, the wake callback runs no more.
+void lb_event_stream_free(struct lb_event_stream_t *stream);
+
+// Goes on with a copy of the history until the model has answered. `settings` may be NULL.
+//
+// Pull the events with `lb_event_stream_next_agent_event`, answer each `tool_call`, and then take
+// `lb_event_stream_history`. Every failure, a NULL argument too, is the stream's last event.
+struct lb_event_stream_t *lb_provider_run(const struct lb_provider_t *provider,
+                                          const struct lb_history_t *history,
+                                          const struct lb_run_settings_t *settings);
+
+// Settings with at most 25 turns, two retries for each, and no other limit. Free them with `lb_run_settings_free`.
+struct lb_run_settings_t *lb_run_settings_new(void);
+
+// Frees settings. A run has its own copy.
+void lb_run_settings_free(struct lb_run_settings_t *settings);
+
+// Sets how many turns a run may have. The calls of the last are not offered, and the run completes with `limit`.
+enum lb_stream_status_t lb_run_settings_set_max_turns(struct lb_run_settings_t *settings,
+                                                      uint32_t turns);
+
+// Sets how many calls a run may make. A turn that would pass the limit has none of its calls offered.
+enum lb_stream_status_t lb_run_settings_set_max_tool_calls(struct lb_run_settings_t *settings,
+                                                           uint32_t calls);
+
+// Sets how long a run may take, with its tools and questions.
+enum lb_stream_status_t lb_run_settings_set_time_limit(struct lb_run_settings_t *settings,
+                                                       uint64_t milliseconds);
+
+// Sets how often a turn is tried again after a rate limit, an outage or a broken connection.
+enum lb_stream_status_t lb_run_settings_set_retries(struct lb_run_settings_t *settings, uint32_t retries);
+
+// Sets an object whose members go into each request, and win over the history's own; NULL for none.
+enum lb_stream_status_t lb_run_settings_set_request_json(struct lb_run_settings_t *settings,
+                                                         const char *json);
+
+// Has a turn tried again also when a part of it was shown. See `LB_TURN_RESTARTED_EVENT`.
+enum lb_stream_status_t lb_run_settings_set_restart_turns(struct lb_run_settings_t *settings, bool on);
+
+// Has the oldest exchanges left out of the request when the context overflows, with a `context_compacted`.
+enum lb_stream_status_t lb_run_settings_set_trim_at_overflow(struct lb_run_settings_t *settings, bool on);
+
+// As `lb_decoder_set_think_tags`.
+enum lb_stream_status_t lb_run_settings_set_think_tags(struct lb_run_settings_t *settings, bool on);
+
+// Offers a tool as `lb_history_add_tool` does, and has the run call it: it gives `tool_executing` and `tool_result`,
+// and no `tool_call`. A name or schema that cannot be used fails the run. `release` may be NULL.
+enum lb_stream_status_t lb_run_settings_add_tool(struct lb_run_settings_t *settings,
+                                                 const char *name,
+                                                 const char *description,
+                                                 const char *schema_json,
+                                                 lb_tool_callback_t run,
+                                                 void *user_data,
+                                                 lb_release_callback_t release);
+
+// Sets the `lb_tool_policy_t` of one of these settings' tools. A name that no tool has fails the run.
+enum lb_stream_status_t lb_run_settings_set_tool_policy(struct lb_run_settings_t *settings,
+                                                        const char *name,
+                                                        uint32_t policy);
+
 // An empty transcript. Free it with `lb_transcript_free`.
 struct lb_transcript_t *lb_transcript_new(void);
 
@@ -3352,180 +3380,5 @@ enum lb_stream_status_t lb_transcript_from_json(const char *json,
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
-
-// An older library has shorter structs, which a program built with this header would read past. So each
-// function that makes a handle first touches a symbol that an older library lacks, and the system's
-// loader refuses the mix, naming that symbol. Call the functions by their usual names.
-// The symbol is reached through a pointer, since a plain call may be bound only when it is first made.
-#ifdef __cplusplus
-static inline void lb_stream_check_version(void) {
-    void (*volatile marker)(void) = lb_stream_version_0_3_or_newer;
-    marker();
-}
-static inline enum lb_stream_status_t lb_agent_event_from_json_checked(const char *json, size_t len, struct lb_agent_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_agent_event_from_json(json, len, out, error); }
-#define lb_agent_event_from_json lb_agent_event_from_json_checked
-static inline enum lb_stream_status_t lb_acp_start_checked(const char *const *argv, const char *cwd, struct lb_acp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_acp_start(argv, cwd, out, error); }
-#define lb_acp_start lb_acp_start_checked
-static inline enum lb_stream_status_t lb_acp_start_with_environment_checked(const char *const *argv, const char *cwd, const char *const *environment, struct lb_acp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_acp_start_with_environment(argv, cwd, environment, out, error); }
-#define lb_acp_start_with_environment lb_acp_start_with_environment_checked
-static inline struct lb_event_stream_t *lb_acp_prompt_checked(struct lb_acp_t *acp, const char *text) { return lb_stream_check_version(), lb_acp_prompt(acp, text); }
-#define lb_acp_prompt lb_acp_prompt_checked
-static inline struct lb_answers_t *lb_answers_new_checked(const struct lb_interrupt_t *interrupt) { return lb_stream_check_version(), lb_answers_new(interrupt); }
-#define lb_answers_new lb_answers_new_checked
-static inline struct lb_answers_t *lb_answers_from_transcript_checked(const struct lb_transcript_t *transcript) { return lb_stream_check_version(), lb_answers_from_transcript(transcript); }
-#define lb_answers_from_transcript lb_answers_from_transcript_checked
-static inline struct lb_call_t *lb_client_chats_checked(const struct lb_client_t *client, int32_t page, int32_t limit, const char *exclude_agent_uids, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_chats(client, page, limit, exclude_agent_uids, done, user_data); }
-#define lb_client_chats lb_client_chats_checked
-static inline struct lb_call_t *lb_client_chat_checked(const struct lb_client_t *client, const char *chat_uid, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_chat(client, chat_uid, done, user_data); }
-#define lb_client_chat lb_client_chat_checked
-static inline struct lb_call_t *lb_client_attach_streamed_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, lb_event_callback_t on_event, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_attach_streamed(client, agent_id, chat_uid, message_id, on_event, done, user_data); }
-#define lb_client_attach_streamed lb_client_attach_streamed_checked
-static inline struct lb_event_stream_t *lb_client_attach_events_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id) { return lb_stream_check_version(), lb_client_attach_events(client, agent_id, chat_uid, message_id); }
-#define lb_client_attach_events lb_client_attach_events_checked
-static inline struct lb_client_config_t *lb_client_config_from_apikey_checked(const char *app_key, const char *app_secret, const char *access_token) { return lb_stream_check_version(), lb_client_config_from_apikey(app_key, app_secret, access_token); }
-#define lb_client_config_from_apikey lb_client_config_from_apikey_checked
-static inline enum lb_stream_status_t lb_client_config_from_apikey_env_checked(struct lb_client_config_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_client_config_from_apikey_env(out, error); }
-#define lb_client_config_from_apikey_env lb_client_config_from_apikey_env_checked
-static inline struct lb_client_config_t *lb_client_config_from_bearer_token_checked(const char *client_id, const char *token) { return lb_stream_check_version(), lb_client_config_from_bearer_token(client_id, token); }
-#define lb_client_config_from_bearer_token lb_client_config_from_bearer_token_checked
-static inline struct lb_client_config_t *lb_client_config_from_oauth_checked(const struct lb_client_oauth_t *oauth) { return lb_stream_check_version(), lb_client_config_from_oauth(oauth); }
-#define lb_client_config_from_oauth lb_client_config_from_oauth_checked
-static inline struct lb_client_t *lb_client_new_checked(const struct lb_client_config_t *config) { return lb_stream_check_version(), lb_client_new(config); }
-#define lb_client_new lb_client_new_checked
-static inline struct lb_call_t *lb_client_workspaces_checked(const struct lb_client_t *client, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_workspaces(client, done, user_data); }
-#define lb_client_workspaces lb_client_workspaces_checked
-static inline struct lb_call_t *lb_client_agents_checked(const struct lb_client_t *client, const char *workspace_id, int32_t page, int32_t limit, const char *name, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_agents(client, workspace_id, page, limit, name, done, user_data); }
-#define lb_client_agents lb_client_agents_checked
-static inline struct lb_call_t *lb_client_public_agents_checked(const struct lb_client_t *client, int32_t page, int32_t limit, const char *name, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_public_agents(client, page, limit, name, done, user_data); }
-#define lb_client_public_agents lb_client_public_agents_checked
-static inline struct lb_call_t *lb_client_conversation_checked(const struct lb_client_t *client, const char *agent_id, const char *query, const char *chat_uid, const char *parent_message_id, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_conversation(client, agent_id, query, chat_uid, parent_message_id, done, user_data); }
-#define lb_client_conversation lb_client_conversation_checked
-static inline struct lb_call_t *lb_client_continue_conversation_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_continue_conversation(client, agent_id, chat_uid, message_id, answers, done, user_data); }
-#define lb_client_continue_conversation lb_client_continue_conversation_checked
-static inline struct lb_call_t *lb_client_conversation_streamed_checked(const struct lb_client_t *client, const char *agent_id, const char *query, const char *chat_uid, const char *parent_message_id, lb_event_callback_t on_event, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_conversation_streamed(client, agent_id, query, chat_uid, parent_message_id, on_event, done, user_data); }
-#define lb_client_conversation_streamed lb_client_conversation_streamed_checked
-static inline struct lb_call_t *lb_client_continue_conversation_streamed_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers, lb_event_callback_t on_event, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_continue_conversation_streamed(client, agent_id, chat_uid, message_id, answers, on_event, done, user_data); }
-#define lb_client_continue_conversation_streamed lb_client_continue_conversation_streamed_checked
-static inline struct lb_event_stream_t *lb_client_conversation_events_checked(const struct lb_client_t *client, const char *agent_id, const char *query, const char *chat_uid, const char *parent_message_id) { return lb_stream_check_version(), lb_client_conversation_events(client, agent_id, query, chat_uid, parent_message_id); }
-#define lb_client_conversation_events lb_client_conversation_events_checked
-static inline struct lb_event_stream_t *lb_client_continue_conversation_events_checked(const struct lb_client_t *client, const char *agent_id, const char *chat_uid, const char *message_id, const struct lb_answers_t *answers) { return lb_stream_check_version(), lb_client_continue_conversation_events(client, agent_id, chat_uid, message_id, answers); }
-#define lb_client_continue_conversation_events lb_client_continue_conversation_events_checked
-static inline struct lb_history_t *lb_event_stream_history_checked(const struct lb_event_stream_t *stream) { return lb_stream_check_version(), lb_event_stream_history(stream); }
-#define lb_event_stream_history lb_event_stream_history_checked
-static inline struct lb_event_stream_t *lb_event_stream_refused_checked(const char *message) { return lb_stream_check_version(), lb_event_stream_refused(message); }
-#define lb_event_stream_refused lb_event_stream_refused_checked
-static inline enum lb_stream_status_t lb_mcp_start_checked(const char *const *argv, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_start(argv, out, error); }
-#define lb_mcp_start lb_mcp_start_checked
-static inline enum lb_stream_status_t lb_mcp_start_with_environment_checked(const char *const *argv, const char *const *environment, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_start_with_environment(argv, environment, out, error); }
-#define lb_mcp_start_with_environment lb_mcp_start_with_environment_checked
-static inline enum lb_stream_status_t lb_mcp_at_url_checked(const char *url, struct lb_mcp_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_mcp_at_url(url, out, error); }
-#define lb_mcp_at_url lb_mcp_at_url_checked
-static inline struct lb_client_oauth_builder_t *lb_client_oauth_builder_new_checked(const char *client_id, uint16_t port) { return lb_stream_check_version(), lb_client_oauth_builder_new(client_id, port); }
-#define lb_client_oauth_builder_new lb_client_oauth_builder_new_checked
-static inline struct lb_call_t *lb_client_oauth_builder_build_checked(const struct lb_client_oauth_builder_t *builder, lb_open_url_callback_t open_url, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_build(builder, open_url, done, user_data); }
-#define lb_client_oauth_builder_build lb_client_oauth_builder_build_checked
-static inline struct lb_call_t *lb_client_oauth_builder_build_with_device_code_checked(const struct lb_client_oauth_builder_t *builder, lb_device_code_callback_t show_code, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_build_with_device_code(builder, show_code, done, user_data); }
-#define lb_client_oauth_builder_build_with_device_code lb_client_oauth_builder_build_with_device_code_checked
-static inline struct lb_call_t *lb_client_oauth_builder_register_checked(const struct lb_client_oauth_builder_t *builder, const char *client_name, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_register(builder, client_name, done, user_data); }
-#define lb_client_oauth_builder_register lb_client_oauth_builder_register_checked
-static inline struct lb_call_t *lb_client_oauth_builder_sign_out_checked(const struct lb_client_oauth_builder_t *builder, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_builder_sign_out(builder, done, user_data); }
-#define lb_client_oauth_builder_sign_out lb_client_oauth_builder_sign_out_checked
-static inline struct lb_call_t *lb_client_oauth_sign_out_checked(const struct lb_client_oauth_t *oauth, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_client_oauth_sign_out(oauth, done, user_data); }
-#define lb_client_oauth_sign_out lb_client_oauth_sign_out_checked
-static inline struct lb_client_oauth_t *lb_client_oauth_clone_checked(const struct lb_client_oauth_t *oauth) { return lb_stream_check_version(), lb_client_oauth_clone(oauth); }
-#define lb_client_oauth_clone lb_client_oauth_clone_checked
-static inline struct lb_event_stream_t *lb_provider_run_checked(const struct lb_provider_t *provider, const struct lb_history_t *history, const struct lb_run_settings_t *settings) { return lb_stream_check_version(), lb_provider_run(provider, history, settings); }
-#define lb_provider_run lb_provider_run_checked
-static inline struct lb_call_t *lb_provider_models_checked(const struct lb_provider_t *provider, lb_done_callback_t done, void *user_data) { return lb_stream_check_version(), lb_provider_models(provider, done, user_data); }
-#define lb_provider_models lb_provider_models_checked
-static inline struct lb_run_settings_t *lb_run_settings_new_checked(void) { return lb_stream_check_version(), lb_run_settings_new(); }
-#define lb_run_settings_new lb_run_settings_new_checked
-static inline enum lb_stream_status_t lb_conversation_stream_event_from_json_checked(const char *json, size_t len, struct lb_conversation_stream_event_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_conversation_stream_event_from_json(json, len, out, error); }
-#define lb_conversation_stream_event_from_json lb_conversation_stream_event_from_json_checked
-static inline struct lb_decoder_t *lb_decoder_new_checked(uint32_t dialect) { return lb_stream_check_version(), lb_decoder_new(dialect); }
-#define lb_decoder_new lb_decoder_new_checked
-static inline struct lb_history_t *lb_history_new_checked(void) { return lb_stream_check_version(), lb_history_new(); }
-#define lb_history_new lb_history_new_checked
-static inline enum lb_stream_status_t lb_history_from_json_checked(const char *json, size_t len, struct lb_history_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_history_from_json(json, len, out, error); }
-#define lb_history_from_json lb_history_from_json_checked
-static inline enum lb_stream_status_t lb_history_from_request_checked(uint32_t dialect, const char *json, size_t len, struct lb_history_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_history_from_request(dialect, json, len, out, error); }
-#define lb_history_from_request lb_history_from_request_checked
-static inline struct lb_history_t *lb_history_clone_checked(const struct lb_history_t *history) { return lb_stream_check_version(), lb_history_clone(history); }
-#define lb_history_clone lb_history_clone_checked
-static inline struct lb_tool_output_t *lb_tool_output_new_checked(bool is_error) { return lb_stream_check_version(), lb_tool_output_new(is_error); }
-#define lb_tool_output_new lb_tool_output_new_checked
-static inline struct lb_json_t *lb_json_new_checked(const char *json) { return lb_stream_check_version(), lb_json_new(json); }
-#define lb_json_new lb_json_new_checked
-static inline struct lb_json_builder_t *lb_json_builder_new_checked(void) { return lb_stream_check_version(), lb_json_builder_new(); }
-#define lb_json_builder_new lb_json_builder_new_checked
-static inline struct lb_partial_json_t *lb_partial_json_new_checked(void) { return lb_stream_check_version(), lb_partial_json_new(); }
-#define lb_partial_json_new lb_partial_json_new_checked
-static inline enum lb_stream_status_t lb_provider_new_checked(const char *name, struct lb_provider_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_provider_new(name, out, error); }
-#define lb_provider_new lb_provider_new_checked
-static inline enum lb_stream_status_t lb_provider_custom_checked(const char *name, uint32_t dialect, const char *base_url, struct lb_provider_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_provider_custom(name, dialect, base_url, out, error); }
-#define lb_provider_custom lb_provider_custom_checked
-static inline struct lb_provider_t *lb_provider_clone_checked(const struct lb_provider_t *provider) { return lb_stream_check_version(), lb_provider_clone(provider); }
-#define lb_provider_clone lb_provider_clone_checked
-static inline struct lb_transcript_t *lb_transcript_new_checked(void) { return lb_stream_check_version(), lb_transcript_new(); }
-#define lb_transcript_new lb_transcript_new_checked
-static inline enum lb_stream_status_t lb_transcript_from_json_checked(const char *json, size_t len, struct lb_transcript_t **out, struct lb_stream_error_t **error) { return lb_stream_check_version(), lb_transcript_from_json(json, len, out, error); }
-#define lb_transcript_from_json lb_transcript_from_json_checked
-#else
-#define lb_stream_check_version() ((void (*volatile)(void)){lb_stream_version_0_3_or_newer})()
-#define lb_agent_event_from_json(...) (lb_stream_check_version(), lb_agent_event_from_json(__VA_ARGS__))
-#define lb_acp_start(...) (lb_stream_check_version(), lb_acp_start(__VA_ARGS__))
-#define lb_acp_start_with_environment(...) (lb_stream_check_version(), lb_acp_start_with_environment(__VA_ARGS__))
-#define lb_acp_prompt(...) (lb_stream_check_version(), lb_acp_prompt(__VA_ARGS__))
-#define lb_answers_new(...) (lb_stream_check_version(), lb_answers_new(__VA_ARGS__))
-#define lb_answers_from_transcript(...) (lb_stream_check_version(), lb_answers_from_transcript(__VA_ARGS__))
-#define lb_client_chats(...) (lb_stream_check_version(), lb_client_chats(__VA_ARGS__))
-#define lb_client_chat(...) (lb_stream_check_version(), lb_client_chat(__VA_ARGS__))
-#define lb_client_attach_streamed(...) (lb_stream_check_version(), lb_client_attach_streamed(__VA_ARGS__))
-#define lb_client_attach_events(...) (lb_stream_check_version(), lb_client_attach_events(__VA_ARGS__))
-#define lb_client_config_from_apikey(...) (lb_stream_check_version(), lb_client_config_from_apikey(__VA_ARGS__))
-#define lb_client_config_from_apikey_env(...) (lb_stream_check_version(), lb_client_config_from_apikey_env(__VA_ARGS__))
-#define lb_client_config_from_bearer_token(...) (lb_stream_check_version(), lb_client_config_from_bearer_token(__VA_ARGS__))
-#define lb_client_config_from_oauth(...) (lb_stream_check_version(), lb_client_config_from_oauth(__VA_ARGS__))
-#define lb_client_new(...) (lb_stream_check_version(), lb_client_new(__VA_ARGS__))
-#define lb_client_workspaces(...) (lb_stream_check_version(), lb_client_workspaces(__VA_ARGS__))
-#define lb_client_agents(...) (lb_stream_check_version(), lb_client_agents(__VA_ARGS__))
-#define lb_client_public_agents(...) (lb_stream_check_version(), lb_client_public_agents(__VA_ARGS__))
-#define lb_client_conversation(...) (lb_stream_check_version(), lb_client_conversation(__VA_ARGS__))
-#define lb_client_continue_conversation(...) (lb_stream_check_version(), lb_client_continue_conversation(__VA_ARGS__))
-#define lb_client_conversation_streamed(...) (lb_stream_check_version(), lb_client_conversation_streamed(__VA_ARGS__))
-#define lb_client_continue_conversation_streamed(...) (lb_stream_check_version(), lb_client_continue_conversation_streamed(__VA_ARGS__))
-#define lb_client_conversation_events(...) (lb_stream_check_version(), lb_client_conversation_events(__VA_ARGS__))
-#define lb_client_continue_conversation_events(...) (lb_stream_check_version(), lb_client_continue_conversation_events(__VA_ARGS__))
-#define lb_event_stream_history(...) (lb_stream_check_version(), lb_event_stream_history(__VA_ARGS__))
-#define lb_event_stream_refused(...) (lb_stream_check_version(), lb_event_stream_refused(__VA_ARGS__))
-#define lb_mcp_start(...) (lb_stream_check_version(), lb_mcp_start(__VA_ARGS__))
-#define lb_mcp_start_with_environment(...) (lb_stream_check_version(), lb_mcp_start_with_environment(__VA_ARGS__))
-#define lb_mcp_at_url(...) (lb_stream_check_version(), lb_mcp_at_url(__VA_ARGS__))
-#define lb_client_oauth_builder_new(...) (lb_stream_check_version(), lb_client_oauth_builder_new(__VA_ARGS__))
-#define lb_client_oauth_builder_build(...) (lb_stream_check_version(), lb_client_oauth_builder_build(__VA_ARGS__))
-#define lb_client_oauth_builder_build_with_device_code(...) (lb_stream_check_version(), lb_client_oauth_builder_build_with_device_code(__VA_ARGS__))
-#define lb_client_oauth_builder_register(...) (lb_stream_check_version(), lb_client_oauth_builder_register(__VA_ARGS__))
-#define lb_client_oauth_builder_sign_out(...) (lb_stream_check_version(), lb_client_oauth_builder_sign_out(__VA_ARGS__))
-#define lb_client_oauth_sign_out(...) (lb_stream_check_version(), lb_client_oauth_sign_out(__VA_ARGS__))
-#define lb_client_oauth_clone(...) (lb_stream_check_version(), lb_client_oauth_clone(__VA_ARGS__))
-#define lb_provider_run(...) (lb_stream_check_version(), lb_provider_run(__VA_ARGS__))
-#define lb_provider_models(...) (lb_stream_check_version(), lb_provider_models(__VA_ARGS__))
-#define lb_run_settings_new() (lb_stream_check_version(), lb_run_settings_new())
-#define lb_conversation_stream_event_from_json(...) (lb_stream_check_version(), lb_conversation_stream_event_from_json(__VA_ARGS__))
-#define lb_decoder_new(...) (lb_stream_check_version(), lb_decoder_new(__VA_ARGS__))
-#define lb_history_new() (lb_stream_check_version(), lb_history_new())
-#define lb_history_from_json(...) (lb_stream_check_version(), lb_history_from_json(__VA_ARGS__))
-#define lb_history_from_request(...) (lb_stream_check_version(), lb_history_from_request(__VA_ARGS__))
-#define lb_history_clone(...) (lb_stream_check_version(), lb_history_clone(__VA_ARGS__))
-#define lb_tool_output_new(...) (lb_stream_check_version(), lb_tool_output_new(__VA_ARGS__))
-#define lb_json_new(...) (lb_stream_check_version(), lb_json_new(__VA_ARGS__))
-#define lb_json_builder_new() (lb_stream_check_version(), lb_json_builder_new())
-#define lb_partial_json_new() (lb_stream_check_version(), lb_partial_json_new())
-#define lb_provider_new(...) (lb_stream_check_version(), lb_provider_new(__VA_ARGS__))
-#define lb_provider_custom(...) (lb_stream_check_version(), lb_provider_custom(__VA_ARGS__))
-#define lb_provider_clone(...) (lb_stream_check_version(), lb_provider_clone(__VA_ARGS__))
-#define lb_transcript_new() (lb_stream_check_version(), lb_transcript_new())
-#define lb_transcript_from_json(...) (lb_stream_check_version(), lb_transcript_from_json(__VA_ARGS__))
-#endif
 
 #endif  /* LB_STREAM_H */

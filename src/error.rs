@@ -97,13 +97,11 @@ impl Error {
         Self::new(ErrorKind::SignIn, message)
     }
 
-    #[cfg(feature = "client")]
     pub(crate) fn cancelled() -> Self {
         Self::new(ErrorKind::Cancelled, "the call was cancelled")
     }
 
     #[cold]
-    #[cfg(any(feature = "c-api", feature = "client"))]
     pub(crate) fn from_panic(payload: &(dyn std::any::Any + Send)) -> Self {
         let cause = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
         Self::new(ErrorKind::Internal, format!("a fault inside lbstream: {}", cause.unwrap_or("no message")))

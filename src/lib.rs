@@ -30,6 +30,8 @@
 //! # Ok::<(), lbstream::Error>(())
 //! ```
 
+mod agent;
+mod backoff;
 mod bridge;
 mod bytes;
 #[cfg(feature = "client")]
@@ -46,15 +48,15 @@ mod history;
 mod json;
 mod provider;
 mod read_events;
-#[cfg(feature = "client")]
 mod run;
-#[cfg(feature = "client")]
+mod runtime;
 mod secrets;
-#[cfg(feature = "client")]
+mod stream;
 mod system;
 mod transcript;
 mod url_text;
 
+pub use agent::{AgentRun, ChatAgent, ProviderClient};
 pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
 pub use dialect::Dialect;
 pub use error::{Error, ErrorKind};
@@ -64,4 +66,7 @@ pub use history::*;
 pub use json::pointer::{JsonBuilder, JsonDocument, JsonType, LookupError, PartialJson, SoFar};
 pub use provider::{Provider, ProviderRequest, RequestHeader};
 pub use read_events::ReadEvents;
+pub use run::{RunSettings, ToolPolicy};
+pub use runtime::shutdown::{restart, shutdown};
+pub use stream::{CallActivity, EventStream, StreamItem};
 pub use transcript::*;

@@ -1,4 +1,7 @@
 set(LBSTREAM_TEST_WRAPPER "" CACHE STRING "A command to run each test program under, such as valgrind;-q")
+set(LBSTREAM_WRAPPED_TESTS ".*" CACHE STRING "A regular expression for the tests that run under that command")
+option(LBSTREAM_TEST_PANICS "Also test the panic guard, for which the library is built a second time" OFF)
+set(memory_checker ${LBSTREAM_TEST_WRAPPER})
 list(APPEND LBSTREAM_TEST_WRAPPER ${CMAKE_CROSSCOMPILING_EMULATOR})
 find_package(Threads REQUIRED)
 if(CMAKE_HOST_UNIX)
@@ -16,7 +19,11 @@ function(lbstream_test_program name)
 endfunction()
 
 function(lbstream_test name)
-  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set(command ${ARGN})
+  if(memory_checker AND NOT name MATCHES "^(${LBSTREAM_WRAPPED_TESTS})$")
+    list(REMOVE_ITEM command ${memory_checker})
+  endif()
+  add_test(NAME ${name} COMMAND ${command} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   # No test needs the system's certificates, and under Valgrind each client would take seconds to read them.
   set_tests_properties(${name} PROPERTIES TIMEOUT 180
     ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;SSL_CERT_FILE=${CMAKE_CURRENT_BINARY_DIR}/no_certificates.pem;SSL_CERT_DIR=")
@@ -24,6 +31,9 @@ endfunction()
 
 # Runs the command in ARGN on the file `input`, and compares what it prints with the file `expected`.
 function(lbstream_test_output name input expected)
+  if(memory_checker AND NOT name MATCHES "^(${LBSTREAM_WRAPPED_TESTS})$")
+    list(REMOVE_ITEM ARGN ${memory_checker})
+  endif()
   list(JOIN ARGN "$<SEMICOLON>" command)
   lbstream_test(${name} "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DINPUT=${input}" "-DEXPECTED=${expected}"
     -P tests/ExpectOutput.cmake)
@@ -67,23 +77,13 @@ lbstream_configure_program(cpp_static)
 target_link_libraries(cpp_static PRIVATE lbstream::static)
 lbstream_test(cpp_static ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:cpp_static>)
 
-# The switch that forces a panic is in no feature, so no user's build can have it.
-set(panicking "${CMAKE_CURRENT_BINARY_DIR}/${lbstream_static_file}")
-lbstream_add_cargo_helper(panicking_library "${lbstream_cargo_out}/debug/${lbstream_static_file}" "${panicking}"
-  ${lbstream_target_flags} --lib --crate-type staticlib -- --cfg lbstream_forced_panic)
-add_executable(c_forced_panic c/forced_panic.c)
-lbstream_configure_program(c_forced_panic)
-add_dependencies(c_forced_panic panicking_library)
-target_include_directories(c_forced_panic PRIVATE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(c_forced_panic PRIVATE "${panicking}" ${lbstream_native_libs})
-lbstream_test(c_forced_panic ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_forced_panic>)
-set_property(TEST c_forced_panic APPEND PROPERTY ENVIRONMENT RUST_BACKTRACE=0)
-
 include(Loop.cmake)
 if(LBSTREAM_CLIENT)
-  # In this order, since both cargo runs write the same static library.
-  add_dependencies(panicking_library lbstream_replay_server)
   include(Client.cmake)
+endif()
+
+if(LBSTREAM_TEST_PANICS)
+  include(ForcedPanic.cmake)
 endif()
 
 add_library(abi_layout OBJECT abi/layout.c)
@@ -101,7 +101,12 @@ if(CMAKE_HOST_UNIX)
     set_property(TEST abi_gate APPEND PROPERTY ENVIRONMENT "NM=${CMAKE_NM}")
     lbstream_test(abi_gate_itself "${Python3_EXECUTABLE}" tests/abi/test_gate.py)
   else()
-    message(STATUS "clang was not found, so the ABI records are not compared with the header")
+    message(STATUS "clang was not found, so the ABI record is not compared with the header")
+  endif()
+  if(LBSTREAM_CLIENT AND NOT CMAKE_CROSSCOMPILING)
+    lbstream_test_program(stored stored/stored.cpp)
+    lbstream_precompile_headers_for(stored)
+    lbstream_test(stored "${Python3_EXECUTABLE}" tests/stored/stored.py check $<TARGET_FILE:stored>)
   endif()
   if(NOT CMAKE_CROSSCOMPILING)
     lbstream_test(examples "${Python3_EXECUTABLE}" tests/test_examples.py)

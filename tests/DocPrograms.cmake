@@ -7,11 +7,6 @@
 #   <!-- input: FILE -->   <!-- serve: ARGUMENTS OF THE SERVER -->   <!-- posix -->
 #   <!-- peer: ARGUMENT -->, which gives it the command of tests/cpp/peer.cpp as its arguments
 
-option(LBSTREAM_WRAP_DOC_PROGRAMS "Run the doc programs under LBSTREAM_TEST_WRAPPER too" ON)
-if(LBSTREAM_WRAP_DOC_PROGRAMS OR CMAKE_CROSSCOMPILING)
-  set(doc_wrapper ${LBSTREAM_TEST_WRAPPER})
-endif()
-
 # Moves the text of `rest` up to the next fence into `out`, and drops that fence.
 function(lbstream_take_to_fence out)
   string(FIND "${rest}" "```" end)
@@ -27,7 +22,7 @@ function(lbstream_take_to_fence out)
 endfunction()
 
 function(lbstream_test_doc_program name language code settings expected)
-  string(REGEX MATCH "lb_client_|lb_provider_run|lb_acp_|AgentContext|ChatAgent|AcpAgent" uses_client "${code}")
+  string(REGEX MATCH "lb_client_|lb_provider_run|lb_acp_|AgentContext|ChatAgent|lb_chat_agent|AcpAgent" uses_client "${code}")
   if((uses_client AND NOT LBSTREAM_CLIENT) OR (settings MATCHES "<!-- posix -->" AND NOT UNIX))
     return()
   endif()
@@ -44,7 +39,7 @@ function(lbstream_test_doc_program name language code settings expected)
     if(language STREQUAL "cpp")
       lbstream_precompile_headers_for(${name})
     endif()
-    set(command ${doc_wrapper} $<TARGET_FILE:${name}>)
+    set(command ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:${name}>)
   endif()
 
   set(input samples/longbridge.sse)
@@ -64,7 +59,7 @@ function(lbstream_test_doc_program name language code settings expected)
   lbstream_test_output(${name} "${input}" "${CMAKE_CURRENT_BINARY_DIR}/${name}.txt" ${command})
 endfunction()
 
-function(lbstream_test_programs_in page)
+function(lbstream_test_programs_in prefix page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
   cmake_path(GET page STEM stem)
   file(READ "${page}" rest)
@@ -89,11 +84,19 @@ function(lbstream_test_programs_in page)
     set(rest "${after_program}")
 
     math(EXPR number "${number} + 1")
-    lbstream_test_doc_program(doc_${stem}_${number} ${language} "${code}" "${settings}" "${expected}")
+    lbstream_test_doc_program(${prefix}_${stem}_${number} ${language} "${code}" "${settings}" "${expected}")
   endwhile()
 endfunction()
 
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
-foreach(page IN LISTS pages)
-  lbstream_test_programs_in("${page}")
-endforeach()
+function(lbstream_test_docs_of prefix tree)
+  file(GLOB pages CONFIGURE_DEPENDS "${tree}/README.md" "${tree}/docs/*.md")
+  foreach(page IN LISTS pages)
+    lbstream_test_programs_in(${prefix} "${page}")
+  endforeach()
+endfunction()
+
+lbstream_test_docs_of(doc "${PROJECT_SOURCE_DIR}")
+set(LBSTREAM_RELEASED_DOCS "" CACHE PATH "A folder with the last release's README and docs, whose programs must still work")
+if(LBSTREAM_RELEASED_DOCS)
+  lbstream_test_docs_of(released_doc "${LBSTREAM_RELEASED_DOCS}")
+endif()

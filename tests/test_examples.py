@@ -97,17 +97,6 @@ class ReplayTest(unittest.TestCase):
 
 
 class NetworkTest(unittest.TestCase):
-    @needs("lbstream-replay", "curl_stream")
-    def test_curl_stream(self):
-        def through_curl(route, *flags):
-            command = f'"{BIN}/curl_stream" longbridge "$LONGBRIDGE_HTTP_URL/v1/ai/{route}" {{}}'
-            return run("lbstream-replay", *flags, "samples/longbridge.sse", "--", "sh", "-c", command)
-
-        status, out, _ = through_curl("agents/a/conversations", "--pace", "1")
-        self.assertEqual((status, ANSWER in out), (0, True))
-        self.assertEqual(through_curl("agents/a/conversations", "--drop-at", "5000")[0], 1)
-        self.assertIn("404000", through_curl("nowhere")[2])
-
     @needs("lbstream-replay", "ask")
     def test_ask(self):
         status, out, _ = run("lbstream-replay", "samples/longbridge.sse", "--", BIN / "ask", "a", "Why?")

@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "generated/client.hpp"
+#include "generated/stream.hpp"
 #include "item.hpp"
 
 LB_STREAM_BEGIN_NAMESPACE

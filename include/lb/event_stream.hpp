@@ -7,20 +7,13 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
-class ChatAgent;
-
 namespace detail {
 
 /// The waker lives in the deleter, so that it always outlives the C stream that calls it.
 struct StreamCloser {
     std::shared_ptr<std::function<void()>> waker;
-    /// Is told when the run's last event is pulled, and before the stream is freed.
-    std::function<void(const lb_event_stream_t *)> on_end;
 
-    void operator()(lb_event_stream_t *stream) const noexcept {
-        if (on_end) on_end(stream);
-        lb_event_stream_free(stream);
-    }
+    void operator()(lb_event_stream_t *stream) const noexcept { lb_event_stream_free(stream); }
 };
 
 inline lb_stream_status_t pull(lb_event_stream_t *stream, std::int64_t wait_ms, lb_conversation_stream_event_t **out) {
@@ -41,7 +34,6 @@ template <class Event>
 class BasicEventStream {
     template <class>
     friend class BasicEventStream;
-    friend class ChatAgent;
     friend class Items<BasicEventStream>;
     using Waker = std::function<void()>;
 
@@ -143,10 +135,7 @@ private:
     std::optional<Item<Event>> pull(std::int64_t wait_ms) {
         typename detail::Model<Event>::C *event = nullptr;
         const lb_stream_status_t status = detail::pull(get(), wait_ms, &event);
-        auto item = detail::to_item<Event>(status, event, event ? nullptr : lb_event_stream_error(get()), state_);
-        const auto &on_end = handle_.get_deleter().on_end;
-        if (on_end && item && item->ends_run()) on_end(get());
-        return item;
+        return detail::to_item<Event>(status, event, event ? nullptr : lb_event_stream_error(get()), state_);
     }
 
     std::unique_ptr<lb_event_stream_t, detail::StreamCloser> handle_;

@@ -2,6 +2,7 @@
 #ifndef LB_STREAM_RUN_SETTINGS_HPP
 #define LB_STREAM_RUN_SETTINGS_HPP
 
+#include "generated/run.hpp"
 #include "mcp_server.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE

@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -27,19 +26,6 @@
 #define LB_STREAM_END_NAMESPACE } }
 #define LB_STREAM_BEGIN_AGENT_NAMESPACE LB_STREAM_BEGIN_NAMESPACE namespace agent {
 #define LB_STREAM_END_AGENT_NAMESPACE LB_STREAM_END_NAMESPACE }
-
-// A struct that has grown uses these two, so that a structured binding still names the members that it had.
-#define LB_STREAM_BINDS(...) \
-    template <std::size_t I> auto &get() & noexcept { return std::get<I>(std::tie(__VA_ARGS__)); } \
-    template <std::size_t I> const auto &get() const & noexcept { return std::get<I>(std::tie(__VA_ARGS__)); } \
-    template <std::size_t I> auto &&get() && noexcept { return std::move(get<I>()); }
-#define LB_STREAM_BINDING_SIZE(Struct, count) \
-    namespace std { \
-    template <> struct tuple_size<::lbstream::Struct> : integral_constant<size_t, count> {}; \
-    template <size_t I> struct tuple_element<I, ::lbstream::Struct> { \
-        using type = remove_reference_t<decltype(declval<::lbstream::Struct &>().get<I>())>; \
-    }; \
-    }
 // clang-format on
 
 // With LB_STREAM_WARN_UNUSED, the compiler warns where a result that may say "refused" is dropped.

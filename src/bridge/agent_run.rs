@@ -6,9 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::findings::Findings;
-use crate::event::{
-    AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload, STREAM_RESTARTED, TURN_RESTARTED,
-};
+use crate::event::{AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload};
 use crate::field::Text;
 
 /// A saved transcript has these members under their names.
@@ -138,8 +136,8 @@ impl AgentRun {
                 return Role::NewCall { number: 0 };
             }
             AgentEvent::ToolResult(it) => _ = self.calls.open.remove(&it.result.tool_use_id),
-            AgentEvent::Other(other) if other.is_own(TURN_RESTARTED) => self.restart_turn(),
-            AgentEvent::Other(other) if other.is_own(STREAM_RESTARTED) => *self = Self::default(),
+            AgentEvent::Other(OtherPayload { meaning: Meaning::TurnRestarted, .. }) => self.restart_turn(),
+            AgentEvent::Other(OtherPayload { meaning: Meaning::StreamRestarted, .. }) => *self = Self::default(),
             AgentEvent::InputRequired(_) if self.is_full => {}
             _ => self.findings.note(event),
         }

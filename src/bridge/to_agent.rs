@@ -58,11 +58,12 @@ impl Bridge for ToAgent {
                 out.thinking(message.text);
             }
             ConversationStreamEvent::NodeToolUseStarted(it) => {
-                out.emit(executing(
-                    it.tool_use_id,
-                    it.tool_func_name.or(&it.tool_name),
-                    Json::from_arguments(&it.tool_args),
-                ));
+                out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload {
+                    tool_use_id: it.tool_use_id,
+                    name: it.tool_func_name.or(&it.tool_name).clone(),
+                    input_json: Json::from_arguments(&it.tool_args),
+                    details: it.details,
+                }));
             }
             ConversationStreamEvent::SubagentStarted(it) => {
                 let input = ObjectWriter::new().text("goal", &it.goal).text("prompt", &it.prompt).finish();
@@ -78,7 +79,12 @@ impl Bridge for ToAgent {
             ConversationStreamEvent::NodeToolUseFinished(it) => {
                 let content = it.outputs.text.or(it.outputs.data_json.text());
                 let result = tool_result(it.tool_use_id, &it.status, &it.error, content);
-                out.emit(finished(result, it.tool_func_name.or(&it.tool_name), Json::of(&it.outputs)));
+                out.emit(AgentEvent::ToolResult(ToolResultPayload {
+                    result: Box::new(result),
+                    name: it.tool_func_name.or(&it.tool_name).clone(),
+                    output_json: Json::of(&it.outputs),
+                    details: it.details,
+                }));
             }
             ConversationStreamEvent::SubagentFinished(it) => {
                 let result = tool_result(it.tool_use_id, &it.status, &it.error, &it.outputs.result);

@@ -8,9 +8,9 @@ use crate::dialect::{GatherBudget, Sink};
 use crate::event::wire::stored;
 use crate::event::{
     AgentEvent, ChatFinishedPayload, ChatStartedPayload, ContextCompressFinishedPayload, ConversationResponse,
-    ConversationStreamEvent, ConversationStreamEventKind, DetailsOfCall, KindNames, NodeToolUseFinishedPayload,
-    NodeToolUseOutputs, NodeToolUseStartedPayload, OtherPayload, TOOL_DETAILS, TURN_RESTARTED, ToolCall,
-    ToolCallDeltaPayload, ToolResultPayload,
+    ConversationStreamEvent, ConversationStreamEventKind, KindNames, Meaning, NodeToolUseFinishedPayload,
+    NodeToolUseOutputs, NodeToolUseStartedPayload, OtherPayload, PlanChangedPayload, ToolCall, ToolCallDeltaPayload,
+    ToolResultPayload,
 };
 use crate::field::{Json, Text};
 
@@ -52,14 +52,8 @@ impl Bridge for ToConversation {
             None => {}
         }
         let last = followed.ends_run.then(|| event.clone());
-        let details = event
-            .call_details()
-            .map(|(id, details)| DetailsOfCall { tool_use_id: id.clone(), details: details.clone() });
         let counterpart = self.counterpart(event, followed.role, out);
         out.emit(counterpart);
-        if let Some(details) = details {
-            out.emit(ConversationStreamEvent::Other(OtherPayload::own(TOOL_DETAILS, Json::of(&details))));
-        }
         if self.gathered.budget.is_spent() {
             self.run.stop_remembering();
         }
@@ -89,10 +83,16 @@ impl ToConversation {
                 let (chat_uid, message_id) = (start.chat_uid, start.id);
                 ConversationStreamEvent::ChatStarted(ChatStartedPayload { chat_uid, message_id, ..Default::default() })
             }
-            (Role::NewCall { number }, AgentEvent::ToolCall(it)) => gathered.start_tool(*it.call, number, out),
+            (Role::NewCall { number }, AgentEvent::ToolCall(it)) => {
+                ConversationStreamEvent::NodeToolUseStarted(gathered.start_tool(*it.call, number, out))
+            }
             (Role::NewCall { number }, AgentEvent::ToolExecuting(it)) => {
                 let call = ToolCall { id: it.tool_use_id, name: it.name, input_json: it.input_json };
-                gathered.start_tool(call, number, out)
+                let started = gathered.start_tool(call, number, out);
+                ConversationStreamEvent::NodeToolUseStarted(NodeToolUseStartedPayload {
+                    details: it.details,
+                    ..started
+                })
             }
             (_, AgentEvent::TextDelta(piece)) => {
                 if gathered.budget.take(piece.delta.len(), "the run's answer", out) {
@@ -105,6 +105,10 @@ impl ToConversation {
             (_, AgentEvent::ContextCompacted(tokens)) => {
                 let payload = ContextCompressFinishedPayload { outputs_json: Json::of(&tokens), ..Default::default() };
                 ConversationStreamEvent::ContextCompressFinished(payload)
+            }
+            (_, AgentEvent::PlanUpdated(plan)) => {
+                let outputs_json = Json::of(&plan.entries);
+                ConversationStreamEvent::PlanChanged(PlanChangedPayload { outputs_json, ..Default::default() })
             }
             (_, rest) => {
                 gathered.count(&rest, out);
@@ -157,7 +161,7 @@ fn data_of(event: &AgentEvent) -> Json {
 }
 
 impl Gathered {
-    fn start_tool(&mut self, call: ToolCall, call_number: u32, out: &mut Out) -> ConversationStreamEvent {
+    fn start_tool(&mut self, call: ToolCall, call_number: u32, out: &mut Out) -> NodeToolUseStartedPayload {
         const WHAT: &str = "the run's open tool calls";
         let (id, name, tool_args) = (call.id, call.name, call.input_json.into_text());
         if !id.is_empty()
@@ -168,14 +172,14 @@ impl Gathered {
             self.turn_ids.push(id.len());
             self.open_calls.insert(id.clone(), (name.clone(), tool_args.clone()));
         }
-        ConversationStreamEvent::NodeToolUseStarted(NodeToolUseStartedPayload {
+        NodeToolUseStartedPayload {
             tool_use_id: id,
             tool_name: name.clone(),
             tool_func_name: name,
             tool_args,
             call_number,
             ..Default::default()
-        })
+        }
     }
 
     fn close_call(&mut self, id: &Text) -> Option<(Text, Text)> {
@@ -192,6 +196,7 @@ impl Gathered {
             tool_name: name.clone(),
             tool_func_name: name.clone(),
             tool_args,
+            details: done.details,
             outputs: Box::new(NodeToolUseOutputs { data_json: done.output_json, ..Default::default() }),
             ..Default::default()
         };
@@ -208,7 +213,9 @@ impl Gathered {
     /// Counts what the run keeps of an event that has no counterpart.
     fn count(&mut self, event: &AgentEvent, out: &mut Out) {
         match event {
-            AgentEvent::Other(other) if other.is_own(TURN_RESTARTED) => self.answer.truncate(self.turn_start),
+            AgentEvent::Other(OtherPayload { meaning: Meaning::TurnRestarted, .. }) => {
+                self.answer.truncate(self.turn_start)
+            }
             AgentEvent::TurnStart(_) => {
                 self.turn_start = self.answer.len();
                 for len in std::mem::take(&mut self.turn_ids) {

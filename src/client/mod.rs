@@ -20,28 +20,28 @@
 //! ```
 
 // In layers, each of which knows only those before it. These know no service:
-// `waiting` and `runtime`, `call`, `http`, `program`, `stream`. Over them stand `longbridge`, `provider`, `acp` and `mcp`.
+// `network`, `call`, `http`, `program`, `stream`. Over them stand `longbridge`, `transport`, `models`, `acp` and `mcp`.
 mod acp;
 mod call;
 mod http;
 mod longbridge;
 #[cfg(feature = "mcp")]
 mod mcp;
+pub(crate) mod models;
+mod network;
 mod program;
-mod provider;
-mod runtime;
 mod stream;
-mod waiting;
+pub(crate) mod transport;
 
 pub use crate::provider::models::{ListedModel, ModelsResponse};
+pub use crate::{
+    AgentRun, CallActivity, ChatAgent, EventStream, ProviderClient, RunSettings, StreamItem, ToolPolicy, restart,
+    shutdown,
+};
 pub use acp::AcpAgent;
-pub use call::{Call, CallActivity, CancelHandle, restart, shutdown};
+pub use call::{Call, CancelHandle};
 pub use http::timeouts::Timeout;
 pub use longbridge::*;
 #[cfg(feature = "mcp")]
 pub use mcp::McpServer;
 pub use program::Program;
-pub use provider::{AgentRun, ChatAgent, ProviderClient, RunSettings, ToolPolicy};
-#[cfg(feature = "c-api")]
-pub(crate) use runtime::process::{self, is_forked};
-pub use stream::{EventStream, StreamItem};

@@ -116,7 +116,6 @@ impl<E: Model> Decoder<E> {
     }
 
     /// Gives an error that the stream itself did not report what the reply's head tells.
-    #[cfg(feature = "client")]
     pub(crate) fn add_head_to(&self, error: &mut crate::event::AgentErrorPayload) {
         if let Some(http) = &self.http {
             http.head.add_to(error);

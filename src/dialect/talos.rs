@@ -6,7 +6,7 @@ use super::sink::Sink;
 use crate::error::Error;
 use crate::event::wire::agent::payload;
 use crate::event::wire::stored;
-use crate::event::{AgentEvent, AgentEventKind, KindNames, StopReason, Usage, untagged};
+use crate::event::{AgentEvent, AgentEventKind, KindNames, Usage, untagged};
 use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::items::ItemBudget;
@@ -34,17 +34,7 @@ impl Reader<AgentEvent> for Talos {
         let channel = match AgentEventKind::named(&name) {
             Some(AgentEventKind::TextDelta) => Channel::Answer(None),
             Some(AgentEventKind::ThinkingDelta) => Channel::Thinking(None),
-            // Programs that were built before these kinds cannot hold their numbers.
-            None | Some(AgentEventKind::InputRequired | AgentEventKind::PlanUpdated) => {
-                return Ok(Read::Unknown(Text::from(&*name)));
-            }
-            Some(AgentEventKind::Citation | AgentEventKind::Media) => {
-                out.pass_frame_on(&name);
-                if let Ok(typed) = payload(&name, frame.data) {
-                    out.emit(typed);
-                }
-                return Ok(Read::Aside);
-            }
+            None => return Ok(Read::Unknown(Text::from(&*name))),
             Some(_) => return self.read_event(&name, &object, out).map(|()| Read::Aside),
         };
         let delta = object.get("delta");
@@ -85,9 +75,7 @@ impl Talos {
                     end.raw_stop_reason = frame.text("stop_reason");
                     fill_totals(&mut end.usage);
                 }
-                keep_to_first_reasons(&mut end.stop_reason);
             }
-            AgentEvent::Complete(end) => keep_to_first_reasons(&mut end.result.stop_reason),
             _ => {}
         }
         out.emit_ending_if(ends_run, event);
@@ -100,11 +88,4 @@ impl Talos {
 fn fill_totals(usage: &mut Usage) {
     let is_apart = usage.cache_write_tokens > 0 || usage.cache_read_tokens > usage.input_tokens;
     *usage = if is_apart { usage.clone().cache_apart() } else { usage.clone().all_included() };
-}
-
-/// Programs that were built before `Interrupted` cannot hold its number.
-fn keep_to_first_reasons(reason: &mut StopReason) {
-    if *reason == StopReason::Interrupted {
-        *reason = StopReason::Other;
-    }
 }

@@ -50,6 +50,8 @@ pub enum AgentEvent {
     InputRequired(InputRequiredPayload),
     /// The agent made or changed its plan.
     PlanUpdated(PlanUpdatedPayload),
+    /// An `input_required` has its answer, and the run goes on.
+    InputAnswered(InputAnsweredPayload),
 }
 
 impl AgentEvent {
@@ -75,6 +77,7 @@ impl AgentEvent {
             Self::Media(_) => Kind::Media,
             Self::InputRequired(_) => Kind::InputRequired,
             Self::PlanUpdated(_) => Kind::PlanUpdated,
+            Self::InputAnswered(_) => Kind::InputAnswered,
         }
     }
 
@@ -191,6 +194,15 @@ impl ConversationStreamEvent {
         }
     }
 
+    /// As for an agent event.
+    pub(crate) fn call_details(&self) -> Option<(&Text, &ToolDetails)> {
+        match self {
+            Self::NodeToolUseStarted(it) => Some((&it.tool_use_id, it.details.as_ref()?)),
+            Self::NodeToolUseFinished(it) => Some((&it.tool_use_id, it.details.as_ref()?)),
+            _ => None,
+        }
+    }
+
     /// A message of the given type with nothing but its text.
     pub(crate) fn plain_message(message_type: &Text, text: Text) -> Self {
         Self::Message(MessagePayload { text, message_type: message_type.clone(), ..Default::default() })
@@ -201,8 +213,6 @@ impl ConversationStreamEvent {
 pub const STREAM_RESTARTED: &str = "stream_restarted";
 /// The name of the `other` event that takes back the last reply, which is then asked for again.
 pub const TURN_RESTARTED: &str = "turn_restarted";
-/// The name of the `other` event that says that an `input_required` has its answer. Its data has the question's `id`.
-pub const INPUT_ANSWERED: &str = "input_answered";
 /// The name of the `other` event in which a client tells the parent for a chat's next question.
 /// Its data has `chat_uid` and `parent_message_id`.
 pub const CHAT_PARENT: &str = "chat_parent";
@@ -225,22 +235,12 @@ pub struct OtherPayload {
     pub(crate) meaning: Meaning,
 }
 
-/// The name of the `other` in which a conversation's events carry a call's details, for a transcript.
-pub(crate) const TOOL_DETAILS: &str = "lbstream_tool_details";
-
-/// The data of a `TOOL_DETAILS` event.
-#[derive(Default, Serialize, Deserialize)]
+/// The data of an `other` in which version 0.3 stored a call's details.
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct DetailsOfCall {
     pub tool_use_id: Text,
     pub details: ToolDetails,
-}
-
-/// The data of an `INPUT_ANSWERED` event.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct InputAnswered {
-    pub id: Text,
 }
 
 /// The data of a `CHAT_PARENT` event.
@@ -256,7 +256,7 @@ pub(crate) struct ChatParent {
 /// cbindgen:ignore
 #[derive(Clone, Default)]
 pub(crate) enum Meaning {
-    /// A program made it, or it was stored.
+    /// A program made it, or it was stored and is no news of the library's.
     #[default]
     Unmarked,
     /// A server sent it.
@@ -267,6 +267,12 @@ pub(crate) enum Meaning {
     Conversation(Arc<ConversationStreamEvent>),
     /// A turn was cut off, and had used this much.
     Usage(Box<Usage>),
+    StreamRestarted,
+    TurnRestarted,
+    ChatParent(Arc<ChatParent>),
+    /// These two come only from stored events.
+    Answered(Text),
+    Details(Arc<DetailsOfCall>),
 }
 
 impl OtherPayload {
@@ -282,9 +288,18 @@ impl OtherPayload {
         Self { name: event.name().into(), data_json, meaning: Meaning::Conversation(Arc::new(event)) }
     }
 
-    /// An event of the library's own, which is known by its name.
-    pub(crate) fn own(name: &str, data_json: Json) -> Self {
-        Self { name: name.into(), data_json, meaning: Meaning::Unmarked }
+    #[cfg(feature = "client")]
+    pub(crate) fn stream_restarted() -> Self {
+        Self { name: STREAM_RESTARTED.into(), data_json: Json::default(), meaning: Meaning::StreamRestarted }
+    }
+
+    pub(crate) fn turn_restarted() -> Self {
+        Self { name: TURN_RESTARTED.into(), data_json: Json::empty_object(), meaning: Meaning::TurnRestarted }
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn chat_parent(parent: ChatParent) -> Self {
+        Self { name: CHAT_PARENT.into(), data_json: Json::of(&parent), meaning: Meaning::ChatParent(parent.into()) }
     }
 
     pub(crate) fn for_usage(usage: Usage) -> Self {
@@ -294,12 +309,7 @@ impl OtherPayload {
     /// Whether this is no event of the other model.
     #[cfg(feature = "client")]
     pub(crate) fn stands_for_nothing(&self) -> bool {
-        matches!(self.meaning, Meaning::Unmarked | Meaning::Opaque)
-    }
-
-    /// Whether a client or a program, and no server, gave it this name.
-    pub(crate) fn is_own(&self, name: &str) -> bool {
-        matches!(self.meaning, Meaning::Unmarked) && self.name == name
+        !matches!(self.meaning, Meaning::Agent(_) | Meaning::Conversation(_) | Meaning::Usage(_))
     }
 }
 

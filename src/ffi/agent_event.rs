@@ -52,6 +52,8 @@ pub struct AgentEventView {
     pub input_required: *const InputRequiredPayload,
     /// The agent made or changed its plan.
     pub plan_updated: *const PlanUpdatedPayload,
+    /// An `input_required` has its answer, and the run goes on.
+    pub input_answered: *const InputAnsweredPayload,
 }
 
 impl View for AgentEventView {
@@ -80,6 +82,7 @@ impl View for AgentEventView {
             E::Media(payload) => self.media = payload,
             E::InputRequired(payload) => self.input_required = payload,
             E::PlanUpdated(payload) => self.plan_updated = payload,
+            E::InputAnswered(payload) => self.input_answered = payload,
         }
     }
 }

@@ -200,6 +200,10 @@ impl<T> Guarded<T> {
         if self.fault.is_some() { None } else { Some(&self.value) }
     }
 
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        if self.fault.is_some() { None } else { Some(&mut self.value) }
+    }
+
     #[inline]
     pub fn with<R>(&mut self, body: impl FnOnce(&mut T) -> Result<R, Error>) -> Result<R, Error> {
         if let Some(fault) = &self.fault {

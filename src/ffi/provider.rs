@@ -6,23 +6,20 @@ use std::sync::LazyLock;
 
 use super::StreamStatus;
 use super::boundary::{borrowed, free_handle, guard_new, guard_out, new_handle, optional, required, with_handle};
+use super::callbacks::free_unless_forked;
 use super::history::{HistoryHandle, change, dialect_of};
+use crate::agent::ProviderClient;
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::field::Text;
 use crate::provider::{Provider, ProviderRequest};
 
-#[cfg(feature = "client")]
-type Held = crate::client::ProviderClient;
-#[cfg(not(feature = "client"))]
-type Held = Provider;
-
 /// A service that runs models, with its URL and key. A setting that cannot be used is reported by the request or
 /// the run. Many threads may use it at once, but none while another changes it.
-pub struct ProviderHandle(pub(super) Held);
+pub struct ProviderHandle(pub(super) ProviderClient);
 
 fn export(provider: Provider) -> *mut ProviderHandle {
-    new_handle(ProviderHandle(Held::from(provider)))
+    new_handle(ProviderHandle(ProviderClient::from(provider)))
 }
 
 /// # Safety
@@ -84,13 +81,8 @@ pub unsafe extern "C" fn lb_provider_clone(provider: *const ProviderHandle) -> *
 /// Frees a provider. A run has its own copy.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_provider_free(provider: *mut ProviderHandle) {
-    // To close its connections takes locks that a thread of the parent may have held.
-    #[cfg(feature = "client")]
-    if crate::client::is_forked() {
-        return;
-    }
     // SAFETY: by the contract of the C API.
-    unsafe { free_handle(provider) }
+    unsafe { free_unless_forked(provider) }
 }
 
 /// The dialect of its requests and replies.

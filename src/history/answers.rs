@@ -13,7 +13,7 @@ impl History {
     /// A turn that is still streaming, or was left out, has none.
     pub fn next_call(&self, call_index: usize) -> Option<(usize, &ToolCall)> {
         let mut calls = self.ended_turn()?.calls.iter().enumerate().skip(call_index);
-        calls.find(|(_, call)| call.result.is_none()).map(|(index, call)| (index, &*call.request))
+        calls.find(|(_, call)| call.result().is_none()).map(|(index, call)| (index, &*call.request))
     }
 
     /// The id of the last turn's `tool_call` number `call_index`, from 0. It is the provider's where that
@@ -46,14 +46,14 @@ impl History {
         let turn = self.latest_turn_mut().ok_or_else(no_call)?;
         let is_from_responses = turn.came_in(Dialect::OpenaiResponses);
         let call = turn.calls.get_mut(call_index).ok_or_else(no_call)?;
-        if call.result.is_some() {
+        if call.result().is_some() {
             let name = &call.request.name;
             return Err(Error::invalid_argument(format!("call {call_index}, to `{name}`, already has a result")));
         }
         if is_from_responses {
             format::check_result(&call.request.name, &output)?;
         }
-        call.result = Some(output);
+        call.set_result(output);
         Ok(())
     }
 
@@ -86,14 +86,14 @@ impl History {
         Ok(())
     }
 
-    /// Gives each call that waits an error result in these words, and declines each question.
-    pub(crate) fn close_last_turn(&mut self, words: &str) {
+    /// Gives each call that waits an error result that says `why`, and declines each question.
+    pub(crate) fn close_last_turn(&mut self, why: &str) {
         if !self.conversation.last_turn().is_some_and(Entry::waits) {
             return;
         }
         let Some(turn) = self.conversation.last_turn_mut() else { return };
         for call in &mut turn.calls {
-            call.result.get_or_insert_with(|| ToolOutput::of_text(words, true));
+            call.close(why);
         }
         for question in &mut turn.questions {
             question.answer.get_or_insert_default();

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::call::{KeptCall, KeptQuestion};
 use super::call_ids::CallIds;
+use super::native::{Native, dialect_by_name};
 use super::options::{Options, Setting};
-use super::part::{Part, ToolOutput};
-use super::saved::{SavedCall, SavedQuestion, dialect_by_name};
-use super::thinking::ThinkingBasis;
+use super::part::Part;
 use super::tools::Tools;
-use super::view::HistoryRole;
 use crate::dialect::Dialect;
-use crate::event::{InputRequiredPayload, StopReason, ToolCall, Usage};
+use crate::event::{StopReason, ToolCall, Usage};
 use crate::field::{Json, Text};
 use crate::json::is_default;
 
@@ -31,6 +30,9 @@ pub(super) struct Conversation {
     /// The provider that the next turn will come from, if that is known.
     #[serde(skip)]
     pub provider: Text,
+    /// What its thinking will be bound to, if the request had more than this conversation has.
+    #[serde(skip)]
+    pub next_thinking: Option<ThinkingBasis>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Options,
     /// So many of the first entries stay readable, but are not sent. The summary stands for them.
@@ -51,14 +53,6 @@ pub(super) struct Conversation {
     pub source: Option<SourceRequest>,
 }
 
-/// JSON that only one dialect understands.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Native {
-    #[serde(with = "dialect_by_name")]
-    pub dialect: Dialect,
-    pub json: Json,
-}
-
 /// The request that a history was read from, apart from its chat.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SourceRequest {
@@ -69,6 +63,31 @@ pub(super) struct SourceRequest {
     pub system_messages: Vec<Json>,
     /// Each other setting goes back to this dialect as it was spelt.
     pub changed: Vec<Setting>,
+}
+
+/// Who wrote a message. More roles may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HistoryRole {
+    /// The user.
+    #[default]
+    User = 0,
+    /// The model. Its message also has the results of its calls.
+    Model = 1,
+    /// It has instructions that stood in mid-chat, in a request that was read.
+    System = 2,
+}
+
+/// What Claude's signed thinking in a chat is bound to.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ThinkingBasis {
+    /// Of what stood in front of the chat when Claude last answered.
+    pub checksum: u32,
+    /// Turns with a lower serial number were made before a change.
+    pub first_serial: u64,
 }
 
 /// One message. A turn of the model holds the results of its calls, so nothing can part them.
@@ -126,25 +145,6 @@ pub(super) struct Origin {
     pub container: Text,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "SavedCall", into = "SavedCall")]
-pub(super) struct KeptCall {
-    /// Unique in the history. `request` has the id that was sent.
-    pub id: Text,
-    /// Shared, so that it stays where C was told it is when a result is added to a copy of its turn.
-    pub request: Arc<ToolCall>,
-    pub result: Option<ToolOutput>,
-}
-
-/// An `input_required`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "SavedQuestion", into = "SavedQuestion")]
-pub(super) struct KeptQuestion {
-    pub request: Arc<InputRequiredPayload>,
-    /// Empty JSON if the person declined to answer.
-    pub answer: Option<Json>,
-}
-
 impl Entry {
     pub fn of(role: HistoryRole) -> Self {
         Self { role, ..Self::default() }
@@ -163,7 +163,7 @@ impl Entry {
     }
 
     pub fn waits(&self) -> bool {
-        self.calls.iter().any(|call| call.result.is_none()) || self.questions.iter().any(|it| it.answer.is_none())
+        self.calls.iter().any(|call| call.result().is_none()) || self.questions.iter().any(|it| it.answer.is_none())
     }
 
     /// Adds to the text that the message ends in, if it does.
@@ -190,7 +190,7 @@ impl Entry {
 
     pub fn add_call(&mut self, request: ToolCall, ids: &mut Arc<CallIds>) {
         let id = Arc::make_mut(ids).assign(&request.id, self.calls.len());
-        self.calls.push(KeptCall { id, request: Arc::new(request), result: None });
+        self.calls.push(KeptCall::new(id, request));
         self.parts.push(Part::Call);
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::conversation::{Entry, EntryState};
-use super::file::{IMAGE_TYPES, MessageFile};
+use super::call::CallStage;
+use super::conversation::{Entry, EntryState, HistoryRole};
+use super::file::MessageFile;
 use super::part::{Part, as_text};
 use super::reply::ReplyFold;
-use super::view::HistoryRole;
 use super::{History, object_argument};
 use crate::error::Error;
 use crate::event::{StopReason, ToolCall};
@@ -16,15 +16,6 @@ impl History {
     /// Adds text to the user's next message. Blank text is refused, as providers refuse it.
     pub fn add_user_text(&mut self, text: impl AsRef<[u8]>) -> Result<(), Error> {
         self.add_user_part(Part::Text(not_blank(text.as_ref(), "the user's text")?))
-    }
-
-    /// Adds the bytes of a PNG, JPEG, GIF or WebP file to the user's next message.
-    pub fn add_user_image(&mut self, mime_type: &str, bytes: &[u8]) -> Result<(), Error> {
-        if !IMAGE_TYPES.contains(&mime_type) {
-            let known = IMAGE_TYPES.join(", ");
-            return Err(Error::invalid_argument(format!("the image's type is `{mime_type}`, and none of {known}")));
-        }
-        self.add_user_file(mime_type, bytes, "")
     }
 
     /// Adds a file to the user's next message: an image, a PDF, a text document in UTF-8, audio or video.
@@ -69,6 +60,7 @@ impl History {
         self.open_example()?;
         let example = self.conversation.entries.last_mut().map(Arc::make_mut).expect("an example is open");
         example.add_call(call, &mut self.conversation.call_ids);
+        example.calls.last_mut().expect("a call was added").stage = CallStage::Unstarted;
         example.origin.stop_reason = StopReason::ToolUse;
         Ok(())
     }
@@ -77,7 +69,8 @@ impl History {
     fn open_example(&mut self) -> Result<(), Error> {
         self.refuse_open_turn()?;
         let last = self.conversation.entries.last();
-        if last.is_some_and(|it| it.state == EntryState::Example && it.calls.iter().all(|call| call.result.is_none())) {
+        if last.is_some_and(|it| it.state == EntryState::Example && it.calls.iter().all(|call| call.result().is_none()))
+        {
             return Ok(());
         }
         if self.conversation.last_turn().is_some_and(Entry::waits) {

@@ -20,7 +20,7 @@ const SIGNATURES: [(usize, &[u8], &str); 6] = [
 ];
 
 /// The image types that the providers have in common.
-pub(super) const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /// A file, as bytes or by its URL.
 #[repr(C)]

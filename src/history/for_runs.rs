@@ -1,73 +1,116 @@
-//! What a run asks of its own copy of a history.
+//! What a run asks of its history.
 
 use std::sync::Arc;
 
+use super::call::{CallStage, KeptCall, LateResult};
+use super::conversation::ThinkingBasis;
 use super::options::{Setting, ToolChoice};
 use super::part::Part;
-use super::{History, ToolOutput};
+use super::tools::Tool;
+use super::{History, ToolOutput, format, tool_of};
 use crate::dialect::Dialect;
 use crate::error::Error;
-use crate::event::{ToolCallPayload, Usage};
+use crate::event::{ToolCall, Usage};
+use crate::field::Text;
 
-/// A provider's tool with one of these words makes calls under names that its definition does not have.
-const OPEN_ENDED_TOOLS: [&str; 3] = ["computerUse", "computer_use", "tool_search"];
+/// What a run's requests have beside its history, which never holds any of it.
+#[derive(Default)]
+pub(crate) struct Additions {
+    tools: Vec<Tool>,
+    /// Those of the history's own tools that the model is not told of.
+    pub hidden: Vec<Text>,
+    /// The model has made a call. One that had to call a tool in every turn could never answer.
+    pub lifts_forced_choice: bool,
+}
+
+impl Additions {
+    pub fn add_tool(&mut self, name: &str, description: &str, schema_json: &str) -> Result<(), Error> {
+        tool_of(name, description, schema_json).map(|tool| self.tools.push(tool))
+    }
+}
 
 impl History {
+    /// The chat as a run's next request has it.
+    pub(crate) fn with(&self, additions: &Additions) -> Self {
+        let mut sent = self.clone();
+        if !additions.hidden.is_empty() {
+            let shown = self.conversation.tools.all().iter().filter(|tool| !additions.hidden.contains(&tool.name));
+            sent.conversation.tools = Arc::new(shown.cloned().collect::<Vec<_>>().into());
+            sent.conversation.note_change(Setting::Tools);
+        }
+        additions.tools.iter().for_each(|tool| sent.offer(tool.clone()));
+        match self.conversation.options.tool_choice {
+            _ if !additions.lifts_forced_choice => {}
+            ToolChoice::Named => _ = sent.set_tool_choice(ToolChoice::Auto, ""),
+            ToolChoice::Required => sent.options_for(Setting::Tools).tool_choice = ToolChoice::Auto,
+            _ => {}
+        }
+        sent
+    }
+
+    /// The next reply will be this provider's answer to `sent`.
+    pub(crate) fn expect_reply_to(&mut self, sent: &Self, provider: &str, dialect: Dialect) {
+        self.expect_reply_from(provider);
+        let is_bound = format::binds_thinking(dialect);
+        self.conversation.next_thinking =
+            Some(if is_bound { sent.conversation.next_thinking_basis() } else { ThinkingBasis::default() });
+    }
+
     pub(crate) fn has_tool(&self, name: &str) -> bool {
         self.conversation.tools.has(name)
     }
 
-    /// Whether the request offered the tool of this call. `tools_in_settings` is JSON that stood in for the history's own.
-    pub(crate) fn has_offered(&self, offer: &ToolCallPayload, tools_in_settings: &str) -> bool {
-        let (conversation, name) = (&self.conversation, &offer.call.name);
-        let options = &conversation.options;
-        let is_forbidden =
-            options.tool_choice != ToolChoice::Named && conversation.tools.has(name) && !options.allows(name);
-        if options.tool_choice == ToolChoice::None || is_forbidden {
-            return false;
+    pub(crate) fn add_usage(&mut self, usage: &Usage) {
+        self.conversation.usage.add(usage);
+    }
+
+    /// Keeps what was pushed of a turn that is still streaming, as a stopped turn.
+    pub(crate) fn keep_open_turn(&mut self) {
+        if self.reply.open.is_some() {
+            self.reply.keep_open_turn(&mut self.conversation);
+            self.finish();
         }
-        let quoted = format!("\"{name}\"");
-        let may_define = |json: &str| {
-            let is_named_by_type = name.ends_with("_call") || !offer.toolset.is_empty();
-            json.contains(&quoted)
-                || (!json.is_empty() && is_named_by_type)
-                || OPEN_ENDED_TOOLS.iter().any(|word| json.contains(word))
-        };
-        conversation.tools.has(name)
-            || may_define(tools_in_settings)
-            || conversation.provider_tools.iter().any(|tool| may_define(&tool.json))
+    }
+
+    fn waiting_call(&mut self, id: &str) -> Option<&mut KeptCall> {
+        let index = self.conversation.call_ids.call_index_of(id)?;
+        self.conversation.last_turn_mut()?.calls.get_mut(index).filter(|call| call.id == id && call.given.is_none())
+    }
+
+    /// The calls that wait and have not begun, each under its id in the history.
+    pub(crate) fn unstarted_calls(&self) -> Vec<ToolCall> {
+        let calls = self.conversation.entries.last().into_iter().flat_map(|turn| &turn.calls);
+        let unstarted = calls.filter(|call| call.stage == CallStage::Unstarted && call.result().is_none());
+        unstarted.map(|call| ToolCall { id: call.id.clone(), ..(*call.request).clone() }).collect()
+    }
+
+    /// Closes each waiting call but those that `unstarted_calls` gives.
+    pub(crate) fn close_abandoned_calls(&mut self, why: &str) {
+        if self.conversation.entries.last().is_some_and(|last| !last.is_turn()) {
+            return self.close_last_turn(why);
+        }
+        if let Some(turn) = self.conversation.entries.last_mut().filter(|turn| turn.waits()).map(Arc::make_mut) {
+            turn.calls.iter_mut().filter(|call| call.stage != CallStage::Unstarted).for_each(|call| call.close(why));
+        }
+    }
+
+    pub(crate) fn mark_unstarted(&mut self, id: &str) {
+        if let Some(call) = self.waiting_call(id) {
+            call.stage = CallStage::Unstarted;
+        }
+    }
+
+    pub(crate) fn mark_started(&mut self, id: &str, late: LateResult) {
+        if let Some(call) = self.waiting_call(id) {
+            (call.stage, call.late) = (CallStage::Started, Some(late));
+        }
     }
 
     /// Gives a waiting call an error result, even one that takes only a screenshot.
     pub(crate) fn refuse_call(&mut self, id: &str, words: &str) {
-        let index = self.conversation.call_ids.call_index_of(id);
-        if let Some(call) =
-            self.conversation.last_turn_mut().zip(index).and_then(|(turn, index)| turn.calls.get_mut(index))
-        {
-            call.result.get_or_insert_with(|| ToolOutput::of_text(words, true));
+        if let Some(call) = self.waiting_call(id) {
+            call.given = Some(ToolOutput::of_text(words, true));
         }
-    }
-
-    /// Sets the totals to those of `original` and what the run has used since.
-    pub(crate) fn count_usage_since(&mut self, original: &Self, used: &Usage) {
-        self.conversation.usage = original.conversation.usage.clone();
-        self.conversation.usage.add(used);
-    }
-
-    /// A model that must call a tool in every turn could never answer.
-    pub(crate) fn stop_forcing_calls(&mut self) {
-        match self.conversation.options.tool_choice {
-            ToolChoice::Named => _ = self.set_tool_choice(ToolChoice::Auto, ""),
-            ToolChoice::Required => self.options_for(Setting::Tools).tool_choice = ToolChoice::Auto,
-            _ => {}
-        }
-    }
-
-    /// Takes back what a run changed for its own requests.
-    pub(crate) fn restore_tools_of(&mut self, original: &Self) {
-        self.conversation.tools = Arc::clone(&original.conversation.tools);
-        self.conversation.options = original.conversation.options.clone();
-        self.conversation.source = original.conversation.source.clone();
     }
 
     /// Leaves out the older half of the exchanges that are still sent. False if only the newest is.
@@ -86,21 +129,10 @@ impl ToolOutput {
     /// later request refused.
     pub(crate) fn fitted_to(mut self, dialect: Dialect) -> Self {
         for part in &mut self.parts {
-            if let Part::File(file) = &*part
-                && request_with(part.clone(), dialect).is_err()
-            {
+            if let Some(file) = part.file().filter(|file| !format::carries(dialect, file)) {
                 *part = Part::Text(format!("[A file of the type {} was left out.]", file.mime_type).into());
             }
         }
         self
     }
-}
-
-fn request_with(result: Part, dialect: Dialect) -> Result<String, Error> {
-    let mut trial = History::new();
-    trial.add_user_text("?")?;
-    trial.add_model_call("tool", "")?;
-    let id = trial.call_id(0).unwrap_or_default().to_owned();
-    trial.add_tool_output(&id, ToolOutput { parts: vec![result], ..Default::default() })?;
-    trial.request(dialect, "")
 }

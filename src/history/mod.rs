@@ -1,42 +1,57 @@
-//! An application's chat: what was said, and what to send next. No I/O.
+//! An application's chat: what was said, and what to send next.
 
-mod answers;
+// Plain data.
+mod call;
 mod call_ids;
 mod conversation;
-mod edits;
 mod file;
-#[cfg(feature = "client")]
-mod for_runs;
-mod format;
+mod native;
 mod options;
 mod part;
-mod reply;
-mod saved;
 mod thinking;
 mod tools;
+
+// What reads and writes it.
+mod format;
+mod reply;
+mod saved;
+mod saved_parts;
 mod view;
 
-use std::hash::{BuildHasher, RandomState};
+// What changes a `History`.
+mod answers;
+mod edits;
+mod for_runs;
+mod offered;
+mod settings;
+
 use std::sync::Arc;
 
+pub(crate) use call::LateResult;
+pub use conversation::HistoryRole;
+#[cfg(feature = "client")]
+pub(crate) use file::FileKind;
 pub use file::MessageFile;
-pub(crate) use format::{Habits, Target, is_model_format};
+pub(crate) use for_runs::Additions;
+pub(crate) use format::{Habits, Target, is_model_format, plain_name};
+pub(crate) use offered::Offered;
 pub use options::{Effort, ToolChoice};
 pub use part::ToolOutput;
-pub use view::{HistoryMessage, HistoryRole, HistoryView, MessagePart, MessagePartKind};
-#[cfg(feature = "client")]
-pub(crate) use {file::FileKind, format::plain_name};
+pub use view::{HistoryMessage, HistoryView, MessagePart, MessagePartKind};
 
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::event::{AgentEvent, Decoded, HistoryOutcome};
-use crate::field::{Json, Text};
+use crate::field::Json;
 use crate::json::write::ObjectWriter;
-use conversation::{Conversation, EntryState, Native};
+use conversation::{Conversation, EntryState};
+use native::Native;
 use options::Setting;
 use part::as_text;
 use reply::ReplyFold;
 use tools::Tool;
+
+pub(crate) const STOPPED_BY_USER: &str = "The user stopped the reply";
 
 /// Keeps a conversation, and writes it as the next request to any provider. A clone shares its
 /// texts and files, and so costs little.
@@ -79,7 +94,10 @@ impl Default for History {
 impl History {
     /// An empty history.
     pub fn new() -> Self {
-        Self { conversation: Conversation { id: random_uuid(), ..Default::default() }, reply: ReplyFold::default() }
+        Self {
+            conversation: Conversation { id: uuid::Uuid::new_v4().to_string().into(), ..Default::default() },
+            reply: ReplyFold::default(),
+        }
     }
 
     /// Reads the body of a request in one of the six model formats, so that it can be read, continued,
@@ -127,16 +145,14 @@ impl History {
     /// Offers a tool to the model, in place of any of that name. `schema_json` is a JSON Schema
     /// of its arguments, or "" if it takes none.
     pub fn add_tool(&mut self, name: &str, description: &str, schema_json: &str) -> Result<(), Error> {
-        if name.is_empty() {
-            return Err(Error::invalid_argument("a tool needs a name"));
-        }
-        let schema_json = if schema_json.is_empty() { format::OPEN_SCHEMA } else { schema_json };
-        let schema = object_argument(schema_json, &format!("the schema of `{name}`"))?;
-        let tool = Tool { name: name.into(), description: description.into(), schema, native: None };
-        Arc::make_mut(&mut self.conversation.tools).add(tool);
-        self.conversation.options.allow_too(name.into());
-        self.conversation.note_change(Setting::Tools);
+        self.offer(tool_of(name, description, schema_json)?);
         Ok(())
+    }
+
+    fn offer(&mut self, tool: Tool) {
+        self.conversation.options.allow_too(tool.name.clone());
+        Arc::make_mut(&mut self.conversation.tools).add(tool);
+        self.conversation.note_change(Setting::Tools);
     }
 
     /// Offers a tool that only one dialect has, such as a web search. `definition_json` goes into
@@ -175,7 +191,7 @@ impl History {
     pub fn finish(&mut self) -> HistoryOutcome {
         // A second try at the same request is another run.
         self.conversation.take_serial();
-        self.conversation.provider = Text::default();
+        (self.conversation.provider, self.conversation.next_thinking) = Default::default();
         let reply = std::mem::take(&mut self.reply);
         if !reply.kept_last_turn {
             self.mark_question(EntryState::Asked);
@@ -191,7 +207,7 @@ impl History {
         let has_kept = self.reply.keep_open_turn(&mut self.conversation);
         let had_ended = self.reply.kept_last_turn;
         let outcome = self.finish();
-        self.close_last_turn("The user stopped the reply, so this call has no result.");
+        self.close_last_turn(STOPPED_BY_USER);
         if had_ended {
             return outcome;
         }
@@ -237,9 +253,11 @@ pub(crate) fn object_argument(json: &str, what: &str) -> Result<Json, Error> {
     Ok(ObjectWriter::parse(json.trim_start_matches('\u{FEFF}')).map_err(refusal)?.finish())
 }
 
-/// A version 4 UUID. The system's random numbers seed `RandomState`, which spares a dependency.
-fn random_uuid() -> Text {
-    let random = RandomState::new();
-    let hex = format!("{:016x}{:016x}", random.hash_one(0), random.hash_one(1));
-    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..]).into()
+fn tool_of(name: &str, description: &str, schema_json: &str) -> Result<Tool, Error> {
+    if name.is_empty() {
+        return Err(Error::invalid_argument("a tool needs a name"));
+    }
+    let schema_json = if schema_json.is_empty() { format::OPEN_SCHEMA } else { schema_json };
+    let schema = object_argument(schema_json, &format!("the schema of `{name}`"))?;
+    Ok(Tool { name: name.into(), description: description.into(), schema, native: None })
 }

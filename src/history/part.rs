@@ -2,15 +2,11 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use super::file::MessageFile;
-use super::saved::{SavedOutput, SavedPart};
 use crate::error::Error;
 use crate::field::Text;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "SavedPart", into = "SavedPart")]
+#[derive(Clone, Debug)]
 pub(super) enum Part {
     Text(Text),
     File(MessageFile),
@@ -48,8 +44,7 @@ pub(super) fn as_text(bytes: &[u8]) -> Text {
 }
 
 /// What a tool gave: texts and files, in order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "SavedOutput", into = "SavedOutput")]
+#[derive(Clone, Debug, Default)]
 pub struct ToolOutput {
     pub(super) parts: Vec<Part>,
     pub(super) is_error: bool,

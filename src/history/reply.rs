@@ -2,18 +2,17 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::conversation::{Conversation, Entry, KeptQuestion, Native};
+use super::call::KeptQuestion;
+use super::conversation::{Conversation, Entry, HistoryRole, ThinkingBasis};
 use super::file::MessageFile;
 use super::format;
+use super::native::Native;
 use super::part::{Part, ToolOutput};
-use super::thinking::ThinkingBasis;
-use super::view::HistoryRole;
 use crate::dialect::Dialect;
 use crate::event::{
-    AgentEvent, HistoryOutcome, Meaning, OtherPayload, StopReason, TURN_RESTARTED, ToolResult, TurnEndPayload, Usage,
-    Verdict,
+    AgentEvent, HistoryOutcome, Meaning, OtherPayload, StopReason, ToolResult, TurnEndPayload, Usage, Verdict,
 };
-use crate::field::{Json, Text};
+use crate::field::Text;
 use crate::json::surrogates;
 
 /// The stream that is being read.
@@ -79,7 +78,7 @@ impl ReplyFold {
                 let (mime_type, base64, url) = (media.mime_type.clone(), media.base64.clone(), media.url.clone());
                 turn.parts.push(Part::File(MessageFile { mime_type, base64, url, ..Default::default() }));
             }
-            AgentEvent::Other(other) if other.is_own(TURN_RESTARTED) => {
+            AgentEvent::Other(OtherPayload { meaning: Meaning::TurnRestarted, .. }) => {
                 *turn = Entry { origin: std::mem::take(&mut turn.origin), ..Entry::of(HistoryRole::Model) };
                 self.unanswered.clear();
                 self.lost_frame = false;
@@ -120,7 +119,7 @@ impl ReplyFold {
             self.kept_last_turn = false;
             self.unanswered = HashMap::new();
             self.outcome = HistoryOutcome::Incomplete;
-            self.basis = conversation.next_thinking_basis();
+            self.basis = conversation.next_thinking.unwrap_or_else(|| conversation.next_thinking_basis());
         }
         self.open.get_or_insert_with(|| {
             let mut turn = Entry::of(HistoryRole::Model);
@@ -134,7 +133,7 @@ impl ReplyFold {
         let Some(index) = self.unanswered.get_mut(&result.tool_use_id).and_then(VecDeque::pop_front) else { return };
         let turn = if self.kept_last_turn { conversation.last_turn_mut() } else { self.open.as_mut() };
         if let Some(call) = turn.and_then(|turn| turn.calls.get_mut(index)) {
-            call.result.get_or_insert_with(|| ToolOutput::of_text(result.content.as_bytes(), result.is_error));
+            call.given.get_or_insert_with(|| ToolOutput::of_text(result.content.as_bytes(), result.is_error));
         }
     }
 
@@ -155,7 +154,7 @@ impl ReplyFold {
         turn.origin.raw_stop_reason = end.raw_stop_reason.clone();
         turn.origin.container = end.container.clone();
         if let Some(dialect) = Dialect::from_name(&end.dialect) {
-            turn.native = Some(Native { dialect, json: mended(&end.message_json) });
+            turn.native = Some(Native { dialect, json: surrogates::mended(&end.message_json) });
             if format::binds_thinking(dialect) {
                 conversation.thinking = self.basis;
             }
@@ -168,13 +167,13 @@ impl ReplyFold {
     /// Keeps the open turn's text, and those of its calls that have results. False if it has neither.
     pub fn keep_open_turn(&mut self, conversation: &mut Conversation) -> bool {
         let Some(mut turn) = self.open.take().or(self.cancelled.take()) else { return false };
-        let mut were_answered = turn.calls.iter().map(|call| call.result.is_some());
+        let mut were_answered = turn.calls.iter().map(|call| call.result().is_some());
         turn.parts.retain(|part| match part {
             Part::Reasoning(_) => false,
             Part::Call => were_answered.next() == Some(true),
             _ => true,
         });
-        turn.calls.retain(|call| call.result.is_some());
+        turn.calls.retain(|call| call.result().is_some());
         turn.questions.clear();
         turn.origin.stop_reason = StopReason::Cancelled;
         let has_text = turn.parts.iter().filter_map(Part::text).any(|text| !text.trim().is_empty());
@@ -205,13 +204,5 @@ impl ReplyFold {
         (self.open, self.cancelled) = (None, None);
         self.lost_frame = false;
         self.outcome = HistoryOutcome::Failed;
-    }
-}
-
-/// Strict parsers refuse half a surrogate pair, so it goes back as it was shown.
-pub(super) fn mended(json: &Json) -> Json {
-    match surrogates::mend(json) {
-        std::borrow::Cow::Borrowed(_) => json.clone(),
-        std::borrow::Cow::Owned(mended) => Json::from_valid(&mended),
     }
 }

@@ -1,19 +1,8 @@
 //! Claude's signed thinking is bound to the instructions, the tools and the messages before it. After
 //! a change to those, newer models refuse it, so it stays out of every later request.
 
-use serde::{Deserialize, Serialize};
-
-use super::conversation::Conversation;
+use super::conversation::{Conversation, ThinkingBasis};
 use super::options::Setting;
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct ThinkingBasis {
-    /// Of what stood in front of the chat when Claude last answered.
-    checksum: u32,
-    /// Turns with a lower serial number were made before a change.
-    first_serial: u64,
-}
 
 impl Conversation {
     /// What the thinking of a reply to the next request would be bound to.
@@ -50,6 +39,8 @@ impl Conversation {
         if are_written_anew && !self.provider_tools.is_empty() {
             add("anew");
         }
+        let calls = self.entries[self.left_out..].iter().flat_map(|entry| &entry.calls);
+        calls.filter(|call| call.was_answered_late()).for_each(|call| add(&call.id));
         hasher.update(&self.entries.get(self.left_out).map_or(0, |first| first.serial).to_le_bytes());
         hasher.finalize()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::conversation::Native;
+use super::native::Native;
 use crate::field::{Json, Text};
 use crate::json::write::ObjectWriter;
 

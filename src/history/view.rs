@@ -1,27 +1,11 @@
 //! A history as typed structs, for a program to draw.
 
-use serde::{Deserialize, Serialize};
-
-use super::conversation::{Conversation, Entry, KeptCall};
+use super::call::KeptCall;
+use super::conversation::{Conversation, Entry, HistoryRole};
 use super::file::MessageFile;
 use super::part::Part;
 use crate::event::{StopReason, ToolCall, Usage};
 use crate::field::{Json, List, Text};
-
-/// Who wrote a message. More roles may be added.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum HistoryRole {
-    /// The user.
-    #[default]
-    User = 0,
-    /// The model. Its message also has the results of its calls.
-    Model = 1,
-    /// It has instructions that stood in mid-chat, in a request that was read.
-    System = 2,
-}
 
 /// What a part of a message is. More kinds may be added.
 #[repr(C)]
@@ -157,7 +141,7 @@ fn of_call(kind: MessagePartKind, call: &KeptCall) -> MessagePart {
 }
 
 fn result_of(call: &KeptCall) -> Option<MessagePart> {
-    let output = call.result.as_ref()?;
+    let output = call.result()?;
     Some(MessagePart {
         text: output.shared_text(),
         files: output.files().cloned().map(Box::new).collect(),

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::field::Json;
+
 pub(crate) const ESCAPE_LEN: usize = r"\ud83d".len();
 
 /// The code unit of the `\u` escape that `json` starts with.
@@ -50,4 +52,12 @@ pub(crate) fn split_last_half(quoted: &str) -> Option<(&str, &str)> {
     }
     let backslashes = before.bytes().rev().take_while(|&byte| byte == b'\\').count();
     (backslashes % 2 == 0).then_some((before, half))
+}
+
+/// Strict parsers refuse half a surrogate pair, so it goes back as it was shown.
+pub(crate) fn mended(json: &Json) -> Json {
+    match mend(json) {
+        Cow::Borrowed(_) => json.clone(),
+        Cow::Owned(mended) => Json::from_valid(&mended),
+    }
 }

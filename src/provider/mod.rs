@@ -18,6 +18,8 @@ use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::history;
 use sigv4::AwsCredentials;
+#[cfg(feature = "client")]
+pub(crate) use sigv4::hmac_sha256;
 use table::{SERVICES, Service};
 
 /// A service that runs models, with its URL and key. A setting that cannot be used is reported by the request.

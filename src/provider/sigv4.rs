@@ -37,8 +37,9 @@ impl AwsCredentials {
         let request = sha256(&format!("{method}\n{path}\n{query}\n{lines}\n{names}\n{body}"));
 
         let scope = format!("{}/{region}/bedrock/aws4_request", &time[..8]);
-        let key = scope.split('/').fold(format!("AWS4{}", self.secret).into_bytes(), |key, part| hmac(&key, part));
-        let signature = hex(&hmac(&key, &format!("{ALGORITHM}\n{time}\n{scope}\n{request}")));
+        let key =
+            scope.split('/').fold(format!("AWS4{}", self.secret).into_bytes(), |key, part| hmac_sha256(&key, part));
+        let signature = hex(&hmac_sha256(&key, &format!("{ALGORITHM}\n{time}\n{scope}\n{request}")));
         let proof =
             format!("{ALGORITHM} Credential={}/{scope}, SignedHeaders={names}, Signature={signature}", self.key_id);
         headers.push(("authorization", proof));
@@ -59,7 +60,7 @@ fn timestamp(now: SystemTime) -> String {
     format!("{}{month:02}{}T{}Z", &date[12..16], &date[5..7], date[17..25].replace(':', ""))
 }
 
-fn hmac(key: &[u8], text: &str) -> Vec<u8> {
+pub(crate) fn hmac_sha256(key: &[u8], text: &str) -> Vec<u8> {
     let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
     mac.chain_update(text).finalize().into_bytes().to_vec()
 }

@@ -1,6 +1,8 @@
 //! One try at a turn. It passes on what may be shown at once, and holds the rest until the reply has ended.
 
-use super::outbox::{Failure, error_event};
+use std::sync::Arc;
+use std::time::Duration;
+
 use crate::decoder::{Decoder, Next};
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
@@ -8,15 +10,24 @@ use crate::event::{
     AgentErrorPayload, AgentEvent, Decoded, Meaning, OtherPayload, StopReason, TurnEndPayload, Usage, Verdict,
 };
 use crate::field::{Json, Text};
+use crate::runtime::waiting::Flag;
 use crate::secrets::Secrets;
+use crate::stream::{Failure, error_event};
 
-pub(super) struct Attempt {
+/// The download goes on while the decoder has fewer bytes than this unread.
+const MOST_UNREAD: usize = 16 << 10;
+
+pub(crate) struct Attempt {
     decoder: Decoder<AgentEvent>,
-    secrets: Secrets,
+    pub secrets: Secrets,
+    /// Raised when the run wants no more of the reply.
+    pub over: Arc<Flag>,
+    /// When the run stops waiting for the end of the body, once the turn has ended.
+    pub last_moment: Option<Duration>,
     /// What `x-should-retry` says.
     pub should_retry: Option<bool>,
     /// How many bytes were fed since the decoder last needed more.
-    pub unread: usize,
+    unread: usize,
     num_bytes: u64,
     last_line_start: u64,
     /// Why no more bytes come.
@@ -36,27 +47,15 @@ pub(super) enum Step {
 }
 
 impl Attempt {
-    pub fn new<'h>(
-        dialect: Dialect,
-        reads_think_tags: bool,
-        status: u16,
-        headers: impl Iterator<Item = (&'h str, &'h str)>,
-        secrets: Secrets,
-    ) -> Self {
+    pub fn new(dialect: Dialect, reads_think_tags: bool) -> Self {
         let mut decoder = Decoder::new(dialect);
         _ = decoder.set_think_tags(reads_think_tags);
-        _ = decoder.set_http_status(status.min(599));
-        let mut should_retry = None;
-        for (name, value) in headers {
-            decoder.add_http_header(name, value);
-            if name == "x-should-retry" {
-                should_retry = value.trim().parse().ok();
-            }
-        }
         Self {
             decoder,
-            secrets,
-            should_retry,
+            secrets: Secrets::default(),
+            over: Arc::default(),
+            last_moment: None,
+            should_retry: None,
             unread: 0,
             num_bytes: 0,
             last_line_start: 0,
@@ -64,6 +63,17 @@ impl Attempt {
             has_content: false,
             end: None,
             usage: Usage::default(),
+        }
+    }
+
+    pub fn set_http_status(&mut self, status: u16) -> Result<(), Error> {
+        self.decoder.set_http_status(status)
+    }
+
+    pub fn add_http_header(&mut self, name: &str, value: &str) {
+        self.decoder.add_http_header(name, value);
+        if name.eq_ignore_ascii_case("x-should-retry") {
+            self.should_retry = value.trim().parse().ok();
         }
     }
 
@@ -82,6 +92,10 @@ impl Attempt {
         self.decoder.finish();
     }
 
+    pub fn has_room(&self) -> bool {
+        self.unread < MOST_UNREAD
+    }
+
     pub fn has_seen_end(&self) -> bool {
         self.end.is_some()
     }
@@ -96,7 +110,7 @@ impl Attempt {
         }
     }
 
-    pub fn step(&mut self) -> Step {
+    pub(super) fn step(&mut self) -> Step {
         loop {
             let mut decoded = match self.decoder.next_event() {
                 Next::Event(decoded) => decoded,
@@ -183,6 +197,12 @@ impl Attempt {
     fn hidden_in_json(&self, json: &Json) -> Json {
         let hidden = self.secrets.hide(json);
         if *hidden == **json { json.clone() } else { Json::new(&hidden).unwrap_or_default() }
+    }
+}
+
+impl Drop for Attempt {
+    fn drop(&mut self) {
+        self.over.raise();
     }
 }
 

@@ -1,178 +1,235 @@
-//! What a run waits for between two turns: the results of calls, and the answers to questions.
+//! What a run waits for between two turns: the results of its jobs, and the answers to questions.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
-use super::outbox::Outbox;
 use crate::error::Error;
 use crate::event::{
     AgentEvent, Decoded, InputRequiredPayload, ToolCall, ToolExecutingPayload, ToolResult, ToolResultPayload,
 };
 use crate::field::Text;
-use crate::history::{History, ToolOutput};
+use crate::history::{History, LateResult, ToolOutput};
+use crate::runtime::waiting::Flag;
+use crate::stream::{Outbox, Steering, Worker, steering_refusal};
 
-/// A tool that the run has run for the program.
-#[derive(Clone, Copy)]
-pub(crate) struct OwnTool {
+/// Who starts a tool's jobs.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Runner {
+    /// The program, when it has pulled the `tool_call`.
+    #[default]
+    Host,
+    /// The library's own code, on any thread.
+    #[cfg_attr(not(feature = "mcp"), expect(dead_code))]
+    Server,
+    /// A function of the program's, which may hold up the thread that pulls.
+    Function,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ToolRules {
     pub runner: Runner,
     pub needs_approval: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Runner {
-    /// A function of the program's, on the thread that pulls.
-    Puller = 0,
-    /// A server, which the run's driver calls.
-    Driver = 1,
+/// What a job shares with its run, and keeps when the run is gone.
+#[derive(Clone, Default)]
+pub(crate) struct Ticket {
+    pub cancelled: Arc<Flag>,
+    pub late: LateResult,
 }
 
-/// What the program gives a run under an id.
-pub(crate) enum Steering<'a> {
-    Output(ToolOutput),
-    Approval(bool),
-    /// An option, or free text.
-    Answer(&'a str),
+struct OpenCall {
+    call: ToolCall,
+    runner: Runner,
+    /// The `tool_call`, until it is given to the program.
+    offer: Option<Decoded<AgentEvent>>,
+    stage: Stage,
+    ticket: Ticket,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    AwaitsApproval,
+    Due,
+    Running,
+}
+
+/// Where a job's start and end are noted.
+pub(super) struct Records {
+    pub history: History,
+    pub outbox: Outbox,
 }
 
 /// Each call is known by its id in the history.
 #[derive(Default)]
 pub(super) struct Calls {
-    pub own_tools: HashMap<Text, OwnTool>,
-    /// Those that were offered to the program, with their tools' names.
-    offered: HashMap<Text, Text>,
-    to_approve: HashMap<Text, (ToolCall, Runner)>,
-    /// One queue for each runner.
-    due: [VecDeque<ToolCall>; 2],
-    running: HashMap<Text, Text>,
+    pub tools: HashMap<Text, ToolRules>,
+    open: HashMap<Text, OpenCall>,
+    due_for_anyone: VecDeque<Text>,
+    due_functions: VecDeque<Text>,
     /// The provider's own, with their indexes in the turn.
     questions: HashMap<Text, Vec<usize>>,
+    /// The program was given these calls, and the run has stopped waiting for them.
+    overtaken: HashMap<Text, LateResult>,
 }
 
 impl Calls {
     pub fn are_all_answered(&self) -> bool {
-        let waiting = self.offered.len() + self.to_approve.len() + self.running.len() + self.questions.len();
-        waiting == 0 && self.due.iter().all(VecDeque::is_empty)
+        self.open.is_empty() && self.questions.is_empty()
     }
 
-    pub fn forget(&mut self) {
-        *self = Self { own_tools: std::mem::take(&mut self.own_tools), ..Self::default() };
-    }
-
-    pub fn is_own(&self, call: &ToolCall) -> bool {
-        self.own_tools.contains_key(&call.name)
-    }
-
-    pub fn await_result(&mut self, call: &ToolCall) {
-        self.offered.insert(call.id.clone(), call.name.clone());
+    pub fn rules_of(&self, call: &ToolCall) -> ToolRules {
+        self.tools.get(&call.name).copied().unwrap_or_default()
     }
 
     pub fn await_answer(&mut self, id: &Text, index: usize) {
         self.questions.entry(id.clone()).or_default().push(index);
     }
 
-    /// Asks for the approval of an own tool's call, or else makes it due.
-    pub fn begin_own(&mut self, call: ToolCall, outbox: &mut Outbox) {
-        let Some(tool) = self.own_tools.get(&call.name).copied() else { return };
-        if !tool.needs_approval {
-            return self.make_due(call, tool.runner, outbox);
+    /// Asks for the approval of the call in `offer`, or else makes it due.
+    pub fn open(&mut self, call: ToolCall, offer: Decoded<AgentEvent>, records: &mut Records) {
+        let (id, ToolRules { runner, needs_approval }) = (call.id.clone(), self.rules_of(&call));
+        if needs_approval {
+            records.history.mark_unstarted(&id);
+            records.outbox.push(approval_for(&call));
         }
-        let question = InputRequiredPayload {
-            id: call.id.clone(),
-            message: format!("Allow the tool {}?", call.name).into(),
-            tool_name: call.name.clone(),
-            input_json: call.input_json.clone(),
-            tool_use_id: call.id.clone(),
-            ..Default::default()
+        let stage = Stage::AwaitsApproval;
+        self.open.insert(id.clone(), OpenCall { call, runner, offer: Some(offer), stage, ticket: Ticket::default() });
+        if !needs_approval {
+            self.make_due(&id, records);
+        }
+    }
+
+    /// A chat that is saved from here on must not run the call again, so it counts as started.
+    fn make_due(&mut self, id: &str, records: &mut Records) {
+        let Some(open) = self.open.get_mut(id) else { return };
+        open.stage = Stage::Due;
+        records.history.mark_started(id, open.ticket.late.clone());
+        let queue = match open.runner {
+            Runner::Host => return open.offer.take().into_iter().for_each(|offer| records.outbox.push(offer)),
+            Runner::Server => &mut self.due_for_anyone,
+            Runner::Function => &mut self.due_functions,
         };
-        outbox.push(AgentEvent::InputRequired(question).into());
-        self.to_approve.insert(call.id.clone(), (call, tool.runner));
+        let ToolCall { id: tool_use_id, name, input_json } = open.call.clone();
+        queue.push_back(tool_use_id.clone());
+        let executing = ToolExecutingPayload { tool_use_id, name, input_json, details: None };
+        records.outbox.push(AgentEvent::ToolExecuting(executing).into());
     }
 
-    fn make_due(&mut self, call: ToolCall, runner: Runner, outbox: &mut Outbox) {
-        let (tool_use_id, name, input_json) = (call.id.clone(), call.name.clone(), call.input_json.clone());
-        outbox.push(
-            AgentEvent::ToolExecuting(ToolExecutingPayload { tool_use_id, name, input_json, details: None }).into(),
-        );
-        self.due[runner as usize].push_back(call);
+    pub fn has_work_for_puller(&self) -> bool {
+        !self.due_functions.is_empty()
     }
 
-    pub fn has_due(&self, runner: Runner) -> bool {
-        !self.due[runner as usize].is_empty()
+    pub fn take_due(&mut self, worker: Worker) -> Option<(ToolCall, Ticket)> {
+        let id = match worker {
+            Worker::Anyone => self.due_for_anyone.pop_front(),
+            Worker::Puller => self.due_functions.pop_front(),
+        };
+        self.note_start(&id?).map(|open| (open.call.clone(), open.ticket.clone()))
     }
 
-    pub fn take_due(&mut self, runner: Runner) -> Option<ToolCall> {
-        let call = self.due[runner as usize].pop_front()?;
-        self.running.insert(call.id.clone(), call.name.clone());
-        Some(call)
+    /// The program has pulled this `tool_call`.
+    pub fn note_offer(&mut self, id: &str) {
+        self.note_start(id);
+    }
+
+    fn note_start(&mut self, id: &str) -> Option<&OpenCall> {
+        let open = self.open.get_mut(id)?;
+        open.stage = Stage::Running;
+        Some(open)
     }
 
     /// An output that the history refuses becomes an error result, since nobody could give another.
-    pub fn finish_own(&mut self, id: &str, output: ToolOutput, history: &mut History, outbox: &mut Outbox) {
-        if let Some(name) = self.running.remove(id)
-            && let Err(error) = give_result(id, &name, output, history, outbox)
+    pub fn finish(&mut self, id: &str, output: ToolOutput, records: &mut Records) {
+        if let Some(OpenCall { call, .. }) = self.open.remove(id)
+            && let Err(error) = records.give_result(&call, output)
         {
-            refuse_call(id, &name, error.message(), history, outbox);
+            records.refuse_call(&call, error.message());
         }
     }
 
-    pub fn steer(
-        &mut self,
-        id: &str,
-        steering: Steering,
-        history: &mut History,
-        outbox: &mut Outbox,
-    ) -> Result<(), Error> {
-        let is_approved = match steering {
-            Steering::Output(output) => {
-                let name = self.offered.get(id).ok_or_else(|| steering_refusal("call", id))?;
-                give_result(id, name, output, history, outbox)?;
-                self.offered.remove(id);
-                return Ok(());
-            }
-            Steering::Approval(is_approved) => is_approved,
-            Steering::Answer(_) => return Err(Error::invalid_argument("this run's questions take only an approval")),
-        };
-        if let Some((call, runner)) = self.to_approve.remove(id) {
-            outbox.note_answer(id);
-            if is_approved {
-                self.make_due(call, runner, outbox);
-            } else {
-                refuse_call(id, &call.name, "The user did not allow this call.", history, outbox);
-            }
+    pub fn steer(&mut self, id: &str, steering: Steering, records: &mut Records) -> Result<(), Error> {
+        match steering {
+            Steering::Output(output) => self.take_hosts_result(id, output, records),
+            Steering::Approval(is_approved) => self.take_approval(id, is_approved, records),
+            Steering::Answer(_) => Err(Error::invalid_argument("this run's questions take only an approval")),
+        }
+    }
+
+    fn take_hosts_result(&mut self, id: &str, output: ToolOutput, records: &mut Records) -> Result<(), Error> {
+        if let Some(late) = self.overtaken.remove(id) {
+            late.set(output);
             return Ok(());
         }
-        for index in self.questions.remove(id).ok_or_else(|| steering_refusal("question", id))? {
-            history.add_approval(index, is_approved)?;
+        let open = self.open.get(id).filter(|open| open.runner == Runner::Host && open.stage != Stage::AwaitsApproval);
+        records.give_result(&open.ok_or_else(|| steering_refusal("call", id))?.call, output)?;
+        self.open.remove(id);
+        Ok(())
+    }
+
+    fn take_approval(&mut self, id: &str, is_approved: bool, records: &mut Records) -> Result<(), Error> {
+        if self.open.get(id).is_none_or(|open| open.stage != Stage::AwaitsApproval) {
+            for index in self.questions.remove(id).ok_or_else(|| steering_refusal("question", id))? {
+                records.history.add_approval(index, is_approved)?;
+            }
+            records.outbox.note_answer(id);
+            return Ok(());
         }
-        outbox.note_answer(id);
+        records.outbox.note_answer(id);
+        if is_approved {
+            self.make_due(id, records);
+        } else if let Some(open) = self.open.remove(id) {
+            records.refuse_call(&open.call, "The user did not allow this call.");
+        }
+        Ok(())
+    }
+
+    /// Waits for nobody. `keeps_events` says that the program can still pull the `tool_call`s that it has not.
+    pub fn stop(&mut self, keeps_events: bool, history: &mut History) {
+        for (id, OpenCall { runner, stage, ticket, .. }) in self.open.drain() {
+            ticket.cancelled.raise();
+            let is_hosts = runner == Runner::Host;
+            let may_run = stage == Stage::Running || (stage == Stage::Due && is_hosts && keeps_events);
+            if !may_run {
+                history.mark_unstarted(&id);
+            } else if is_hosts {
+                self.overtaken.insert(id, ticket.late);
+            }
+        }
+        (self.due_for_anyone, self.due_functions, self.questions) = Default::default();
+    }
+}
+
+impl Records {
+    /// Answers a call that is not run.
+    pub fn refuse_call(&mut self, call: &ToolCall, words: &str) {
+        self.history.refuse_call(&call.id, words);
+        self.outbox.push(result_event(call, &ToolOutput::of_text(words, true)));
+    }
+
+    fn give_result(&mut self, call: &ToolCall, output: ToolOutput) -> Result<(), Error> {
+        let event = result_event(call, &output);
+        self.history.add_tool_output(&call.id, output)?;
+        self.outbox.push(event);
         Ok(())
     }
 }
 
-pub(crate) fn steering_refusal(what: &str, id: &str) -> Error {
-    Error::invalid_argument(format!("no {what} with the id \"{id}\" waits"))
+fn approval_for(call: &ToolCall) -> Decoded<AgentEvent> {
+    let question = InputRequiredPayload {
+        id: call.id.clone(),
+        message: format!("Allow the tool {}?", call.name).into(),
+        tool_name: call.name.clone(),
+        input_json: call.input_json.clone(),
+        tool_use_id: call.id.clone(),
+        ..Default::default()
+    };
+    AgentEvent::InputRequired(question).into()
 }
 
-/// Answers a call that is not run.
-pub(super) fn refuse_call(id: &str, name: &Text, words: &str, history: &mut History, outbox: &mut Outbox) {
-    history.refuse_call(id, words);
-    outbox.push(result_event(id, name, &ToolOutput::of_text(words, true)));
-}
-
-fn give_result(
-    id: &str,
-    name: &Text,
-    output: ToolOutput,
-    history: &mut History,
-    outbox: &mut Outbox,
-) -> Result<(), Error> {
-    let event = result_event(id, name, &output);
-    history.add_tool_output(id, output)?;
-    outbox.push(event);
-    Ok(())
-}
-
-fn result_event(id: &str, name: &Text, output: &ToolOutput) -> Decoded<AgentEvent> {
-    let result = ToolResult { tool_use_id: id.into(), content: output.shared_text(), is_error: output.is_error() };
-    AgentEvent::ToolResult(ToolResultPayload { result: Box::new(result), name: name.clone(), ..Default::default() })
-        .into()
+fn result_event(call: &ToolCall, output: &ToolOutput) -> Decoded<AgentEvent> {
+    let result =
+        ToolResult { tool_use_id: call.id.clone(), content: output.shared_text(), is_error: output.is_error() };
+    let payload = ToolResultPayload { result: Box::new(result), name: call.name.clone(), ..Default::default() };
+    AgentEvent::ToolResult(payload).into()
 }

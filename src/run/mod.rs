@@ -1,14 +1,24 @@
-//! Runs of agent events, with no I/O and no clock of their own.
+//! The tool loop. Its state machine has no I/O and no clock; `driver` gives it both.
 
 mod attempt;
 mod calls;
+mod driver;
+mod job;
+mod link;
 mod machine;
-mod outbox;
+mod reply;
 mod rules;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod toolbox;
 
-pub(crate) use calls::{OwnTool, Runner, Steering, steering_refusal};
-pub(crate) use machine::{Ask, Run, Task, Wanted};
-pub(crate) use outbox::{Failure, Outbox, error_behind};
+pub(crate) use driver::{Driven, Model};
+pub(crate) use job::{Job, Tool};
+pub(crate) use reply::{ModelReply, Transport};
+pub(crate) use rules::Retrying;
+#[cfg(feature = "client")]
 pub(crate) use rules::RunRules;
+pub use settings::{RunSettings, ToolPolicy};
+#[cfg(feature = "mcp")]
+pub(crate) use {calls::Runner, job::ToolServer, job::WithTools};

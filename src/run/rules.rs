@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::backoff::{Backoff, with_jitter};
 use crate::event::{AgentErrorPayload, ErrorCause};
 
 /// The wait between tries grows no further than this, unless the service asks for more.
@@ -13,13 +14,26 @@ pub(crate) struct RunRules {
     pub max_tool_calls: u32,
     pub time_limit: Duration,
     pub retries: u32,
-    pub retry_delay: Duration,
-    pub longest_retry_delay: Duration,
-    pub can_renew_key: bool,
     pub restarts_turns: bool,
     pub trims_at_overflow: bool,
     pub reads_think_tags: bool,
     pub request_json: String,
+}
+
+/// How a provider is tried again.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Retrying {
+    pub first_delay: Duration,
+    pub longest_delay: Duration,
+    pub can_renew_key: bool,
+    pub jitter: fn(Duration) -> Duration,
+}
+
+impl Default for Retrying {
+    fn default() -> Self {
+        let (first_delay, longest_delay) = (Duration::from_millis(500), Duration::from_secs(60));
+        Self { first_delay, longest_delay, can_renew_key: false, jitter: with_jitter }
+    }
 }
 
 impl Default for RunRules {
@@ -29,9 +43,6 @@ impl Default for RunRules {
             max_tool_calls: u32::MAX,
             time_limit: Duration::MAX,
             retries: 2,
-            retry_delay: Duration::from_millis(500),
-            longest_retry_delay: Duration::from_secs(60),
-            can_renew_key: false,
             restarts_turns: false,
             trims_at_overflow: false,
             reads_think_tags: false,
@@ -40,17 +51,16 @@ impl Default for RunRules {
     }
 }
 
-impl RunRules {
-    /// How long to wait before the next try, if there is to be one. `should_retry` is the service's own word.
+impl Retrying {
+    /// How long to wait before the next try, if one may help. `should_retry` is the service's own word.
     pub fn wait_after(&self, error: &AgentErrorPayload, should_retry: Option<bool>, retried: u32) -> Option<Duration> {
         let may_pass = matches!(error.cause, ErrorCause::RateLimit | ErrorCause::Unavailable | ErrorCause::Network);
-        if retried >= self.retries || !should_retry.unwrap_or(may_pass) {
-            return None;
-        }
-        let backoff = self.retry_delay.saturating_mul(2u32.saturating_pow(retried));
-        match Duration::from_millis(error.retry_after_ms) {
-            Duration::ZERO => Some(backoff.min(LONGEST_BACKOFF.max(self.retry_delay)).min(self.longest_retry_delay)),
-            asked => Some(asked).filter(|&asked| asked <= self.longest_retry_delay),
-        }
+        let backoff = Backoff {
+            first: self.first_delay,
+            ceiling: LONGEST_BACKOFF.max(self.first_delay),
+            longest: self.longest_delay,
+        };
+        let asked = (error.retry_after_ms > 0).then(|| Duration::from_millis(error.retry_after_ms));
+        backoff.wait(retried, asked).filter(|_| should_retry.unwrap_or(may_pass))
     }
 }

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Run, RunRules, Steering, Task};
+use super::machine::Run;
+use super::rules::{Retrying, RunRules};
 use crate::decoder::Next;
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::event::{AgentEvent, ErrorCause, StopReason};
-use crate::history::{History, ToolOutput};
-use crate::secrets::Secrets;
+use crate::history::{Additions, History, ToolOutput};
+use crate::stream::Steering;
 
 const CALL: &str = include_str!("../../samples/ollama.jsonl");
 const ANSWER: &str = include_str!("../../samples/ollama-answer.jsonl");
@@ -36,6 +37,13 @@ fn question() -> History {
     history
 }
 
+fn begun(history: &History, rules: RunRules) -> Run {
+    let retrying = Retrying { jitter: |wait| wait, ..Retrying::default() };
+    let mut run = Run::new("ollama", Dialect::Ollama, retrying, history.clone(), rules);
+    run.begin(Additions::default(), []);
+    run
+}
+
 /// Drives a run as the client does, and answers each call. Each wait moves the clock.
 struct Played {
     run: Run,
@@ -51,7 +59,7 @@ impl Played {
 
     /// Cancels once so many events were pulled.
     fn until(history: &History, rules: RunRules, replies: &[Reply], cancel_after: usize) -> Self {
-        let run = Run::new("ollama", Dialect::Ollama, history, rules);
+        let run = begun(history, rules);
         let mut played = Self { run, events: Vec::new(), waits: Vec::new(), requests: Vec::new() };
         loop {
             if played.events.len() == cancel_after {
@@ -74,14 +82,19 @@ impl Played {
     }
 
     fn serve(&mut self, replies: &[Reply]) {
-        let Task::Ask(ask) = self.run.take_task() else { panic!("the run is stuck after {:?}", self.events) };
+        let now = Duration::from_millis(self.waits.iter().sum::<u128>() as u64);
+        let due = self.run.pause().map_or(now, |(_, due)| due);
+        self.waits.push((due - now).as_millis());
+        self.run.set_time(due);
+        let ask = self.run.take_request().unwrap_or_else(|| panic!("the run is stuck after {:?}", self.events));
         let reply = replies[self.requests.len().min(replies.len() - 1)];
         self.requests.push(ask.history.request(Dialect::Ollama, "").unwrap());
-        self.waits.push(ask.wait.as_millis());
-        self.run.set_time(Duration::from_millis(self.waits.iter().sum::<u128>() as u64));
-        self.run.begin_reply(reply.status, reply.headers.iter().copied(), Secrets::default());
-        self.run.feed(reply.body.as_bytes());
-        self.run.end_reply(Error::truncated());
+        self.run.read(|attempt| {
+            attempt.set_http_status(reply.status).unwrap();
+            reply.headers.iter().for_each(|(name, value)| attempt.add_http_header(name, value));
+            attempt.feed(reply.body.as_bytes());
+            attempt.stop(Error::truncated());
+        });
     }
 
     fn count(&self, kind: &str) -> usize {
@@ -179,7 +192,7 @@ fn each_limit_ends_the_run_with_no_call_left_open() {
     let hurried = RunRules { time_limit: Duration::from_secs(1), ..usual() };
     let played = Played::new(hurried.clone(), &[BUSY]);
     assert_eq!((played.ending(), played.waits), (Err(ErrorCause::Unavailable), vec![0, 500]));
-    let mut run = Run::new("ollama", Dialect::Ollama, &question(), hurried);
+    let mut run = begun(&question(), hurried);
     run.set_time(Duration::from_secs(1));
     assert!(
         matches!(run.next(), Next::Event(it) if matches!(&it.event, AgentEvent::Complete(end) if end.result.stop_reason == StopReason::Limit))

@@ -2,14 +2,14 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(unix)]
+#[cfg(all(unix, feature = "client"))]
 mod process_group;
-#[cfg(windows)]
+#[cfg(all(windows, feature = "client"))]
 mod process_job;
 
-#[cfg(unix)]
+#[cfg(all(unix, feature = "client"))]
 pub(crate) use process_group::ProcessTree;
-#[cfg(windows)]
+#[cfg(all(windows, feature = "client"))]
 pub(crate) use process_job::ProcessTree;
 
 /// Runs `start_threads` with signals blocked. A new thread has its parent's mask from birth, so

@@ -6,12 +6,10 @@ use super::questions::open_questions;
 use super::view::{Step, StepKind, StepStatus};
 use crate::bridge::{AgentRun, Role};
 use crate::event::{
-    AgentEvent, CHAT_PARENT, ConversationResponse, ConversationStreamEvent, DetailsOfCall, INPUT_ANSWERED,
-    InputAnswered, Meaning, MessagePayload, MessageRole, OtherPayload, STREAM_RESTARTED, SUBAGENT_NAME, TOOL_DETAILS,
-    TURN_RESTARTED, ToolResultPayload, Verdict, step_failed,
+    AgentEvent, ConversationResponse, ConversationStreamEvent, Meaning, MessagePayload, MessageRole, OtherPayload,
+    SUBAGENT_NAME, ToolDetails, ToolResultPayload, Verdict, step_failed,
 };
 use crate::field::{Json, Text};
-use crate::json::lenient;
 
 pub(super) fn conversation_event(event: &ConversationStreamEvent, fold: &mut Fold) {
     use ConversationStreamEvent as Event;
@@ -50,6 +48,7 @@ fn conversation_work(event: &ConversationStreamEvent, fold: &mut Fold) {
             if let Some(step) = reported_step(event) {
                 fold.take(step);
             }
+            describe(event.call_details(), fold);
         }
     }
 }
@@ -89,20 +88,16 @@ fn outcome(outcome: &ConversationResponse, fold: &mut Fold) {
 fn other_event(other: &OtherPayload, fold: &mut Fold) {
     match &other.meaning {
         Meaning::Conversation(event) => conversation_event(event, fold),
-        Meaning::Agent(event) => agent_remark(event, fold),
+        Meaning::Agent(event) => {
+            agent_remark(event, fold);
+            describe(event.call_details(), fold);
+        }
         Meaning::Usage(usage) => fold.take(Input::TurnUsage(usage)),
-        Meaning::Unmarked if other.name == STREAM_RESTARTED => fold.take(Input::Restart),
-        Meaning::Unmarked if other.name == TURN_RESTARTED => fold.take(Input::TurnRestart),
-        Meaning::Unmarked if other.name == CHAT_PARENT => {
-            fold.take(Input::Parent(&lenient::read(&other.data_json).unwrap_or_default()));
-        }
-        Meaning::Unmarked if other.name == INPUT_ANSWERED => {
-            fold.take(Input::Answered(&lenient::read::<InputAnswered>(&other.data_json).unwrap_or_default().id));
-        }
-        Meaning::Unmarked if other.name == TOOL_DETAILS => {
-            let call: DetailsOfCall = lenient::read(&other.data_json).unwrap_or_default();
-            fold.take(Input::Details(&call.tool_use_id, &call.details));
-        }
+        Meaning::StreamRestarted => fold.take(Input::Restart),
+        Meaning::TurnRestarted => fold.take(Input::TurnRestart),
+        Meaning::ChatParent(parent) => fold.take(Input::Parent(parent)),
+        Meaning::Answered(id) => fold.take(Input::Answered(id)),
+        Meaning::Details(call) => fold.take(Input::Details(&call.tool_use_id, &call.details)),
         Meaning::Unmarked | Meaning::Opaque => {}
     }
 }
@@ -135,12 +130,11 @@ pub(super) fn agent_event(event: &AgentEvent, ends_run: bool, run: &mut AgentRun
         (_, AgentEvent::TextDelta(piece)) => work(Input::Answer(&piece.delta)),
         (_, AgentEvent::ThinkingDelta(piece)) => work(Input::Reasoning(&piece.delta)),
         (_, AgentEvent::ToolResult(result)) => work(Input::Step(finished(result))),
+        (_, AgentEvent::PlanUpdated(plan)) => work(Input::Plan(&Json::of(&plan.entries))),
         (_, AgentEvent::ContextCompacted(_)) => fold.take(Input::SignOfLife),
         _ => agent_remark(event, fold),
     }
-    if let Some((id, details)) = event.call_details() {
-        fold.take(Input::Details(id, details));
-    }
+    describe(event.call_details(), fold);
     if followed.ends_run {
         fold.take(Input::SignOfLife);
         outcome(&run.conclude(event), fold);
@@ -162,12 +156,19 @@ fn agent_remark(event: &AgentEvent, fold: &mut Fold) {
         AgentEvent::Citation(citation) => fold.take(Input::Citation(citation)),
         AgentEvent::Media(file) => fold.take(Input::File(file)),
         AgentEvent::InputRequired(request) => fold.take(Input::Question(request)),
+        AgentEvent::InputAnswered(answered) => fold.take(Input::Answered(&answered.id)),
         AgentEvent::ToolResult(result) => {
             fold.take(Input::Step(finished(result)));
             fold.take(Input::ReplyDue);
         }
         AgentEvent::Other(other) => other_event(other, fold),
         _ => {}
+    }
+}
+
+fn describe(call: Option<(&Text, &ToolDetails)>, fold: &mut Fold) {
+    if let Some((id, details)) = call {
+        fold.take(Input::Details(id, details));
     }
 }
 

@@ -5,10 +5,10 @@ import unittest
 import gate
 
 
-def faults_after(old, new, record="record.inc"):
+def faults_after(old, new):
     header = gate.HEADER.read_text(encoding="utf-8")
     assert old in header
-    return gate.broken(gate.recorded_abi(record), gate.current_abi(header.replace(old, new, 1), gate.RECORDS[record]))
+    return gate.broken(gate.recorded_abi(), gate.current_abi(header.replace(old, new, 1)))
 
 
 class GateTest(unittest.TestCase):
@@ -34,8 +34,7 @@ class GateTest(unittest.TestCase):
 
     def test_a_member_that_hides_in_64_bit_padding_is_caught_on_32_bits(self):
         change = ("enum lb_reasoning_block_kind_t kind;", "enum lb_reasoning_block_kind_t kind; int inserted;")
-        self.assertEqual(faults_after(*change), [])
-        self.assertIn("lb_reasoning_block_t", "".join(faults_after(*change, record="record32.inc")))
+        self.assertIn("lb_reasoning_block_t", "".join(faults_after(*change)))
 
 
 if __name__ == "__main__":

@@ -63,17 +63,15 @@ class AgentTest(unittest.TestCase):
                 for part in ["How much?", "multiply", "Looking.", replies.must_go_back(dialect), RESULT]:
                     self.assertIn(part, second)
 
-    def test_both_agents_write_the_second_request_in_full(self):
-        for program, arguments in [("agent", ["openai", 'a"b', "How much?"]), ("agent_cpp", ['a"b', "How much?"])]:
-            with self.subTest(program):
-                done, requests = run(program, arguments, a_loop("openai"))
-                self.assertEqual((done.returncode, requests[1][0]["Authorization"]), (0, f"Bearer {KEY}"))
-                second = json.loads(requests[1][1])
-                question, turn, result = second["messages"]
-                self.assertEqual((second["model"], question), ('a"b', {"role": "user", "content": "How much?"}))
-                self.assertEqual(turn["reasoning_content"], replies.reasoning("openai"))
-                self.assertEqual(json.loads(turn["tool_calls"][0]["function"]["arguments"]), replies.ARGUMENTS)
-                self.assertEqual(result, {"role": "tool", "tool_call_id": replies.CALL_ID, "content": RESULT})
+    def test_writes_the_second_request_in_full(self):
+        done, requests = run("agent", ["openai", 'a"b', "How much?"], a_loop("openai"))
+        self.assertEqual((done.returncode, requests[1][0]["Authorization"]), (0, f"Bearer {KEY}"))
+        second = json.loads(requests[1][1])
+        question, turn, result = second["messages"]
+        self.assertEqual((second["model"], question), ('a"b', {"role": "user", "content": "How much?"}))
+        self.assertEqual(turn["reasoning_content"], replies.reasoning("openai"))
+        self.assertEqual(json.loads(turn["tool_calls"][0]["function"]["arguments"]), replies.ARGUMENTS)
+        self.assertEqual(result, {"role": "tool", "tool_call_id": replies.CALL_ID, "content": RESULT})
 
     def test_multiplies_and_tells_the_model_of_wrong_arguments(self):
         calls = [replies.openai("", True, "multiply", {"a": a, "b": 48.2}) for a in [12, "twelve"]]
@@ -97,11 +95,10 @@ class AgentTest(unittest.TestCase):
             (b"data: {broken\n\n" + whole, "not JSON"),
             ((401, b'{"error":{"message":"wrong key"}}'), "wrong key"),
         ]:
-            for program, arguments in [("agent", ["openai", "example"]), ("agent_cpp", ["example", "How much?"])]:
-                with self.subTest(program=program, cause=cause):
-                    done, requests = run(program, arguments, [reply])
-                    self.assertEqual((done.returncode, len(requests), RESULT in done.stdout), (1, 1, False))
-                    self.assertIn(cause, done.stderr)
+            with self.subTest(cause):
+                done, requests = run("agent", ["openai", "example"], [reply])
+                self.assertEqual((done.returncode, len(requests), RESULT in done.stdout), (1, 1, False))
+                self.assertIn(cause, done.stderr)
 
     def test_says_when_tokens_ran_out_or_the_calls_never_end(self):
         for script, cause in [

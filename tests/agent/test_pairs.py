@@ -32,7 +32,7 @@ class History:
         self.call("set_instructions", b"Be brief.")
         self.call("add_tool", b"get_quote", b"The price of a share", json.dumps(SCHEMA).encode())
         self.call("add_user_text", b"What is this worth?")
-        self.call("add_user_image", b"image/png", b"synthetic", ctypes.c_size_t(9))
+        self.call("add_user_file", b"image/png", b"synthetic", ctypes.c_size_t(9), None)
 
     def call(self, name, *arguments):
         assert getattr(LIBRARY, f"lb_history_{name}")(self.handle, *arguments) == OK, name

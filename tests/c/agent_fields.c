@@ -175,7 +175,8 @@ static void check_event(const lb_agent_event_t *event) {
                              event->citation,
                              event->media,
                              event->input_required,
-                             event->plan_updated};
+                             event->plan_updated,
+                             event->input_answered};
     int set = 0;
     for (size_t i = 0; i < sizeof members / sizeof *members; i++) set += members[i] != NULL;
     CHECK(set == 1);
@@ -199,6 +200,7 @@ static void check_event(const lb_agent_event_t *event) {
     case LB_AGENT_EVENT_MEDIA: check_media(event->media); break;
     case LB_AGENT_EVENT_INPUT_REQUIRED: check_input_required(event->input_required); break;
     case LB_AGENT_EVENT_PLAN_UPDATED: check_plan(event->plan_updated); break;
+    case LB_AGENT_EVENT_INPUT_ANSWERED: CHECK_TEXT(event->input_answered->id, "t280"); break;
     }
 }
 

@@ -34,7 +34,7 @@ static void a_whole_loop(void) {
     OK(lb_history_add_tool(history, "now", NULL, NULL));
     OK(lb_history_add_provider_tool(history, LB_DIALECT_GEMINI, "{\"googleSearch\":{}}"));
     OK(lb_history_add_user_text(history, "caf\xE9"));
-    OK(lb_history_add_user_image(history, "image/png", "p\0g", 3));
+    OK(lb_history_add_user_file(history, "image/png", "p\0g", 3, NULL));
     push(history, "{\"type\":\"tool_call\",\"call\":{\"id\":\"a\",\"name\":\"now\"}}");
     push(history, "{\"type\":\"tool_call\",\"call\":{\"id\":\"b\",\"name\":\"read\"}}");
     push(history, "{\"type\":\"turn_end\",\"stop_reason\":\"tool_use\"}");
@@ -54,7 +54,10 @@ static void a_whole_loop(void) {
     history = saved_and_loaded(history);
     call = lb_history_next_call(history, &index);
     CHECK(index == 1 && same_text(call->input_json, "{}"));
-    OK(lb_history_add_tool_result_bytes(history, index, "a\0bc", 3, true));
+    OK(lb_history_add_tool_result(history, index,
+                                  "a\xFF"
+                                  "b",
+                                  true));
     CHECK(!lb_history_error(history) && !lb_history_next_call(history, &index));
     REFUSED(lb_history_add_tool_result(history, 1, "again", false));
     CHECK(strstr(lb_stream_error_message(lb_history_error(history)), "already has a result"));
@@ -162,10 +165,10 @@ static void nulls(lb_history_t *history) {
     REFUSED(lb_history_add_tool(history, NULL, NULL, NULL));
     REFUSED(lb_history_add_provider_tool(history, LB_DIALECT_GEMINI, NULL));
     REFUSED(lb_history_add_user_text(history, NULL));
-    REFUSED(lb_history_add_user_image(history, "image/png", NULL, 1));
+    REFUSED(lb_history_add_user_file(history, "image/png", NULL, 1, NULL));
     REFUSED(lb_history_push_agent_event(history, NULL));
     REFUSED(lb_history_add_tool_result(history, 0, NULL, false));
-    REFUSED(lb_history_add_tool_result_bytes(history, 0, "", (size_t)-1, false));
+    REFUSED(lb_history_add_user_file(history, "image/png", "", (size_t)-1, NULL));
     REFUSED(lb_history_request(history, 77, NULL, &body, NULL));
     REFUSED(lb_history_request(history, LB_DIALECT_GEMINI, NULL, NULL, NULL));
     REFUSED(lb_history_add_user_file(history, NULL, "a", 1, NULL));

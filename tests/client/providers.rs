@@ -71,7 +71,7 @@ fn a_question_that_failed_is_not_joined_to_the_next() {
     assert_eq!(Pulled::all(&agent.ask("Sell all")).outline(), "error");
     agent.settings.set_max_turns(1);
     assert!(Pulled::all(&agent.ask("The time?")).is_whole);
-    assert_eq!(contents(&mock.requests()[1]), ["Delete all", "The time?"]);
+    assert_eq!(contents(&mock.requests()[1]), ["Delete all", "Sell all", "The time?"]);
 }
 
 #[test]

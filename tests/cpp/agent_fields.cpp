@@ -160,7 +160,8 @@ static void check_event(const AgentEvent &event) {
                             event.citation.has_value(),
                             event.media.has_value(),
                             event.input_required.has_value(),
-                            event.plan_updated.has_value()};
+                            event.plan_updated.has_value(),
+                            event.input_answered.has_value()};
     const auto set = std::count(std::begin(members), std::end(members), true);
     CHECK(set == 1);
 
@@ -183,6 +184,7 @@ static void check_event(const AgentEvent &event) {
     case Kind::Media: check_media(event.media.value()); break;
     case Kind::InputRequired: check_input_required(event.input_required.value()); break;
     case Kind::PlanUpdated: CHECK(event.plan_updated.value().entries.at(0).content == "t270"); break;
+    case Kind::InputAnswered: CHECK(event.input_answered.value().id == "t280"); break;
     }
 }
 

@@ -16,7 +16,7 @@ static void a_whole_loop() {
     history.set_instructions("Be brief.");
     CHECK(history.add_tool("now", "The time") && history.add_provider_tool(Dialect::Gemini, R"({"googleSearch":{}})"));
     CHECK(!history.add_tool("now", "", "[]") && has(history.error().message, "the schema of `now`"));
-    CHECK(history.add_user_text("a\0b"sv) && history.add_user_image("image/png", "p\0g"sv));
+    CHECK(history.add_user_text("a\0b"sv) && history.add_user_file("image/png", "p\0g"sv));
     for (const char *event : {R"({"type":"tool_call","call":{"id":"a","name":"now"}})",
                               R"({"type":"input_required","id":"q0"})", R"({"type":"input_required","id":"q1"})",
                               R"({"type":"turn_end","stop_reason":"interrupted","dialect":"ag-ui","message":{}})"}) {

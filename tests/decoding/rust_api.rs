@@ -24,21 +24,13 @@ fn a_dialect_has_a_fixed_name_and_number() {
 }
 
 #[test]
-fn talos_keeps_to_the_kinds_and_reasons_that_older_programs_can_hold() {
+fn talos_reads_every_stored_kind_and_reason() {
     let asked = r#"{"type":"input_required","id":"a"}"#;
     let ended = r#"{"type":"turn_end","stop_reason":"interrupted"}"#;
     let complete = r#"{"type":"complete","result":{"stop_reason":"interrupted"}}"#;
     let run = agent(Dialect::Talos, &[r#"{"type":"turn_start"}"#, asked, ended, complete]);
-    assert_eq!(run.outline(), "turn_start (input_required) turn_end complete");
-    assert_eq!([&run.stop_reason(), &run.one("complete")["result"]["stop_reason"]], ["other"; 2]);
-    assert_eq!(Decoded::<AgentEvent>::from_json(asked).unwrap().event.kind() as u32, 16);
-    let stored = Decoded::<AgentEvent>::from_json(ended).unwrap().event;
-    assert!(matches!(stored, AgentEvent::TurnEnd(end) if end.stop_reason as u32 == 8));
-    for Sample { file, dialect, bytes, .. } in SAMPLES.into_iter().filter(|sample| sample.dialect as u32 <= 4) {
-        let run = decode::<AgentEvent>(dialect, bytes);
-        assert!(run.events().iter().all(|event| event.kind() as u32 <= 15), "{file}");
-        assert!(run.all("turn_end").iter().all(|end| end["stop_reason"] != "interrupted"), "{file}");
-    }
+    assert_eq!(run.outline(), "turn_start input_required turn_end complete");
+    assert_eq!([&run.stop_reason(), &run.one("complete")["result"]["stop_reason"]], ["interrupted"; 2]);
 }
 
 #[test]

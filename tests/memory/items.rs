@@ -65,7 +65,7 @@ fn so_has_a_request_that_is_read() {
 fn a_request_copies_a_large_file_once_and_a_clone_never() {
     const SIZE: u64 = 3 << 20;
     let mut history = History::new();
-    history.add_user_image("image/png", &vec![7; SIZE as usize]).unwrap();
+    history.add_user_file("image/png", &vec![7; SIZE as usize], "").unwrap();
     assert!(measure(|| drop(history.clone())).bytes_total < 1000);
     for &dialect in &Dialect::ALL[3..10] {
         let peak = measure(|| drop(history.request(dialect, "").unwrap())).bytes_max;

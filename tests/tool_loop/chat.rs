@@ -128,7 +128,7 @@ fn a_reply_can_be_dropped_and_a_question_changed() {
     assert!(history.edit_user_text(1, "x").unwrap_err().message().contains("not the user's"));
 
     let mut history = asked("Old?");
-    history.add_user_image("image/png", b"png").unwrap();
+    history.add_user_file("image/png", b"png", "").unwrap();
     say(&mut history, "So.");
     history.edit_user_text(0, "New?").unwrap();
     let body = request(&history, Dialect::Anthropic);

@@ -47,7 +47,7 @@ fn a_text_document_reaches_every_format_as_its_editor_saved_it() {
 #[test]
 fn an_image_goes_as_what_its_bytes_are() {
     let mut history = History::new();
-    history.add_user_image("image/jpeg", b"GIF89a and so on").unwrap();
+    history.add_user_file("image/jpeg", b"GIF89a and so on", "").unwrap();
     assert_eq!(strings_under(&request(&history, Dialect::Anthropic), "media_type"), ["image/gif"]);
 }
 

@@ -17,7 +17,7 @@ fn common_chat() -> History {
     history.set_temperature(0.5).unwrap();
     history.set_output_schema(r#"{"type":"object"}"#).unwrap();
     history.add_tool("quote", "A price", "").unwrap();
-    history.add_user_image("image/png", b"png").unwrap();
+    history.add_user_file("image/png", b"png", "").unwrap();
     history.add_model_text("Looking.").unwrap();
     history.add_model_call("quote", r#"{"n":1}"#).unwrap();
     history.add_tool_output("lb0000001", ToolOutput::of_text("48", false)).unwrap();

@@ -15,7 +15,7 @@ fn edit(history: &mut History, random: &mut Rng) {
     let index = random.usize(..4);
     match random.u8(..18) {
         0..3 => drop(history.add_user_text("Go.")),
-        3 => drop(history.add_user_image("image/png", b"png")),
+        3 => drop(history.add_user_file("image/png", b"png", "")),
         4..7 if history.next_call(0).is_none() => {
             reply(history, &[call(id, "quote"), native_end("tool_use", dialect, &signed_message(dialect, id))]);
         }

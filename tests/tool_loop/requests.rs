@@ -10,7 +10,7 @@ fn everything() -> History {
     let mut history = asked("Look.");
     history.set_instructions("Be brief.");
     history.add_tool("quote", "A price", r#"{"type":"object"}"#).unwrap();
-    history.add_user_image("image/png", b"png").unwrap();
+    history.add_user_file("image/png", b"png", "").unwrap();
     reply(&mut history, &[text("O"), text("k."), call("a", "quote"), call("b", "news"), end("tool_use")]);
     history.add_tool_result(1, "down", true).unwrap();
     history.add_user_text("And?").unwrap();
@@ -212,8 +212,7 @@ fn bad_arguments_are_refused_with_their_cause() {
         (history.add_tool("", "", "").unwrap_err(), "needs a name"),
         (history.add_tool("quote", "", "{type}").unwrap_err(), "the schema of `quote`"),
         (history.add_user_text(" \n").unwrap_err(), "blank"),
-        (history.add_user_image("image/bmp", b"x").unwrap_err(), "image/bmp"),
-        (history.add_user_image("image/png", b"").unwrap_err(), "empty"),
+        (history.add_user_file("image/png", b"", "").unwrap_err(), "empty"),
         (history.add_tool_result(0, "x", false).unwrap_err(), "no call 0"),
         (history.drop_newest().unwrap_err(), "empty"),
     ] {

@@ -236,8 +236,19 @@ struct InputRequiredPayload {
             detail::optional<ToolDetails>(c.details),
         };
     }
+};
 
-    LB_STREAM_BINDS(id, message, tool_name, input_json, data_json)
+/// An `input_required` has its answer, and the run goes on.
+struct InputAnsweredPayload {
+    /// The question's id.
+    std::string id{};
+
+    /// Copies the C struct.
+    static InputAnsweredPayload from_c(const lb_input_answered_payload_t &c) {
+        return {
+            c.id,
+        };
+    }
 };
 
 /// What kind of trouble an error is, for a program to act on. More may be added.
@@ -312,8 +323,6 @@ struct Usage {
             c.cost,
         };
     }
-
-    LB_STREAM_BINDS(input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, total_input_tokens, total_output_tokens)
 };
 
 /// The source reported an error.
@@ -348,8 +357,6 @@ struct AgentErrorPayload {
             Usage::from_c(*c.usage),
         };
     }
-
-    LB_STREAM_BINDS(message, code, error_type)
 };
 
 /// Which payload an agent event has. More kinds may be added.
@@ -390,6 +397,8 @@ enum class AgentEventKind {
     InputRequired = LB_AGENT_EVENT_INPUT_REQUIRED,
     /// The agent made or changed its plan.
     PlanUpdated = LB_AGENT_EVENT_PLAN_UPDATED,
+    /// An `input_required` has its answer, and the run goes on.
+    InputAnswered = LB_AGENT_EVENT_INPUT_ANSWERED,
 };
 
 namespace detail {
@@ -413,6 +422,7 @@ inline AgentEventKind known_or_other(lb_agent_event_kind_t c) {
     case LB_AGENT_EVENT_MEDIA:
     case LB_AGENT_EVENT_INPUT_REQUIRED:
     case LB_AGENT_EVENT_PLAN_UPDATED:
+    case LB_AGENT_EVENT_INPUT_ANSWERED:
         return static_cast<AgentEventKind>(c);
     }
     return AgentEventKind::Other;
@@ -597,8 +607,6 @@ struct ToolCallPayload {
             c.toolset,
         };
     }
-
-    LB_STREAM_BINDS(call, provenance, summary_fields, index)
 };
 
 /// The framework or the provider is running a tool. The program must not.
@@ -621,8 +629,6 @@ struct ToolExecutingPayload {
             detail::optional<ToolDetails>(c.details),
         };
     }
-
-    LB_STREAM_BINDS(tool_use_id, name, input_json)
 };
 
 /// What a tool gave, as the model will read it.
@@ -664,8 +670,6 @@ struct ToolResultPayload {
             detail::optional<ToolDetails>(c.details),
         };
     }
-
-    LB_STREAM_BINDS(result, name, output_json)
 };
 
 /// A call to the model began.
@@ -788,8 +792,6 @@ struct TurnEndPayload {
             c.container,
         };
     }
-
-    LB_STREAM_BINDS(turn, stop_reason, raw_stop_reason, usage, message_json, dialect)
 };
 
 /// What a whole run came to.
@@ -824,8 +826,6 @@ struct RunResult {
             c.answer_is_last_message,
         };
     }
-
-    LB_STREAM_BINDS(messages_json, final_message_json, total_usage, turn_count, stop_reason, answer, elapsed_time)
 };
 
 /// The whole run ended.
@@ -920,6 +920,8 @@ struct AgentEvent {
     std::optional<InputRequiredPayload> input_required{};
     /// The agent made or changed its plan.
     std::optional<PlanUpdatedPayload> plan_updated{};
+    /// An `input_required` has its answer, and the run goes on.
+    std::optional<InputAnsweredPayload> input_answered{};
 
     /// Copies the C struct.
     static AgentEvent from_c(const lb_agent_event_t &c) {
@@ -943,34 +945,15 @@ struct AgentEvent {
             detail::optional<MediaPayload>(c.media),
             detail::optional<InputRequiredPayload>(c.input_required),
             detail::optional<PlanUpdatedPayload>(c.plan_updated),
+            detail::optional<InputAnsweredPayload>(c.input_answered),
         };
         if (event.kind != static_cast<AgentEventKind>(c.kind)) {
             event.other = OtherPayload{lb_agent_event_kind_name(c.kind), ""};
         }
         return event;
     }
-
-    LB_STREAM_BINDS(kind, turn_start, text_delta, thinking_delta, reasoning_complete, tool_call_started, tool_call_delta, tool_call, tool_executing, tool_result, context_compacted, turn_end, complete, error, other, citation, media, input_required)
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
-
-LB_STREAM_BINDING_SIZE(InputRequiredPayload, 5)
-
-LB_STREAM_BINDING_SIZE(Usage, 7)
-
-LB_STREAM_BINDING_SIZE(AgentErrorPayload, 3)
-
-LB_STREAM_BINDING_SIZE(ToolCallPayload, 4)
-
-LB_STREAM_BINDING_SIZE(ToolExecutingPayload, 3)
-
-LB_STREAM_BINDING_SIZE(ToolResultPayload, 3)
-
-LB_STREAM_BINDING_SIZE(TurnEndPayload, 6)
-
-LB_STREAM_BINDING_SIZE(RunResult, 7)
-
-LB_STREAM_BINDING_SIZE(AgentEvent, 18)
 
 #endif

@@ -51,18 +51,6 @@ LB_STREAM_END_NAMESPACE
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
-/// What a call is doing, for a user interface to say. More may be added.
-enum class CallActivity {
-    /// Nothing out of the ordinary. A call that has ended says this too.
-    Normal = LB_CALL_ACTIVITY_NORMAL,
-    /// The stream broke, and the client is getting back to it.
-    Reconnecting = LB_CALL_ACTIVITY_RECONNECTING,
-    /// There is no stream, and the client reads the chat until the run has ended.
-    Polling = LB_CALL_ACTIVITY_POLLING,
-    /// The service asked the client to slow down, and it waits.
-    RateLimited = LB_CALL_ACTIVITY_RATE_LIMITED,
-};
-
 /// What to show a user who signs in on another machine.
 struct DeviceCode {
     /// The page to visit.
@@ -248,8 +236,6 @@ struct ChatMessage {
             c.raw_json,
         };
     }
-
-    LB_STREAM_BINDS(id, sender, status, text, parts, sources, further_questions, interrupt, open_questions, parent_message_id, agent_uid, run_id, error_code, thinking_seconds, created_at)
 };
 
 /// A chat with its messages.
@@ -365,16 +351,6 @@ struct AgentsResponse {
     }
 };
 
-/// What a run does with a tool that it runs for the program. More may be added.
-enum class ToolPolicy {
-    /// It runs when the model calls it.
-    Allow = LB_TOOL_POLICY_ALLOW,
-    /// An `input_required` asks for an approval first.
-    Ask = LB_TOOL_POLICY_ASK,
-    /// The model is not told of it.
-    Hide = LB_TOOL_POLICY_HIDE,
-};
-
 /// How grave a line of the log is. More levels may be added.
 enum class LogLevel {
     /// A call failed.
@@ -388,7 +364,5 @@ enum class LogLevel {
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
-
-LB_STREAM_BINDING_SIZE(ChatMessage, 15)
 
 #endif

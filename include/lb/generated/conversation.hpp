@@ -3,6 +3,7 @@
 #define LB_STREAM_GENERATED_CONVERSATION_HPP
 
 #include "../support.hpp"
+#include "agent.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
@@ -551,6 +552,8 @@ struct NodeToolUseStartedPayload {
     /// For a call that the model leaves to your program, its place among the turn's, counted from 1.
     /// 0 where the server runs it, as Longbridge always does.
     std::uint32_t call_number{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static NodeToolUseStartedPayload from_c(const lb_node_tool_use_started_payload_t &c) {
@@ -564,6 +567,7 @@ struct NodeToolUseStartedPayload {
             c.iteration,
             c.started_at,
             c.call_number,
+            detail::optional<ToolDetails>(c.details),
         };
     }
 };
@@ -626,6 +630,8 @@ struct NodeToolUseFinishedPayload {
     bool is_thinking{};
     /// What it gave.
     NodeToolUseOutputs outputs{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static NodeToolUseFinishedPayload from_c(const lb_node_tool_use_finished_payload_t &c) {
@@ -644,6 +650,7 @@ struct NodeToolUseFinishedPayload {
             c.iteration,
             c.is_thinking,
             NodeToolUseOutputs::from_c(*c.outputs),
+            detail::optional<ToolDetails>(c.details),
         };
     }
 };

@@ -7,6 +7,16 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
+/// Who wrote a message. More roles may be added.
+enum class HistoryRole {
+    /// The user.
+    User = LB_HISTORY_ROLE_USER,
+    /// The model. Its message also has the results of its calls.
+    Model = LB_HISTORY_ROLE_MODEL,
+    /// It has instructions that stood in mid-chat, in a request that was read.
+    System = LB_HISTORY_ROLE_SYSTEM,
+};
+
 /// A file, as bytes or by its URL.
 struct MessageFile {
     /// Its type, such as "application/pdf". For an image at a URL it may be only "image/*".
@@ -60,16 +70,6 @@ enum class ToolChoice {
     Named = LB_TOOL_CHOICE_NAMED,
 };
 #pragma pop_macro("None")
-
-/// Who wrote a message. More roles may be added.
-enum class HistoryRole {
-    /// The user.
-    User = LB_HISTORY_ROLE_USER,
-    /// The model. Its message also has the results of its calls.
-    Model = LB_HISTORY_ROLE_MODEL,
-    /// It has instructions that stood in mid-chat, in a request that was read.
-    System = LB_HISTORY_ROLE_SYSTEM,
-};
 
 /// What a part of a message is. More kinds may be added.
 enum class MessagePartKind {

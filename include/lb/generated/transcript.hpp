@@ -108,8 +108,6 @@ struct AnswerPart {
             c.end,
         };
     }
-
-    LB_STREAM_BINDS(kind, text, index, source, symbol, chart_json, url)
 };
 
 /// How an open question is answered. More kinds may be added.
@@ -219,8 +217,6 @@ struct Step {
             detail::optional<ToolDetails>(c.details),
         };
     }
-
-    LB_STREAM_BINDS(kind, status, id, name, title, arguments, elapsed_time, result, error, children)
 };
 
 /// All that there is to draw of a run.
@@ -303,16 +299,8 @@ struct TranscriptView {
             detail::list<PlanEntry>(c.plan_entries, c.num_plan_entries),
         };
     }
-
-    LB_STREAM_BINDS(status, chat_uid, message_id, title, query, masked_query, answer, reasoning, is_thinking, stage_title, steps, plan_json, sources, further_questions, open_questions, usage, reasoning_blocks, elapsed_time, bad_frames, error, parts, parent_message_id)
 };
 
 LB_STREAM_END_AGENT_NAMESPACE
-
-LB_STREAM_BINDING_SIZE(AnswerPart, 7)
-
-LB_STREAM_BINDING_SIZE(Step, 10)
-
-LB_STREAM_BINDING_SIZE(TranscriptView, 22)
 
 #endif

@@ -12,16 +12,18 @@ use std::{fmt, mem};
 
 use tokio::sync::mpsc;
 
+use self::pulled::Pulled;
 use self::questions::Questions;
 use self::session::{Prompt, Session};
+use super::network;
 use super::program::{Program, Running, USUAL_TIMEOUT};
-use super::runtime::{self, process};
-use super::stream::EventStream;
-use super::waiting::{FOR_EVER, lock};
 use crate::error::Error;
 use crate::event::AgentEvent;
 use crate::field::Text;
 use crate::history::MessageFile;
+use crate::runtime::process;
+use crate::runtime::waiting::{FOR_EVER, Flag, lock};
+use crate::stream::{EventStream, Outbox, Outlet};
 
 /// One session of a coding agent. The program lives until this and all its streams are dropped.
 ///
@@ -60,7 +62,7 @@ impl AcpAgent {
         let folder = folder.to_str().ok_or_else(|| Error::invalid_argument("the folder's path is not UTF-8"))?;
         let (running, lines) = program.start()?;
         let (prompts, waiting) = mpsc::unbounded_channel();
-        runtime::get()?.spawn(Session::new(running.0.clone(), lines, folder).serve(waiting));
+        network::get()?.spawn(Session::new(running.0.clone(), lines, folder).serve(waiting));
         let next = NextPrompt { files: Vec::new(), timeout: USUAL_TIMEOUT, session_to_load: None, is_first: true };
         Ok(Self { prompts, next: Mutex::new(next), running: Arc::new(running) })
     }
@@ -100,7 +102,13 @@ impl AcpAgent {
 
     pub(crate) fn start_prompt(&self, text: &str) -> Result<EventStream, Error> {
         let questions = Questions::new(self.running.0.clone());
-        let (events, received) = mpsc::channel(1);
+        let cancelled = Arc::<Flag>::default();
+        let pulled = Pulled { outbox: Outbox::default(), questions: questions.clone(), cancelled: cancelled.clone() };
+        let outlet = Arc::new(Outlet::new(pulled));
+        let stream = EventStream::open(outlet.clone());
+        if let Some(refusal) = stream.error() {
+            return Err(refusal);
+        }
         self.prepare(|next| {
             if text.is_empty() && next.files.is_empty() {
                 return Err(Error::invalid_argument("the prompt is empty"));
@@ -112,12 +120,13 @@ impl AcpAgent {
                 files,
                 session_to_load,
                 timeout: next.timeout,
-                questions: questions.clone(),
-                events,
+                questions,
+                outlet,
+                cancelled,
             });
             Ok(())
         })??;
-        Ok(pulled::start(received, questions).keeping(Arc::clone(&self.running)))
+        Ok(stream.keeping(Arc::clone(&self.running)))
     }
 
     fn prepare<T>(&self, change: impl FnOnce(&mut NextPrompt) -> T) -> Result<T, Error> {

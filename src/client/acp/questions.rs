@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use super::message;
 use crate::client::program::Pipe;
-use crate::client::waiting::lock;
 use crate::error::Error;
 use crate::event::{InputOption, InputOptionKind, InputRequiredPayload};
 use crate::field::{Json, List, Text};
-use crate::run::{Steering, steering_refusal};
+use crate::runtime::waiting::lock;
+use crate::stream::{Steering, steering_refusal};
 
 #[derive(Clone)]
 pub(super) struct Questions {

@@ -1,12 +1,14 @@
 //! The task that talks to the agent. It outlives every prompt, so the agent's lines are always read, and a
 //! cancelled prompt is wound down after its stream is gone. It runs none of the program's code.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 
 use super::blocks::blocks;
 use super::message::{self, Message};
+use super::pulled::Pulled;
 use super::questions::Questions;
 use crate::client::program::{Lines, Pipe};
 use crate::decoder::Decoder;
@@ -16,10 +18,8 @@ use crate::event::{AgentEvent, Decoded};
 use crate::field::{Json, Text};
 use crate::history::MessageFile;
 use crate::json::write::ObjectWriter;
-use crate::run::Failure;
-
-/// An event of a prompt, or why the prompt failed.
-pub(super) type Outcome = Result<Decoded<AgentEvent>, Box<Failure>>;
+use crate::runtime::waiting::Flag;
+use crate::stream::{Failure, Outlet};
 
 pub(super) struct Prompt {
     pub text: String,
@@ -27,8 +27,16 @@ pub(super) struct Prompt {
     pub session_to_load: Option<Text>,
     pub timeout: Duration,
     pub questions: Questions,
-    /// It is closed when the prompt is cancelled.
-    pub events: mpsc::Sender<Outcome>,
+    pub outlet: Arc<Outlet<Pulled>>,
+    pub cancelled: Arc<Flag>,
+}
+
+/// No prompt is left without an end, even by a fault.
+impl Drop for Prompt {
+    fn drop(&mut self) {
+        let error = Error::new(ErrorKind::Internal, "the session ended before its prompt");
+        self.outlet.change(|pulled| pulled.outbox.fail(error));
+    }
 }
 
 pub(super) struct Session {
@@ -89,13 +97,13 @@ impl Session {
         };
         if let Err(mut failure) = result {
             failure.hide(self.pipe.secrets());
-            _ = prompt.events.send(Err(failure)).await;
+            prompt.outlet.change(|pulled| pulled.outbox.fail(*failure));
         }
     }
 
     /// Sends the prompt, and gives the session's id. `None` if the prompt was cancelled before.
     async fn begin(&mut self, prompt: &Prompt) -> Result<Option<Text>, Box<Failure>> {
-        if prompt.events.is_closed() {
+        if prompt.cancelled.is_raised() {
             return Ok(None);
         }
         let task = if self.id.is_some() { "end its last prompt" } else { "open a session" };
@@ -104,7 +112,7 @@ impl Session {
             return Err(Error::new(ErrorKind::Timeout, words).into());
         };
         let (session, capabilities) = (session?, self.capabilities.clone().unwrap_or_default());
-        if prompt.events.is_closed() {
+        if prompt.cancelled.is_raised() {
             return Ok(None);
         }
         let takes =
@@ -176,7 +184,7 @@ impl Session {
         while self.is_waiting {
             let line = tokio::select! {
                 biased;
-                () = prompt.events.closed() => return Ok(()),
+                () = prompt.cancelled.raised() => return Ok(()),
                 line = self.next_line() => line??,
             };
             let mut question = None;
@@ -197,11 +205,13 @@ impl Session {
                     return Err(Box::new(Failure { event, raw_json: decoded.raw_json, error: None }));
                 }
                 self.has_begun |= matches!(decoded.event, AgentEvent::TurnStart(_));
-                let is_last = decoded.ends_run;
-                if prompt.events.send(Ok(decoded)).await.is_err() || is_last {
+                if decoded.ends_run {
+                    prompt.outlet.change(|pulled| pulled.outbox.end_with(decoded));
                     return Ok(());
                 }
+                prompt.outlet.change(|pulled| pulled.outbox.push(decoded));
             }
+            prompt.outlet.until_it_has_room().await;
         }
         Err(wrong("the agent ended the prompt without a `stopReason`"))
     }

@@ -4,32 +4,16 @@
 use std::cell::Cell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{Notify, oneshot};
 
-use crate::client::runtime::callback_threads;
-use crate::client::runtime::process::{self, RunningCallback};
-use crate::client::waiting::lock;
+use crate::client::network::{CALLBACK_THREADS, NetworkTask};
 use crate::error::{Error, ErrorKind};
-
-/// What a call is doing, for a user interface to say. More may be added.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum CallActivity {
-    /// Nothing out of the ordinary. A call that has ended says this too.
-    #[default]
-    Normal = 0,
-    /// The stream broke, and the client is getting back to it.
-    Reconnecting = 1,
-    /// There is no stream, and the client reads the chat until the run has ended.
-    Polling = 2,
-    /// The service asked the client to slow down, and it waits.
-    RateLimited = 3,
-}
+use crate::runtime::process::{self, RunningCallback};
+use crate::runtime::waiting::{Flag, lock};
+use crate::stream::{Activity, CallActivity};
 
 pub(super) type ActivityListener = Arc<dyn Fn(CallActivity, Duration) + Send + Sync>;
 
@@ -44,8 +28,7 @@ pub struct CancelHandle(Arc<Control>);
 
 impl Default for CancelHandle {
     fn default() -> Self {
-        static CALLS: AtomicUsize = AtomicUsize::new(0);
-        Self(Arc::new(Control { number: CALLS.fetch_add(1, Ordering::Relaxed) + 1, ..Control::default() }))
+        Self(Arc::new(Control { number: process::next_call_number(), ..Control::default() }))
     }
 }
 
@@ -53,8 +36,7 @@ impl Default for CancelHandle {
 struct Control {
     /// Tells the call from others in the log.
     number: usize,
-    is_cancelled: AtomicBool,
-    on_cancel: Notify,
+    cancelled: Flag,
     /// Held from when a callback is queued until it returns.
     callback_turn: Arc<tokio::sync::Mutex<()>>,
     progress: Mutex<Progress>,
@@ -63,8 +45,7 @@ struct Control {
 
 #[derive(Default)]
 struct Progress {
-    activity: CallActivity,
-    next_try: Option<Instant>,
+    activity: Activity,
     listener: Option<ActivityListener>,
     is_over: bool,
 }
@@ -72,10 +53,13 @@ struct Progress {
 impl CancelHandle {
     /// Stops the call, even while the server is silent. The run on the server goes on.
     pub fn cancel(&self) {
-        self.0.is_cancelled.store(true, Ordering::SeqCst);
-        if !process::is_forked() {
-            self.0.on_cancel.notify_waiters();
-        }
+        self.0.cancelled.raise();
+    }
+
+    /// A task of this call, which a shutdown cancels.
+    pub(in crate::client) fn task(&self) -> Result<NetworkTask, Error> {
+        let handle = self.clone();
+        NetworkTask::new(move || handle.cancel())
     }
 
     pub(crate) fn number(&self) -> usize {
@@ -83,15 +67,11 @@ impl CancelHandle {
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled.load(Ordering::SeqCst)
+        self.0.cancelled.is_raised()
     }
 
     pub(crate) async fn until_cancelled(&self) {
-        // It is made before the check, so that it hears of a cancel that comes between the two.
-        let cancelled = self.0.on_cancel.notified();
-        if !self.is_cancelled() {
-            cancelled.await;
-        }
+        self.0.cancelled.raised().await;
     }
 
     pub(crate) fn is_in_own_callback(&self) -> bool {
@@ -115,7 +95,7 @@ impl CancelHandle {
         let turn = Arc::clone(&self.0.callback_turn).lock_owned().await;
         let handle = self.clone();
         let (sender, receiver) = oneshot::channel();
-        callback_threads::queue(Box::new(move || {
+        CALLBACK_THREADS.queue(Box::new(move || {
             let result = handle.enter_callback(callback);
             drop(turn);
             _ = sender.send(result);
@@ -124,21 +104,15 @@ impl CancelHandle {
     }
 
     /// Waits for a callback that a cancel left running. From then on, only `done` may start.
-    pub(super) async fn end_work(&self) {
+    pub(crate) async fn end_work(&self) {
         let _turn = self.0.callback_turn.lock().await;
         // Dropped outside the lock, since the listener is user code.
         let _earlier =
             std::mem::replace(&mut *lock(&self.0.progress), Progress { is_over: true, ..Default::default() });
     }
 
-    /// The activity, and how long it is until the next try.
-    pub(crate) fn activity(&self) -> (CallActivity, Duration) {
-        if process::is_forked() {
-            return (CallActivity::Normal, Duration::ZERO);
-        }
-        let progress = lock(&self.0.progress);
-        let wait = progress.next_try.map(|at| at.saturating_duration_since(Instant::now()));
-        (progress.activity, wait.unwrap_or_default())
+    pub(crate) fn activity(&self) -> Activity {
+        if process::is_forked() { Activity::default() } else { lock(&self.0.progress).activity }
     }
 
     /// For the one task that watches a pulled stream.
@@ -155,7 +129,7 @@ impl CancelHandle {
     }
 
     pub(crate) async fn report_normal(&self) -> Result<(), Error> {
-        if lock(&self.0.progress).activity == CallActivity::Normal {
+        if lock(&self.0.progress).activity.kind == CallActivity::Normal {
             return Ok(());
         }
         self.report(CallActivity::Normal, None).await
@@ -164,8 +138,7 @@ impl CancelHandle {
     async fn report(&self, activity: CallActivity, next_try: Option<Instant>) -> Result<(), Error> {
         let has_listener = {
             let mut progress = lock(&self.0.progress);
-            progress.activity = activity;
-            progress.next_try = next_try;
+            progress.activity = Activity { kind: activity, next_try };
             progress.listener.is_some()
         };
         self.0.on_activity.notify_one();
@@ -181,7 +154,7 @@ impl CancelHandle {
         if !progress.is_over {
             progress.listener = Some(listener);
         }
-        Ok(progress.activity != CallActivity::Normal)
+        Ok(progress.activity.kind != CallActivity::Normal)
     }
 
     pub(super) async fn tell_listener(&self) -> Result<(), Error> {
@@ -189,7 +162,7 @@ impl CancelHandle {
         self.run_callback(move || {
             let listener = lock(&handle.0.progress).listener.clone();
             if let Some(listener) = listener {
-                let (activity, wait) = handle.activity();
+                let (activity, wait) = handle.activity().with_wait();
                 listener(activity, wait);
             }
         })

@@ -2,7 +2,6 @@
 
 mod control;
 mod promise;
-mod tasks;
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -13,14 +12,14 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-pub use control::{CallActivity, CancelHandle};
+pub use control::CancelHandle;
 pub(super) use promise::Promise;
-pub(super) use tasks::Task;
-pub use tasks::{restart, shutdown};
 
-use super::runtime::process;
-use super::waiting::FOR_EVER;
+use super::network::NetworkTask;
 use crate::error::{Error, ErrorKind};
+use crate::runtime::process;
+use crate::runtime::waiting::FOR_EVER;
+use crate::stream::CallActivity;
 
 /// A call under way. Wait for it, await it, or cancel it; dropping it leaves the call running.
 pub struct Call<T> {
@@ -32,7 +31,7 @@ impl<T: Send + Sync + 'static> Call<T> {
     /// Starts `work`, which a cancel drops wherever it stands.
     pub(crate) fn start(work: impl FnOnce(CancelHandle) -> BoxFuture<'static, Result<T, Error>>) -> Self {
         let handle = CancelHandle::default();
-        match Task::for_call(&handle) {
+        match handle.task() {
             Ok(task) => Self::spawn(task, handle.clone(), Box::pin(cancellable(work(handle.clone()), handle))),
             Err(error) => Self::ended(Err(error)),
         }
@@ -45,7 +44,7 @@ impl<T: Send + Sync + 'static> Call<T> {
         Self { promise, handle: CancelHandle::default() }
     }
 
-    fn spawn(task: Task, handle: CancelHandle, work: BoxFuture<'static, Result<T, Error>>) -> Self {
+    fn spawn(task: NetworkTask, handle: CancelHandle, work: BoxFuture<'static, Result<T, Error>>) -> Self {
         let call = Self { promise: Arc::new(Promise::new()), handle };
         let Self { promise, handle } = call.clone();
         task.spawn(Box::pin(async move {
@@ -66,7 +65,7 @@ impl<T: Send + Sync + 'static> Call<T> {
         if let Some(result) = self.promise.get() {
             return Call::ended(Ok(convert(result)));
         }
-        let Ok(task) = Task::for_call(&self.handle) else { return Call::ended(Ok(convert(self.wait()))) };
+        let Ok(task) = self.handle.task() else { return Call::ended(Ok(convert(self.wait()))) };
         Call::spawn(task, self.handle.clone(), Box::pin(async move { Ok(convert(self.finished().await)) }))
     }
 
@@ -74,11 +73,11 @@ impl<T: Send + Sync + 'static> Call<T> {
     /// cancels the same call, and finishes when `done` has returned.
     ///
     /// It runs on a library thread. Where there is none (the system gives none, or after `fork` or
-    /// [`shutdown`]), it runs on this thread before `then` returns. Once the process is exiting,
+    /// [`shutdown`](crate::shutdown)), it runs on this thread before `then` returns. Once the process is exiting,
     /// it does not run.
     pub fn then<U: Send + Sync + 'static>(self, done: impl FnOnce(Result<&T, Error>) -> U + Send + 'static) -> Call<U> {
         let handle = self.handle.clone();
-        let Ok(task) = Task::for_call(&handle) else {
+        let Ok(task) = handle.task() else {
             let result = self.wait();
             return Call::ended(handle.enter_callback(|| done(result)));
         };
@@ -126,7 +125,7 @@ impl<T> Call<T> {
 
     /// What the call is doing, and how long it is until its next try.
     pub fn activity(&self) -> (CallActivity, Duration) {
-        self.handle.activity()
+        self.handle.activity().with_wait()
     }
 
     /// Has `listener` told of each change of [`activity`](Self::activity), and of the present one
@@ -136,7 +135,7 @@ impl<T> Call<T> {
             return Ok(());
         }
         let has_news = self.handle.set_listener(Arc::new(listener))?;
-        if has_news && let Ok(task) = Task::for_call(&self.handle) {
+        if has_news && let Ok(task) = self.handle.task() {
             let handle = self.handle.clone();
             task.spawn(Box::pin(async move { _ = handle.tell_listener().await }));
         }

@@ -1,29 +1,31 @@
-//! The way to a service: its URL, whom to trust, and the proxy.
+//! The way to a service: its URL, whom to trust, the proxy, and how long to wait.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use reqwest::{Certificate, Proxy, Url, redirect};
 
 use super::reply::causes;
+use super::timeouts::{Timeout, Timeouts};
 use crate::error::Error;
 
 const PROXY_SCHEMES: [&str; 6] = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"];
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(crate) struct Connection {
     pub ca_file: Option<PathBuf>,
     /// None leaves it to the environment, and "" means no proxy.
     pub proxy: Option<String>,
+    pub timeouts: Timeouts,
 }
 
 impl Connection {
-    pub fn http_client(&self, connect_timeout: Duration) -> Result<reqwest::Client, Error> {
+    pub fn http_client(&self) -> Result<reqwest::Client, Error> {
+        self.timeouts.check()?;
         // A redirect would carry credentials to an address that the user never chose.
         let mut builder = reqwest::Client::builder()
             .redirect(redirect::Policy::none())
-            .connect_timeout(connect_timeout)
+            .connect_timeout(self.timeouts.get(Timeout::Connect))
             .user_agent(concat!("lbstream/", env!("CARGO_PKG_VERSION")));
         if let Some(path) = &self.ca_file {
             for certificate in read_certificates(path)? {

@@ -10,9 +10,9 @@ use std::time::Instant;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::{Request, Response};
 
-use crate::client::waiting::lock;
 use crate::error::Error;
 use crate::json::write::ObjectWriter;
+use crate::runtime::waiting::lock;
 use crate::secrets::Secrets;
 
 /// Of a reply's headers, only those whose name has one of these are kept. Others may be cookies.

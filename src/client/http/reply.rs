@@ -5,6 +5,7 @@ use std::time::Duration;
 use hyper::body::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use tokio::time::{Instant, timeout_at};
 
 use super::recording::RecordedExchange;
 use crate::decoder::{REQUEST_ID_HEADERS, retry_after};
@@ -97,8 +98,10 @@ impl HttpReply {
         }
     }
 
-    pub async fn next_piece_within(&mut self, patience: Duration) -> Piece {
-        tokio::time::timeout(patience, self.next_piece()).await.unwrap_or_else(|_| Piece::Stopped(silence(patience)))
+    /// The stream counts as broken once it has been silent for `patience`.
+    pub async fn next_piece_within(&mut self, patience: Duration, last_heard: Instant) -> Piece {
+        let silence = || Error::new(ErrorKind::Timeout, format!("the stream was silent for {patience:?}"));
+        timeout_at(last_heard + patience, self.next_piece()).await.unwrap_or_else(|_| Piece::Stopped(silence()))
     }
 
     pub async fn read_body(&mut self, limit: usize) -> Result<Vec<u8>, Error> {
@@ -121,10 +124,6 @@ impl HttpReply {
 pub(crate) fn is_outage(error: &Error) -> bool {
     let is_unreached = matches!(error.kind(), ErrorKind::Network | ErrorKind::Timeout | ErrorKind::WrongFormat);
     is_unreached || matches!(error.http_status(), 300..400 | 408 | 500..)
-}
-
-pub(crate) fn silence(time: Duration) -> Error {
-    Error::new(ErrorKind::Timeout, format!("the stream was silent for {time:?}"))
 }
 
 pub(crate) fn network_error(cause: reqwest::Error) -> Error {

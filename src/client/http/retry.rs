@@ -1,8 +1,10 @@
 //! Repeats a request that the service cannot have acted on.
 
 use super::timeouts::{Timeout, Timeouts};
-use crate::client::call::{CallActivity, CancelHandle};
+use crate::backoff::{Backoff, with_jitter};
+use crate::client::call::CancelHandle;
 use crate::error::Error;
+use crate::stream::CallActivity;
 
 /// What one try came to.
 pub(crate) enum Attempt<T> {
@@ -24,7 +26,7 @@ pub(crate) async fn with_retries<T, Try: Future<Output = Result<Attempt<T>, Erro
     mut attempt: impl FnMut() -> Try,
 ) -> Result<T, Error> {
     let longest = timeouts.get(Timeout::LongestRetryDelay);
-    let mut backoff = timeouts.get(Timeout::RetryDelay).min(longest);
+    let backoff = Backoff { first: timeouts.get(Timeout::RetryDelay), ceiling: longest, longest };
     let mut retried = 0;
     loop {
         let (error, activity, most_retries) = match attempt().await? {
@@ -32,15 +34,12 @@ pub(crate) async fn with_retries<T, Try: Future<Output = Result<Attempt<T>, Erro
             Attempt::TryLater { error, activity, most_retries } => (error, activity, most_retries),
             Attempt::TryNow => continue,
         };
-        let wait = error.retry_after().unwrap_or(backoff);
-        if retried >= most_retries || wait > longest {
+        let Some(wait) = backoff.wait(retried, error.retry_after()).filter(|_| retried < most_retries) else {
             return Err(error);
-        }
+        };
         log::warn!("call {}: retry {} of {most_retries} in {wait:?}, after: {error}", handle.number(), retried + 1);
-        // The jitter keeps calls that were refused together from coming back together.
-        handle.pause(activity, wait + backoff.mul_f64(fastrand::f64() / 4.0)).await?;
+        handle.pause(activity, with_jitter(wait)).await?;
         handle.report_normal().await?;
-        backoff = (backoff * 2).min(longest);
         retried += 1;
     }
 }

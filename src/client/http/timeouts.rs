@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::client::waiting::FOR_EVER;
 use crate::error::Error;
+use crate::runtime::waiting::FOR_EVER;
 
 /// The times that a client keeps to. Only the delays, the total and the time after the outcome may be 0.
 /// More may be added.

@@ -7,7 +7,7 @@ use super::credentials::oauth::OAuth;
 use super::credentials::{BEARER_PREFIX, Credentials, Proof};
 use super::endpoint::Endpoint;
 use super::environment::Environment;
-use crate::client::http::timeouts::{Timeout, Timeouts};
+use crate::client::http::timeouts::Timeout;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::Error;
 
@@ -45,7 +45,6 @@ pub struct Config {
     pub(super) retries: u32,
     pub(super) recovery: bool,
     pub(super) reply_limit: usize,
-    pub(super) timeouts: Timeouts,
     pub(super) recording: Option<PathBuf>,
 }
 
@@ -97,7 +96,6 @@ impl Config {
             retries: 5,
             recovery: true,
             reply_limit: DEFAULT_LIMIT,
-            timeouts: Timeouts::default(),
             recording: None,
         }
     }
@@ -130,7 +128,7 @@ impl Config {
 
     /// Sets one of the times that the client keeps to.
     pub fn set_timeout(&mut self, which: Timeout, time: Duration) -> &mut Self {
-        self.timeouts.set(which, time);
+        self.endpoint.connection.timeouts.set(which, time);
         self
     }
 
@@ -161,7 +159,6 @@ impl Config {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        self.timeouts.check()?;
         if self.reply_limit == 0 {
             return Err(Error::invalid_argument("the reply limit cannot be 0"));
         }
@@ -169,6 +166,6 @@ impl Config {
     }
 
     pub(super) fn timeout(&self, which: Timeout) -> Duration {
-        self.timeouts.get(which)
+        self.endpoint.connection.timeouts.get(which)
     }
 }

@@ -14,11 +14,12 @@ use super::routes::{self, RunAddress, RunRequest};
 use super::run::{self, Pulled};
 use crate::client::call::{Call, CancelHandle};
 use crate::client::http::timeouts::Timeout;
-use crate::client::runtime;
-use crate::client::stream::{Consumer, EventStream, StreamItem};
+use crate::client::network;
+use crate::client::stream::Consumer;
 use crate::error::Error;
 use crate::event::ConversationResponse;
 use crate::field::Text;
+use crate::stream::{EventStream, StreamItem};
 
 /// The client. Clones share their connections, and calls outlive it.
 ///
@@ -30,7 +31,7 @@ pub struct AgentContext(Arc<Transport>);
 impl AgentContext {
     /// Checks the settings, and starts the shared runtime if this is the first client.
     pub fn new(config: &Config) -> Result<Self, Error> {
-        runtime::get()?;
+        network::get()?;
         Transport::new(config).map(Arc::new).map(Self)
     }
 
@@ -134,8 +135,7 @@ impl AgentContext {
         parent_message_id: Option<&str>,
     ) -> EventStream {
         let request = routes::conversation(agent_id, query, chat_uid, parent_message_id);
-        let pulled = Pulled::new(chat_uid.unwrap_or_default(), "");
-        EventStream::start(pulled, |outlet| self.run_streamed(request, Consumer::Puller(outlet)))
+        Pulled::open(chat_uid.unwrap_or_default(), "", |consumer| self.run_streamed(request, consumer))
     }
 
     /// Resumes an interrupted run, for a program that pulls the events in its own loop.
@@ -147,9 +147,7 @@ impl AgentContext {
         answers: &Answers,
     ) -> EventStream {
         let request = routes::continuation(agent_id, chat_uid, message_id, answers);
-        EventStream::start(Pulled::new(chat_uid, message_id), |outlet| {
-            self.run_streamed(request, Consumer::Puller(outlet))
-        })
+        Pulled::open(chat_uid, message_id, |consumer| self.run_streamed(request, consumer))
     }
 
     /// Follows a run that another call started, whether it is going, paused or over. `on_event` gets
@@ -167,7 +165,7 @@ impl AgentContext {
     /// As [`attach_streamed`](Self::attach_streamed), for a program that pulls the events.
     pub fn attach_events(&self, agent_id: &str, chat_uid: &str, message_id: &str) -> EventStream {
         let address = RunAddress::new(agent_id, chat_uid, message_id);
-        EventStream::start(Pulled::new(chat_uid, message_id), |outlet| self.attach(address, Consumer::Puller(outlet)))
+        Pulled::open(chat_uid, message_id, |consumer| self.attach(address, consumer))
     }
 
     fn call<T, Work>(&self, work: impl FnOnce(Arc<Transport>, CancelHandle) -> Work) -> Call<T>

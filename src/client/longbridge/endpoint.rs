@@ -1,7 +1,6 @@
 //! The service's hosts.
 
 use std::fmt;
-use std::time::Duration;
 
 use reqwest::Url;
 
@@ -71,9 +70,9 @@ impl Endpoint {
     }
 
     /// Checks all of the settings.
-    pub fn http_client(&self, connect_timeout: Duration) -> Result<reqwest::Client, Error> {
+    pub fn http_client(&self) -> Result<reqwest::Client, Error> {
         self.url_of(Region::AsiaPacific, "")?;
-        self.connection.http_client(connect_timeout)
+        self.connection.http_client()
     }
 }
 

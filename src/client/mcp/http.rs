@@ -17,7 +17,6 @@ use sse_stream::{Sse, SseStream};
 use crate::client::http::connection::Connection;
 use crate::client::http::exchange;
 use crate::client::http::reply::{HttpReply, Piece, network_error};
-use crate::client::http::timeouts::{Timeout, Timeouts};
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::json::surrogates;
@@ -78,7 +77,7 @@ impl Endpoint {
     }
 
     pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, Error> {
-        let http = self.connection.http_client(Timeouts::default().get(Timeout::Connect))?;
+        let http = self.connection.http_client()?;
         let config = StreamableHttpClientTransportConfig::with_uri(self.origin());
         Ok(StreamableHttpClientTransport::with_client(Client { http, endpoint: self.clone() }, config))
     }

@@ -15,13 +15,14 @@ use rmcp::{RoleClient, ServiceError};
 use super::http::{self, Endpoint};
 use super::output::{arguments_of, output_of};
 use super::pipe::PipeTransport;
+use crate::client::network::NetworkTask;
 use crate::client::program::{Lines, Pipe, USUAL_TIMEOUT};
-use crate::client::provider::servers::{ServerTool, ToolServer};
-use crate::client::runtime::process;
-use crate::client::waiting::lock;
 use crate::error::{Error, ErrorKind};
 use crate::field::Json;
 use crate::history::ToolOutput;
+use crate::run::{Job, Runner, Tool};
+use crate::runtime::process;
+use crate::runtime::waiting::lock;
 
 const MOST_PAGES: usize = 1000;
 
@@ -98,49 +99,55 @@ impl Link {
             _ => Err(secrets.hide_in(error)),
         }
     }
-}
 
-impl ToolServer for Link {
-    fn tools(&self) -> BoxFuture<'_, Result<Vec<ServerTool>, Error>> {
-        Box::pin(async move {
-            let listed = self.ask("tools/list", async |service| {
-                // A server that has only prompts or resources need not know the method.
-                if service.peer_info().is_some_and(|server| server.capabilities.tools.is_none()) {
-                    return Ok(Vec::new());
-                }
-                Ok(service.list_all_tools_with_max_pages(MOST_PAGES).await?.items)
-            });
-            let tools =
-                listed.await.map_err(|error| error.within(format_args!("cannot list the tools of `{}`", self.name)))?;
-            let as_offered = |tool: rmcp::model::Tool| ServerTool {
-                name: tool.name.into(),
+    pub async fn tools(self: &Arc<Self>) -> Result<Vec<Tool>, Error> {
+        let listed = self.ask("tools/list", async |service| {
+            // A server that has only prompts or resources need not know the method.
+            if service.peer_info().is_some_and(|server| server.capabilities.tools.is_none()) {
+                return Ok(Vec::new());
+            }
+            Ok(service.list_all_tools_with_max_pages(MOST_PAGES).await?.items)
+        });
+        let tools =
+            listed.await.map_err(|error| error.within(format_args!("cannot list the tools of `{}`", self.name)))?;
+        let as_offered = |tool: rmcp::model::Tool| {
+            let (link, name) = (Arc::clone(self), tool.name.to_string());
+            Tool {
+                name: name.clone(),
                 description: tool.description.unwrap_or_default().into(),
                 schema_json: Json::of(&tool.input_schema).to_string(),
-            };
-            Ok(tools.into_iter().map(as_offered).collect())
-        })
+                runner: Runner::Server,
+                start: Arc::new(move |job| Arc::clone(&link).start(name.clone(), job)),
+            }
+        };
+        Ok(tools.into_iter().map(as_offered).collect())
     }
 
-    fn call(self: Arc<Self>, tool: String, input: Json) -> BoxFuture<'static, ToolOutput> {
-        Box::pin(async move {
-            let arguments = match arguments_of(&input) {
-                Ok(arguments) => arguments,
-                Err(words) => return ToolOutput::of_text(words, true),
-            };
-            let params = CallToolRequestParams::new(tool).with_arguments(arguments);
-            match self.ask("tools/call", async move |service| service.call_tool_once(params).await).await {
-                Ok(CallToolResponse::Complete(result)) => output_of(result),
-                Ok(_) => ToolOutput::of_text(
-                    "The tool asked for more input or more time, which this host cannot give.",
-                    true,
-                ),
-                // A model that hears only "failed" tends to call again.
-                Err(error) => ToolOutput::of_text(
-                    format!("The call gave no result, and may or may not have taken effect: {}", error.message()),
-                    true,
-                ),
+    fn start(self: Arc<Self>, tool: String, job: Job) {
+        let Ok(task) = NetworkTask::new(|| ()) else { return };
+        task.spawn(Box::pin(async move {
+            tokio::select! {
+                biased;
+                output = self.call(tool, &job.call().input_json) => job.finish(output),
+                () = job.cancelled() => job.abandon(),
             }
-        })
+        }));
+    }
+
+    /// Dropping the future cancels the call.
+    async fn call(&self, tool: String, input: &Json) -> ToolOutput {
+        let arguments = match arguments_of(input) {
+            Ok(arguments) => arguments,
+            Err(words) => return ToolOutput::of_text(words, true),
+        };
+        let params = CallToolRequestParams::new(tool).with_arguments(arguments);
+        let words = match self.ask("tools/call", async move |service| service.call_tool_once(params).await).await {
+            Ok(CallToolResponse::Complete(result)) => return output_of(result),
+            Ok(_) => "The tool asked for more input or more time, which this host cannot give.".into(),
+            // A model that hears only "failed" tends to call again.
+            Err(error) => format!("The call gave no result, and may or may not have taken effect: {}", error.message()),
+        };
+        ToolOutput::of_text(words, true)
     }
 }
 

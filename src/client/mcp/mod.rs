@@ -11,17 +11,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::link::{Link, Way};
+use super::network::NetworkTask;
 use super::program::{Program, Running};
-use super::provider::servers::ToolServer;
-use super::waiting::FOR_EVER;
 use crate::error::Error;
+use crate::run::{RunSettings, ToolPolicy, ToolServer, WithTools};
+use crate::runtime::waiting::{FOR_EVER, Flag};
 
 /// An MCP server of either era, for a run's settings. The first run that uses
 /// it shakes hands. Its program lives until this, its clones, and the settings and streams that use it are dropped.
 #[derive(Clone)]
 pub struct McpServer {
     link: Arc<Link>,
-    running: Option<Arc<Running>>,
+    _running: Option<Arc<Running>>,
 }
 
 impl McpServer {
@@ -29,13 +30,13 @@ impl McpServer {
     pub fn start(program: &Program) -> Result<Self, Error> {
         let (running, lines) = program.start()?;
         let link = Link::new(running.0.name(), Way::Pipe(running.0.clone(), Some(lines)));
-        Ok(Self { link, running: Some(Arc::new(running)) })
+        Ok(Self { link, _running: Some(Arc::new(running)) })
     }
 
     /// A server of streamable HTTP. Fails only for a URL that cannot be used.
     pub fn at_url(url: &str) -> Result<Self, Error> {
         let endpoint = http::Endpoint::new(url)?;
-        Ok(Self { link: Link::new(&endpoint.origin(), Way::Http(endpoint)), running: None })
+        Ok(Self { link: Link::new(&endpoint.origin(), Way::Http(endpoint)), _running: None })
     }
 
     /// Sets how long the handshake, the list of tools and each call may take. It is 60 s at first.
@@ -57,13 +58,29 @@ impl McpServer {
     pub fn set_proxy(&self, url: &str) -> Result<(), Error> {
         self.link.change_endpoint(|endpoint| endpoint.connection.proxy = Some(url.into()))
     }
+}
 
-    pub(super) fn tools(&self) -> Arc<dyn ToolServer> {
-        self.link.clone()
+impl RunSettings {
+    /// Offers the tools of an MCP server, which the run lists when it starts and calls side by side. A tool whose
+    /// name is taken, or is one that providers refuse, is offered under another. A policy may name it by either.
+    pub fn add_mcp(&mut self, server: &McpServer, policy: ToolPolicy) -> &mut Self {
+        self.servers.push((Arc::new(server.clone()), policy));
+        self
     }
+}
 
-    pub(super) fn program(&self) -> Option<Arc<Running>> {
-        self.running.clone()
+impl ToolServer for McpServer {
+    fn list(&self, over: Arc<Flag>, done: WithTools) {
+        let link = Arc::clone(&self.link);
+        match NetworkTask::new(|| ()) {
+            Ok(task) => task.spawn(Box::pin(async move {
+                tokio::select! {
+                    tools = link.tools() => done(tools),
+                    () = over.raised() => {}
+                }
+            })),
+            Err(error) => done(Err(error)),
+        }
     }
 }
 

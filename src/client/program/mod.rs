@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub(super) use pipe::{Lines, Pipe, Running};
 
-use super::runtime;
+use super::network;
 use crate::error::Error;
 
 /// How long a handshake or a call may take, unless the user says otherwise.
@@ -60,7 +60,7 @@ impl Program {
         let (program, arguments) =
             self.argv.split_first().ok_or_else(|| Error::invalid_argument("no program is named"))?;
         // Its hook is what tells the child of a later fork to leave the program alone.
-        runtime::get()?;
+        network::get()?;
         let name = program.to_string_lossy();
         let started = self.command(program, arguments).and_then(|command| pipe::start(&name, command));
         started.map_err(|error| error.within(format_args!("cannot start `{name}`")))

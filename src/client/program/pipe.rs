@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
@@ -11,12 +10,11 @@ use tokio::sync::{mpsc, watch};
 use super::at_exit;
 use super::credentials::secrets_of;
 use super::process::Process;
-use crate::client::runtime::process::is_forked;
-use crate::client::waiting::lock;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::{Error, ErrorKind};
+use crate::runtime::process::{is_forked, start_thread};
+use crate::runtime::waiting::lock;
 use crate::secrets::Secrets;
-use crate::system;
 
 /// How long the last output of a program is awaited. A process that left its group may keep the pipes open for ever.
 const LAST_OUTPUT_PATIENCE: Duration = Duration::from_secs(1);
@@ -42,7 +40,7 @@ pub(crate) struct Lines {
 
 struct Shared {
     name: String,
-    process: Process,
+    process: Arc<Process>,
     secrets: Secrets,
     last_words: Mutex<String>,
     has_ended: watch::Sender<bool>,
@@ -54,8 +52,14 @@ pub(super) fn start(name: &str, command: Command) -> Result<(Running, Lines), Er
     let secrets = secrets_of(&command);
     let (process, stdin, stdout, stderr) = Process::start(command).map_err(refusal)?;
     let (has_ended, has_said_all) = (watch::Sender::new(false), watch::Sender::new(false));
-    let shared =
-        Arc::new(Shared { name: name.into(), process, secrets, last_words: Mutex::default(), has_ended, has_said_all });
+    let shared = Arc::new(Shared {
+        name: name.into(),
+        process: process.into(),
+        secrets,
+        last_words: Mutex::default(),
+        has_ended,
+        has_said_all,
+    });
     let ((input, to_write), (read, lines)) = (mpsc::unbounded_channel(), mpsc::channel(LINES_READ_AHEAD));
     let threads = on_thread(&shared, Shared::watch)
         .and_then(|()| on_thread(&shared, move |shared| shared.write(stdin, to_write)))
@@ -67,14 +71,15 @@ pub(super) fn start(name: &str, command: Command) -> Result<(Running, Lines), Er
         return Err(refusal(cause));
     }
     let pipe = Pipe { input, shared: Arc::clone(&shared) };
-    at_exit::add(&pipe);
+    let at_exit = pipe.clone();
+    at_exit::add(&shared.process, Box::new(move || at_exit.close_input()));
     Ok((Running(pipe), Lines { lines, shared }))
 }
 
 /// With its signals blocked, a write to a dead program gives the thread an error and no SIGPIPE.
 fn on_thread(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) -> io::Result<()> {
-    let (shared, thread) = (Arc::clone(shared), thread::Builder::new().name("lbstream-pipe".into()));
-    system::with_signals_blocked(|| thread.spawn(move || work(&shared))).map(drop)
+    let shared = Arc::clone(shared);
+    start_thread("lbstream-pipe", move || work(&shared))
 }
 
 impl Shared {
@@ -142,12 +147,8 @@ impl Pipe {
         _ = self.input.send(Some(json + "\n"));
     }
 
-    pub(super) fn close_input(&self) {
+    fn close_input(&self) {
         _ = self.input.send(None);
-    }
-
-    pub(super) fn process(&self) -> &Process {
-        &self.shared.process
     }
 
     pub fn name(&self) -> &str {
@@ -188,8 +189,8 @@ impl Drop for Running {
         // The program is the parent's.
         if !is_forked() {
             self.0.close_input();
-            self.0.process().end();
-            at_exit::remove(&self.0);
+            self.0.shared.process.end();
+            at_exit::remove(&self.0.shared.process);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitSta
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
-use crate::client::waiting::{lock, wait_until};
+use crate::runtime::waiting::{lock, wait_until};
 use crate::system::ProcessTree;
 
 /// How long a program may stay once its input is closed.

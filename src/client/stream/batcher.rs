@@ -8,11 +8,11 @@ use std::time::Duration;
 use tokio::time::{Instant, Sleep, sleep};
 
 use super::consumer::Consumer;
-use super::source::StreamItem;
 use crate::client::call::CancelHandle;
 use crate::client::http::reply::{HttpReply, Piece};
 use crate::decoder::Model;
 use crate::error::Error;
+use crate::stream::StreamItem;
 
 /// The most events that go together. Many streams share `EVENTS_OF_ALL`, since a burst may fill every batch.
 const MOST_EVENTS: usize = 512;

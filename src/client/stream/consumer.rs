@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use super::outlet::Outlet;
-use super::source::{Inbox, StreamItem};
 use crate::client::call::CancelHandle;
-use crate::client::runtime::process;
 use crate::decoder::Model;
 use crate::error::Error;
 use crate::event::ConversationStreamEvent;
+use crate::runtime::process;
+use crate::stream::{Outlet, Source, StreamItem};
+
+/// A source that takes its events in batches, each once it has room.
+pub(crate) trait Inbox<E>: Source {
+    fn put(&mut self, batch: Vec<StreamItem<E>>);
+}
 
 type OnEvent<E> = Box<dyn FnMut(StreamItem<E>, &CancelHandle) + Send>;
 
@@ -33,10 +37,8 @@ impl<E: Model> Consumer<E> {
                 *slot = Some(called?);
             }
             Self::Puller(outlet) => {
-                while !outlet.look(|inbox| inbox.is_drained()) {
-                    outlet.until_needed().await;
-                }
-                outlet.change(handle, |inbox| inbox.put(batch));
+                outlet.until_it_has_room().await;
+                outlet.change(|inbox| inbox.put(batch));
             }
         }
         if handle.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }

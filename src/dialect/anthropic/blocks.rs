@@ -117,15 +117,19 @@ impl Blocks {
             None if turn.is_past_limit() => return Ok(()),
             None => {}
         }
+        let is_cited_text =
+            |&index: &usize| kind == "citations_delta" && matches!(turn.parts()[index].body, Body::Text(_));
+        if let Some(part_index) = part_index.filter(is_cited_text) {
+            cite(part_index, delta.get("citation"), turn, out);
+            return Ok(());
+        }
         out.pass_frame_on(if kind.is_empty() { "content_block_delta" } else { &kind });
         let is_text = |index: usize| matches!(turn.parts()[index].body, Body::Text(_) | Body::Reasoning(_));
         if kind == "input_json_delta" && part_index.is_none_or(is_text) {
             turn.report_stray_arguments(out);
         }
         let Some(part_index) = part_index else { return Ok(()) };
-        if kind == "citations_delta" {
-            cite(part_index, delta.get("citation"), turn, out);
-        } else if kind == "compaction_delta" {
+        if kind == "compaction_delta" {
             let (more, sealed) = (delta.get("content"), delta.text("encrypted_content"));
             if turn.take_for_message(more.raw().len() + sealed.len(), out) {
                 let summary = self.summaries.entry(part_index).or_default();
@@ -157,13 +161,9 @@ impl Blocks {
 }
 
 fn start_text(block: &Object, turn: &mut Turn, out: &mut Out) -> Result<Option<usize>, Error> {
-    let citations = block.get("citations");
-    let each = citations.list_or_empty()?;
+    let each = block.get("citations").list_or_empty()?;
     let part_index = turn.open_part(Body::text(), out);
     turn.stream(Channel::Answer(part_index), block.get("text"), out);
-    if !citations.is_blank() {
-        out.other("citations", citations.json());
-    }
     if let Some(part_index) = part_index {
         for citation in each {
             cite(part_index, citation, turn, out);
@@ -209,12 +209,12 @@ fn give_other_block(kind: &str, block: &Object, turn: &mut Turn, out: &mut Out) 
         };
         return turn.server_result(result, content.json(), out);
     }
-    out.other(if kind.is_empty() { "content_block_start" } else { kind }, block.value().json());
     if kind == "image" {
         let source = block.get("source").object_or_empty();
         let (mime_type, base64, url) = (source.text("media_type"), source.text("data"), source.text("url"));
-        out.emit(AgentEvent::Media(MediaPayload { mime_type, base64, url }));
+        return out.emit(AgentEvent::Media(MediaPayload { mime_type, base64, url }));
     }
+    out.other(if kind.is_empty() { "content_block_start" } else { kind }, block.value().json());
 }
 
 /// A string's content, the text of a list of text blocks, or else the JSON.

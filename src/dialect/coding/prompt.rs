@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use crate::dialect::gather::GatherBudget;
 use crate::dialect::sink::Out;
 use crate::event::{
-    AgentErrorPayload, AgentEvent, CompletePayload, ConversationStreamEvent, OtherPayload, PlanChangedPayload,
-    PlanEntry, PlanUpdatedPayload, RunResult, StopReason, TurnEndPayload, TurnStartPayload, Usage,
+    AgentErrorPayload, AgentEvent, CompletePayload, PlanEntry, PlanUpdatedPayload, RunResult, StopReason,
+    TurnEndPayload, TurnStartPayload, Usage,
 };
-use crate::field::{Json, List, Text};
+use crate::field::{List, Text};
 
 /// So many bytes of the names of a session and its model are kept for the next run. No real name is longer.
 const MOST_KEPT: usize = 4096;
@@ -136,11 +136,7 @@ impl Prompt {
     }
 
     pub(super) fn set_plan(&mut self, entries: List<Box<PlanEntry>>, out: &mut Out) {
-        let change = PlanChangedPayload { outputs_json: Json::of(&entries), ..Default::default() };
-        let data_json = Json::of(&change);
-        let other = OtherPayload::for_conversation_event(ConversationStreamEvent::PlanChanged(change), data_json);
-        self.give(AgentEvent::Other(other), out);
-        out.emit(AgentEvent::PlanUpdated(PlanUpdatedPayload { entries }));
+        self.give(AgentEvent::PlanUpdated(PlanUpdatedPayload { entries }), out);
     }
 
     /// `word` is the agent's own for the reason.

@@ -17,6 +17,7 @@ use crate::field::is_blank;
 use crate::field::{Json, Text};
 use crate::frame::{Ending, Frame};
 use crate::json::value::{Object, Value};
+use crate::json::write::Draft;
 use fragments::Fragments;
 use message::{ReasoningForm, ToSendBack};
 
@@ -298,14 +299,15 @@ impl OpenaiChat {
         if !executed_tools.is_blank() {
             out.other("executed_tools", executed_tools.json());
         }
-        if !annotations.is_blank() {
-            out.other("annotations", annotations.json());
+        let (cited, unknown): (Vec<_>, Vec<_>) = annotations
+            .list_or_empty()?
+            .into_iter()
+            .partition(|it| it.object_or_empty().get("url_citation").is_object());
+        for sent in cited {
+            turn.cite_by_chars(sent, &sent.object()?.object("url_citation")?, Some(0), out);
         }
-        for sent in annotations.list_or_empty()? {
-            let citation = sent.object_or_empty().get("url_citation");
-            if citation.is_object() {
-                turn.cite_by_chars(sent, &citation.object()?, Some(0), out);
-            }
+        if !unknown.is_empty() {
+            out.other("annotations", Draft::list(unknown.iter().map(|it| Draft::Json(it.raw().into()))).finish());
         }
         if !audio.is_blank() {
             out.other("audio", audio.json());

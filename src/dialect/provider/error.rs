@@ -10,7 +10,7 @@ use crate::json::value::{Object, Value};
 /// In characters. One member may serve as message, code and type, and would be held three times.
 const LONGEST_CODE: usize = 1000;
 
-pub(super) fn has_error_member(object: &Object) -> bool {
+pub(crate) fn has_error_member(object: &Object) -> bool {
     let error = object.get("error");
     !error.is_blank() && !matches!(error.raw(), "false" | "0")
 }

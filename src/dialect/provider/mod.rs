@@ -12,10 +12,9 @@ mod turn;
 
 pub(super) use super::sink::Out;
 pub(super) use call::{Flaw, Runner, StreamedCall, are_no_arguments};
-pub(crate) use cause::cause_of;
-#[cfg(feature = "client")]
-pub(crate) use cause::cause_of_status;
+pub(crate) use cause::{cause_of, cause_of_status};
 pub(super) use cost::cost_in;
+pub(crate) use error::has_error_member;
 pub(super) use error::{Failure, error_in, is_error_body};
 pub(super) use part::{Body, Part};
 pub(super) use stop::Stop;

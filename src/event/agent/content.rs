@@ -83,6 +83,16 @@ pub struct InputRequiredPayload {
     pub details: Option<Box<ToolDetails>>,
 }
 
+/// An `input_required` has its answer, and the run goes on.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct InputAnsweredPayload {
+    /// The question's id.
+    pub id: Text,
+}
+
 /// One answer that a person may give.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -46,6 +46,8 @@ pub enum AgentEventKind {
     InputRequired = 16,
     /// The agent made or changed its plan.
     PlanUpdated = 17,
+    /// An `input_required` has its answer, and the run goes on.
+    InputAnswered = 18,
 }
 
 impl AgentEventKind {
@@ -75,5 +77,6 @@ impl KindNames for AgentEventKind {
         (Self::Media, c"media"),
         (Self::InputRequired, c"input_required"),
         (Self::PlanUpdated, c"plan_updated"),
+        (Self::InputAnswered, c"input_answered"),
     ];
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::outcome::{Reference, readable_references};
+use crate::event::ToolDetails;
 use crate::field::{Json, List, Text};
 use crate::json::is_default;
 
@@ -32,6 +33,9 @@ pub struct NodeToolUseStartedPayload {
     /// 0 where the server runs it, as Longbridge always does.
     #[serde(skip_serializing_if = "is_default")]
     pub call_number: u32,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(rename = "lbstream_details", skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 /// What a tool call gave.
@@ -91,6 +95,9 @@ pub struct NodeToolUseFinishedPayload {
     pub is_thinking: bool,
     /// What it gave.
     pub outputs: Box<NodeToolUseOutputs>,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(rename = "lbstream_details", skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 /// The agent gave a task to a subagent.

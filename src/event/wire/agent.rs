@@ -39,6 +39,7 @@ pub(crate) fn payload(name: &str, json: &str) -> Result<AgentEvent, Error> {
         Some(Kind::Media) => lenient::read(json).map(AgentEvent::Media),
         Some(Kind::InputRequired) => lenient::read(json).map(AgentEvent::InputRequired),
         Some(Kind::PlanUpdated) => lenient::read(json).map(AgentEvent::PlanUpdated),
+        Some(Kind::InputAnswered) => lenient::read(json).map(AgentEvent::InputAnswered),
         None => lenient::read(json).map(|whole| AgentEvent::other(name, whole)),
     }
     .map_err(|error| error.within(format_args!("event `{name}`")))

@@ -3,15 +3,16 @@
 //! A bridge passes an event without a counterpart on as an `other` under that event's name, and so
 //! it is stored. An `other` that a server sent under such a name is marked `"opaque": true`.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Deserializer, de};
 
 use super::{agent, envelope, write_envelope};
 use crate::error::Error;
 use crate::event::{
     AgentErrorPayload, AgentEvent, AgentEventKind, CHAT_PARENT, ChatStartedPayload, ConversationStreamEvent,
-    ConversationStreamEventKind, Decoded, Delta, DeltaPayload, EventModel, INPUT_ANSWERED, KindNames, Meaning,
-    OtherPayload, STREAM_RESTARTED, StopReason, TOOL_DETAILS, TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT,
-    Usage,
+    ConversationStreamEventKind, Decoded, Delta, DeltaPayload, EventModel, InputAnsweredPayload, KindNames, Meaning,
+    OtherPayload, STREAM_RESTARTED, StopReason, TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT, Usage,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -37,7 +38,7 @@ pub(crate) fn apply_marks(event: &mut AgentEvent, json: &str) -> Result<bool, Er
             restore_agent_event(other);
         } else {
             restore_conversation_event(other);
-            restore_usage(other);
+            restore_news(other);
         }
     }
     Ok(marks.ends_run.unwrap_or_else(|| event.ends_run()))
@@ -48,7 +49,7 @@ pub(crate) fn read_envelope(json: &str) -> Result<(ConversationStreamEvent, Text
     let (mut event, run_id) = envelope::read(json)?;
     if let ConversationStreamEvent::Other(other) = &mut event {
         restore_agent_event(other);
-        restore_usage(other);
+        restore_news(other);
     }
     Ok((event, run_id))
 }
@@ -79,12 +80,25 @@ fn restore_agent_event(other: &mut OtherPayload) {
     }
 }
 
-fn restore_usage(other: &mut OtherPayload) {
+fn restore_news(other: &mut OtherPayload) {
     if matches!(other.meaning, Meaning::Unmarked)
-        && let Some(usage) = usage_in(other)
+        && let Some(news) = news_in(other)
     {
-        other.meaning = Meaning::Usage(Box::new(usage));
+        other.meaning = news;
     }
+}
+
+/// What the library says, or once said, in an `other` of this name.
+fn news_in(other: &OtherPayload) -> Option<Meaning> {
+    let data = &other.data_json;
+    Some(match &*other.name {
+        STREAM_RESTARTED => Meaning::StreamRestarted,
+        TURN_RESTARTED => Meaning::TurnRestarted,
+        CHAT_PARENT => Meaning::ChatParent(Arc::new(lenient::read(data).unwrap_or_default())),
+        "input_answered" => Meaning::Answered(lenient::read::<InputAnsweredPayload>(data).unwrap_or_default().id),
+        "lbstream_tool_details" => Meaning::Details(Arc::new(lenient::read(data).unwrap_or_default())),
+        _ => Meaning::Usage(Box::new(usage_in(other)?)),
+    })
 }
 
 /// The counts, if `other` has both the name and the form that the library gives them.
@@ -110,10 +124,7 @@ fn is_conversation_name(name: &str) -> bool {
 
 /// Adds the mark, if `other` would else gain a meaning when it is read.
 fn with_opaque_mark(json: Json, other: &OtherPayload, has_known_name: bool) -> Json {
-    let looks_like_own = [STREAM_RESTARTED, TURN_RESTARTED, CHAT_PARENT, INPUT_ANSWERED, TOOL_DETAILS]
-        .contains(&&*other.name)
-        || usage_in(other).is_some();
-    if matches!(other.meaning, Meaning::Opaque) && (has_known_name || looks_like_own) {
+    if matches!(other.meaning, Meaning::Opaque) && (has_known_name || news_in(other).is_some()) {
         return with_flag(&json, "opaque", true);
     }
     json

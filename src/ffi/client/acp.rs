@@ -4,13 +4,13 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 use std::time::Duration;
 
-use super::event_stream::{EventStreamHandle, open};
-use super::free_unless_forked;
 use super::program::program;
 use crate::client::AcpAgent;
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{borrowed, guard_out, guard_status, items, new_handle, optional, required};
+use crate::ffi::callbacks::free_unless_forked;
+use crate::ffi::run::event_stream::{EventStreamHandle, open};
 
 /// Starts a coding agent that speaks ACP, for one session in the folder `cwd`, which may be NULL for the host's own.
 /// `argv` ends in NULL, and no shell reads it. The agent inherits the host's environment, keys included.

@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use super::{set, text};
 use crate::client::Answers;
 use crate::event::Interrupt;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard_new, items, new_handle, put};
+use crate::ffi::callbacks::{set, text};
 use crate::ffi::transcript::TranscriptHandle;
 use crate::transcript::OpenQuestion;
 

@@ -4,15 +4,16 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 
-use super::{UserData, milliseconds, waiting_time};
 use crate::client::{
     AgentsResponse, Call, CallActivity, Chat, ChatsResponse, ClientRegistration, ModelsResponse, OAuth,
-    WorkspacesResponse, is_forked, shutdown,
+    WorkspacesResponse, shutdown,
 };
 use crate::error::{Error, ErrorKind};
 use crate::event::ConversationResponse;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{guard, guard_new, guard_status, null_argument, put, status_of};
+use crate::ffi::callbacks::{UserData, milliseconds, waiting_time};
+use crate::runtime::process::is_forked;
 
 /// What a call came to. Exactly one member is not NULL, but none after a sign-out that worked.
 #[repr(C)]

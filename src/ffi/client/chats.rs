@@ -4,9 +4,9 @@ use std::ffi::{c_char, c_void};
 
 use super::call::{CallHandle, DoneCallback, start};
 use super::context::{ClientHandle, EventCallback, context, forward};
-use super::event_stream::{EventStreamHandle, open};
-use super::{optional_text, text};
 use crate::client::GetChatsOptions;
+use crate::ffi::callbacks::{optional_text, text};
+use crate::ffi::run::event_stream::{EventStreamHandle, open};
 
 /// Lists the account's chats. A `page` of 0 means the first, and a `limit` of 0 means 20.
 /// `exclude_agent_uids` is sent as it is, and may be NULL. The route is undocumented.

@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 use std::time::Duration;
 
-use super::{free_unless_forked, set, text};
 use crate::client::{Config, Language, OAuth, Timeout};
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{guard_new, guard_out, new_handle, numbered};
+use crate::ffi::callbacks::{free_unless_forked, set, text};
 
 /// Settings that sign each request with an API key. Free them with `lb_client_config_free`.
 /// A token that starts with "Bearer " is an OAuth token instead, and is sent unsigned.

@@ -5,14 +5,14 @@ use std::ptr;
 use std::sync::Arc;
 
 use super::call::{CallHandle, DoneCallback, start};
-use super::event_stream::{EventStreamHandle, open};
-use super::{UserData, free_unless_forked, optional_text, text};
 use crate::client::{AgentContext, Answers, CancelHandle, Config, GetAgentsOptions, StreamItem};
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{guard, guard_new, guard_status, new_handle, null_argument};
+use crate::ffi::callbacks::{UserData, free_unless_forked, optional_text, text};
 use crate::ffi::conversation_event::ConversationStreamEventView;
 use crate::ffi::event_box::export;
+use crate::ffi::run::event_stream::{EventStreamHandle, open};
 
 /// The client. Any thread may use it, also several at once.
 ///

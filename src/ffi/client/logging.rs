@@ -5,11 +5,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
-use super::UserData;
-use crate::client::process::{RunningCallback, is_in_callback, refuse_if_forked};
 use crate::error::{Error, printable};
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::guard_status;
+use crate::ffi::callbacks::UserData;
+use crate::runtime::process::{RunningCallback, is_in_callback, refuse_if_forked};
 
 /// How grave a line of the log is. More levels may be added.
 #[repr(C)]

@@ -5,11 +5,11 @@ use std::ptr;
 use std::time::Duration;
 
 use super::program::program;
-use super::{free_unless_forked, set, text};
 use crate::client::{McpServer, RunSettings, ToolPolicy};
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{borrowed, guard_out, guard_status, new_handle};
+use crate::ffi::callbacks::{free_unless_forked, set, text};
 
 /// Starts an MCP server of either era, as `lb_acp_start` starts an agent. The first run that uses it shakes hands.
 /// Any thread may use the handle.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::call::{CallHandle, DoneCallback, start};
-use super::{UserData, free_unless_forked, set, text};
 use crate::client::{DeviceCode, OAuth, OAuthBuilder};
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{free_handle, guard_new, new_handle, null_argument};
+use crate::ffi::callbacks::{UserData, free_unless_forked, set, text};
 use crate::field::Text;
 
 /// Shows the user the page at `url`, which is lent until it returns. It runs on a library thread.

@@ -4,37 +4,16 @@ use std::ffi::{c_char, c_void};
 use std::time::Duration;
 
 use super::call::{CallHandle, DoneCallback, start};
-use super::event_stream::{EventStreamHandle, open};
-use super::{KeptUserData, ReleaseCallback, UserData, optional_text, set, text};
-use crate::client::{RunSettings, Timeout};
+use crate::client::Timeout;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{borrowed, null_argument, numbered};
-use crate::ffi::history::{HistoryHandle, read};
+use crate::ffi::callbacks::{KeptUserData, ReleaseCallback, UserData, optional_text, set, text};
 use crate::ffi::provider::ProviderHandle;
 
 /// Gives the key for the next request, or NULL to fail it with the cause `auth`. `was_refused` says that the service
 /// has just refused the last key. It runs on a library thread, never on two at once, and may block. The text must
 /// last until the callback next runs. One that is running outlives a cancel or a free, so free its data in `release`.
 pub type KeyCallback = Option<unsafe extern "C" fn(was_refused: bool, user_data: *mut c_void) -> *const c_char>;
-
-/// Goes on with a copy of the history until the model has answered. `settings` may be NULL.
-///
-/// Pull the events with `lb_event_stream_next_agent_event`, answer each `tool_call`, and then take
-/// `lb_event_stream_history`. Every failure, a NULL argument too, is the stream's last event.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_provider_run(
-    provider: *const ProviderHandle,
-    history: *const HistoryHandle,
-    settings: *const RunSettings,
-) -> *mut EventStreamHandle {
-    // SAFETY: by the contract of the C API.
-    unsafe {
-        open(|| {
-            let history = read(history).ok_or_else(|| null_argument("history"))?;
-            borrowed(provider, "provider")?.0.start(history, settings.as_ref().unwrap_or(&RunSettings::new()))
-        })
-    }
-}
 
 /// Lists the provider's models, through all the pages. The reply has `models`.
 #[unsafe(no_mangle)]

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{HistoryHandle, change, read, set};
+use super::{HistoryHandle, change, configure, read, set};
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{items, optional, required};
 use crate::history::History;
@@ -12,23 +12,6 @@ use crate::history::History;
 pub unsafe extern "C" fn lb_history_add_user_text(history: *mut HistoryHandle, text: *const c_char) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe { change(history, &mut |history| history.add_user_text(required(text, "text")?.as_bytes())) }
-}
-
-/// Adds the bytes of an image file to the user's next message. `mime_type` is "image/png",
-/// "image/jpeg", "image/gif" or "image/webp".
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_add_user_image(
-    history: *mut HistoryHandle,
-    mime_type: *const c_char,
-    bytes: *const c_void,
-    len: usize,
-) -> StreamStatus {
-    // SAFETY: by the contract of the C API.
-    unsafe {
-        change(history, &mut |history| {
-            history.add_user_image(&required(mime_type, "mime_type")?, items(bytes.cast(), len, "bytes")?)
-        })
-    }
 }
 
 /// Forgets the signatures and reasoning of all turns so far. Call it before going on with another
@@ -51,7 +34,7 @@ pub unsafe extern "C" fn lb_history_num_exchanges(history: *const HistoryHandle)
 pub unsafe extern "C" fn lb_history_drop_oldest(history: *mut HistoryHandle, count: usize) -> usize {
     let mut dropped = 0;
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| dropped = history.drop_oldest(count)) };
+    unsafe { set(history, change, |history| dropped = history.drop_oldest(count)) };
     dropped
 }
 
@@ -148,7 +131,7 @@ pub unsafe extern "C" fn lb_history_leave_out_oldest(
 ) -> usize {
     let mut left_out = 0;
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| left_out = history.leave_out_oldest(count, optional(summary).as_bytes())) };
+    unsafe { set(history, change, |history| left_out = history.leave_out_oldest(count, optional(summary).as_bytes())) };
     left_out
 }
 
@@ -156,7 +139,7 @@ pub unsafe extern "C" fn lb_history_leave_out_oldest(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_data(history: *mut HistoryHandle, json: *const c_char) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.set_data(&optional(json))) }
+    unsafe { configure(history, &mut |history| history.set_data(&optional(json))) }
 }
 
 /// The same for the message with this index in the view.
@@ -167,5 +150,5 @@ pub unsafe extern "C" fn lb_history_set_message_data(
     json: *const c_char,
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.set_message_data(message_index, &optional(json))) }
+    unsafe { configure(history, &mut |history| history.set_message_data(message_index, &optional(json))) }
 }

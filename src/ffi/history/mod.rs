@@ -1,6 +1,7 @@
 //! `lb_history_t` and its functions.
 
 mod edits;
+mod handle;
 mod options;
 mod tool_output;
 
@@ -8,76 +9,19 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use std::sync::OnceLock;
 
+pub(super) use self::handle::{HistoryHandle, change, export, read};
+use self::handle::{configure, set};
 use super::StreamStatus;
 use super::agent_event::AgentEventView;
 use super::boundary::{
-    Guarded, free_handle, guard_new, guard_out, items, json_argument, new_handle, new_string, null_argument, optional,
-    put, required, status_of,
+    free_handle, guard_new, guard_out, json_argument, new_string, null_argument, optional, put, required,
 };
 use super::event_box::decoded;
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{HistoryOutcome, InputRequiredPayload, ToolCall};
 use crate::history::{History, HistoryView};
-
-/// Keeps a conversation, and writes it as the next request to any provider. NUL, and bytes that
-/// are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
-pub struct HistoryHandle {
-    history: Guarded<History>,
-    outcome: HistoryOutcome,
-    error: Option<Error>,
-    /// Made when it is asked for.
-    view: OnceLock<HistoryView>,
-}
-
-pub(super) fn export(history: History) -> *mut HistoryHandle {
-    new_handle(HistoryHandle {
-        history: Guarded::new(history),
-        outcome: HistoryOutcome::default(),
-        error: None,
-        view: OnceLock::new(),
-    })
-}
-
-/// Not generic, so that all functions share one copy of it.
-///
-/// # Safety
-/// `handle` is NULL or a live history that no other thread uses.
-pub(super) unsafe fn change(
-    handle: *mut HistoryHandle,
-    body: &mut dyn FnMut(&mut History) -> Result<(), Error>,
-) -> StreamStatus {
-    // SAFETY: by this function's contract.
-    let Some(handle) = (unsafe { handle.as_mut() }) else { return StreamStatus::InvalidArgument };
-    handle.error = handle.history.with(body).err();
-    if handle.error.is_none() {
-        handle.view.take();
-    }
-    handle.error.as_ref().map_or(StreamStatus::Ok, status_of)
-}
-
-/// For a change that cannot fail.
-///
-/// # Safety
-/// As for `change`.
-unsafe fn set(handle: *mut HistoryHandle, mut body: impl FnMut(&mut History)) -> StreamStatus {
-    // SAFETY: by this function's contract.
-    unsafe {
-        change(handle, &mut |history| {
-            body(history);
-            Ok(())
-        })
-    }
-}
-
-/// # Safety
-/// As for `change`.
-pub(super) unsafe fn read<'a>(handle: *const HistoryHandle) -> Option<&'a History> {
-    // SAFETY: by this function's contract.
-    unsafe { handle.as_ref() }?.history.get()
-}
 
 /// Gives the item that `next` finds from `*index` on, and sets `*index` to its index.
 ///
@@ -106,11 +50,15 @@ pub extern "C" fn lb_history_new() -> *mut HistoryHandle {
     guard_new(|| Some(export(History::new())))
 }
 
-/// Frees a history, and with it all that it lent.
+/// Frees a history, and with it all that it lent. An agent's is left alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_free(history: *mut HistoryHandle) {
     // SAFETY: by the contract of the C API.
-    unsafe { free_handle(history) }
+    unsafe {
+        if history.as_mut().is_some_and(|handle| handle.agent().is_none()) {
+            free_handle(history);
+        }
+    }
 }
 
 /// Why the last call that could change the history was refused; NULL if it was not. The history
@@ -126,7 +74,7 @@ pub unsafe extern "C" fn lb_history_error(history: *const HistoryHandle) -> *con
 pub unsafe extern "C" fn lb_history_set_model(history: *mut HistoryHandle, name: *const c_char) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe {
-        change(history, &mut |history| {
+        configure(history, &mut |history| {
             history.set_model(&required(name, "name")?);
             Ok(())
         })
@@ -138,7 +86,7 @@ pub unsafe extern "C" fn lb_history_set_model(history: *mut HistoryHandle, name:
 pub unsafe extern "C" fn lb_history_set_instructions(history: *mut HistoryHandle, text: *const c_char) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe {
-        change(history, &mut |history| {
+        configure(history, &mut |history| {
             history.set_instructions(required(text, "text")?.as_bytes());
             Ok(())
         })
@@ -156,7 +104,7 @@ pub unsafe extern "C" fn lb_history_add_tool(
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe {
-        change(history, &mut |history| {
+        configure(history, &mut |history| {
             history.add_tool(&required(name, "name")?, &optional(description), &optional(schema_json))
         })
     }
@@ -172,7 +120,7 @@ pub unsafe extern "C" fn lb_history_add_provider_tool(
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe {
-        change(history, &mut |history| {
+        configure(history, &mut |history| {
             history.add_provider_tool(dialect_of(dialect)?, &required(definition_json, "definition_json")?)
         })
     }
@@ -182,7 +130,7 @@ pub unsafe extern "C" fn lb_history_add_provider_tool(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_clear_tools(history: *mut HistoryHandle) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, History::clear_tools) }
+    unsafe { set(history, configure, History::clear_tools) }
 }
 
 /// Takes note of an event of the reply. The event stays the caller's.
@@ -204,7 +152,7 @@ pub unsafe extern "C" fn lb_history_push_agent_event(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_push_bad_frame(history: *mut HistoryHandle) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, History::push_bad_frame) }
+    unsafe { set(history, change, History::push_bad_frame) }
 }
 
 /// Says that the reply's stream ended. `lb_history_outcome` then tells whether its turn was kept.
@@ -229,7 +177,7 @@ unsafe fn end_reply(history: *mut HistoryHandle, end: fn(&mut History) -> Histor
     let mut outcome = HistoryOutcome::default();
     // SAFETY: by this function's contract.
     unsafe {
-        let status = set(history, |history| outcome = end(history));
+        let status = set(history, change, |history| outcome = end(history));
         if let Some(handle) = history.as_mut() {
             handle.outcome = outcome;
         }
@@ -270,23 +218,6 @@ pub unsafe extern "C" fn lb_history_add_tool_result(
     unsafe {
         change(history, &mut |history| {
             history.add_tool_result(call_index, required(content, "content")?.as_bytes(), is_error)
-        })
-    }
-}
-
-/// As `lb_history_add_tool_result`, for output that may hold NULs or lack one at its end.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_history_add_tool_result_bytes(
-    history: *mut HistoryHandle,
-    call_index: usize,
-    bytes: *const c_void,
-    len: usize,
-    is_error: bool,
-) -> StreamStatus {
-    // SAFETY: by the contract of the C API.
-    unsafe {
-        change(history, &mut |history| {
-            history.add_tool_result(call_index, items(bytes.cast::<u8>(), len, "bytes")?, is_error)
         })
     }
 }
@@ -341,7 +272,8 @@ pub unsafe extern "C" fn lb_history_request(
     // SAFETY: by the contract of the C API.
     unsafe {
         guard_out(out, error, || {
-            let history = history.as_ref().ok_or_else(|| null_argument("history"))?.history.get().ok_or_else(fault)?;
+            let history =
+                read(history).ok_or_else(|| if history.is_null() { null_argument("history") } else { fault() })?;
             new_string(&history.request(dialect_of(dialect)?, &optional(settings_json))?).ok_or_else(fault)
         })
     }
@@ -397,12 +329,21 @@ pub unsafe extern "C" fn lb_history_clone(history: *const HistoryHandle) -> *mut
 /// The messages and the totals, to draw. It is lent until the history next changes. NULL if `history` is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_view(history: *const HistoryHandle) -> *const HistoryView {
-    guard_new(|| {
-        // SAFETY: by the contract of the C API.
-        let handle = unsafe { history.as_ref() }?;
-        let history = handle.history.get()?;
-        Some(ptr::from_ref(handle.view.get_or_init(|| history.view())).cast_mut())
-    })
+    // SAFETY: by the contract of the C API.
+    guard_new(|| Some(unsafe { handle::view(history) }?.cast_mut()))
+}
+
+/// Makes `history` a copy of `other`. If it is an agent's, that agent's run is stopped first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_assign(history: *mut HistoryHandle, other: *const HistoryHandle) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        let Some(copy) = read(other).cloned() else { return StreamStatus::InvalidArgument };
+        if let Some(agent) = history.as_mut().and_then(HistoryHandle::agent) {
+            agent.stop();
+        }
+        set(history, change, |history| history.clone_from(&copy))
+    }
 }
 
 /// Gives how many bytes the `base64` of a file or a `media` event stands for, and writes them to `buffer` if `size`

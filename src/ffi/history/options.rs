@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::{HistoryHandle, change, set};
+use super::{HistoryHandle, configure, set};
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{numbered, optional, required};
 use crate::history::{Effort, History, ToolChoice};
@@ -12,21 +12,21 @@ use crate::history::{Effort, History, ToolChoice};
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_max_tokens(history: *mut HistoryHandle, tokens: u32) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| history.set_max_tokens(tokens)) }
+    unsafe { set(history, configure, |history| history.set_max_tokens(tokens)) }
 }
 
 /// Sets how freely the model picks its words.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_temperature(history: *mut HistoryHandle, temperature: f64) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.set_temperature(temperature)) }
+    unsafe { configure(history, &mut |history| history.set_temperature(temperature)) }
 }
 
 /// Sets the share of likely tokens that the model picks from.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_top_p(history: *mut HistoryHandle, top_p: f64) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.set_top_p(top_p)) }
+    unsafe { configure(history, &mut |history| history.set_top_p(top_p)) }
 }
 
 /// Adds a text at which the model stops.
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn lb_history_add_stop_sequence(
     text: *const c_char,
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.add_stop_sequence(&required(text, "text")?)) }
+    unsafe { configure(history, &mut |history| history.add_stop_sequence(&required(text, "text")?)) }
 }
 
 /// Sets the `lb_effort_t`, in place of any thinking budget.
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn lb_history_add_stop_sequence(
 pub unsafe extern "C" fn lb_history_set_effort(history: *mut HistoryHandle, effort: u32) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe {
-        change(history, &mut |history| {
+        configure(history, &mut |history| {
             numbered(&[Effort::Default, Effort::None, Effort::Low, Effort::Medium, Effort::High], effort)
                 .map(|effort| history.set_effort(effort))
         })
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn lb_history_set_effort(history: *mut HistoryHandle, effo
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_thinking_budget(history: *mut HistoryHandle, tokens: u32) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| history.set_thinking_budget(tokens)) }
+    unsafe { set(history, configure, |history| history.set_thinking_budget(tokens)) }
 }
 
 /// Sets the `lb_tool_choice_t`. `name` is that of a named choice, and may otherwise be NULL.
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn lb_history_set_tool_choice(
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe {
-        change(history, &mut |history| {
+        configure(history, &mut |history| {
             let all = [ToolChoice::Auto, ToolChoice::None, ToolChoice::Required, ToolChoice::Named];
             history.set_tool_choice(numbered(&all, choice)?, &optional(name))
         })
@@ -78,14 +78,14 @@ pub unsafe extern "C" fn lb_history_set_tool_choice(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_parallel_calls(history: *mut HistoryHandle, are_allowed: bool) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| history.set_parallel_calls(are_allowed)) }
+    unsafe { set(history, configure, |history| history.set_parallel_calls(are_allowed)) }
 }
 
 /// Has the service hold each call's arguments to its tool's schema.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_strict_tools(history: *mut HistoryHandle, are_strict: bool) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| history.set_strict_tools(are_strict)) }
+    unsafe { set(history, configure, |history| history.set_strict_tools(are_strict)) }
 }
 
 /// Has the answer be JSON that fits this JSON Schema; NULL for free text.
@@ -95,19 +95,19 @@ pub unsafe extern "C" fn lb_history_set_output_schema(
     schema_json: *const c_char,
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { change(history, &mut |history| history.set_output_schema(&optional(schema_json))) }
+    unsafe { configure(history, &mut |history| history.set_output_schema(&optional(schema_json))) }
 }
 
 /// Asks the service to cache the prompt, so that each turn of a loop pays only for what is new. It is a hint.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_set_caching(history: *mut HistoryHandle, is_on: bool) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, |history| history.set_caching(is_on)) }
+    unsafe { set(history, configure, |history| history.set_caching(is_on)) }
 }
 
 /// Takes back every option.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_clear_options(history: *mut HistoryHandle) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { set(history, History::clear_options) }
+    unsafe { set(history, configure, History::clear_options) }
 }

@@ -3,24 +3,23 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::Format;
-use super::ids::IdRule;
+use super::content::{schema_of, user_content};
+use super::messages::Message;
 use super::openai::function_call;
-use super::outline::{Message, Outline, schema_of, user_content};
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::event::StopReason;
-use crate::history::conversation::KeptQuestion;
+use crate::history::call::KeptQuestion;
 use crate::history::file::{FileKind, MessageFile};
 use crate::history::options::{Options, ToolChoice};
 use crate::history::tools::Tool;
 use crate::json::write::ObjectWriter;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::AgUi,
-    write: request,
-    read: None,
     spellings: &[],
     ids: IdRule::OwnEvenIfRepeated,
     carries: |_| true,
@@ -31,7 +30,7 @@ pub(super) const FORMAT: Format = Format {
     binds_thinking: false,
 };
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     if let Some(name) = first_option(&outline.options) {
         return Err(outline.refusal(name));
     }

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::outline::{Message, Outline};
+use super::messages::Message;
+use super::outline::Outline;
 use super::turn::{AnsweredTurn, is_blank};
 use crate::field::Json;
 use crate::history::part::Part;

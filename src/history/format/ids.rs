@@ -2,26 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::Habits;
+use super::rules::{Habits, IdRule};
 use crate::field::Text;
+use crate::history::call::KeptCall;
 use crate::history::call_ids::CallIds;
-use crate::history::conversation::KeptCall;
 
 /// OpenAI's Chat Completions has the lowest limit.
 const MAX_LEN: usize = 40;
-
-/// What a format wants of the ids of calls. "Own" are those that came from a provider of that format.
-#[derive(Clone, Copy)]
-pub(super) enum IdRule {
-    /// Each call has one, and no two are equal.
-    Unique,
-    /// A result is paired with its call by name and order, so its own ids may be missing or repeated.
-    OwnAsTheyCame,
-    /// Likewise, and other calls get none.
-    OnlyOwn,
-    /// The server knows its calls by their ids.
-    OwnEvenIfRepeated,
-}
 
 /// An id depends on its own call alone, so no change to the chat alters another's.
 pub(super) struct RequestIds<'a> {

@@ -7,11 +7,11 @@ use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{StopReason, ToolCall};
 use crate::field::{Json, Text};
-use crate::history::conversation::{Conversation, Entry, EntryState, Native, SourceRequest};
+use crate::history::conversation::{Conversation, Entry, EntryState, HistoryRole, SourceRequest};
+use crate::history::native::Native;
 use crate::history::options::{Options, ToolChoice};
 use crate::history::part::{Part, ToolOutput, joined_text};
 use crate::history::tools::Tool;
-use crate::history::view::HistoryRole;
 use crate::json::items::ItemBudget;
 use crate::json::surrogates;
 use crate::json::value::{Object, Value};
@@ -20,7 +20,7 @@ use crate::json::write::{Draft, ObjectWriter};
 /// A call's entry, and its index there.
 type Place = (usize, usize);
 
-pub(super) struct Import {
+pub(crate) struct Import {
     conversation: Conversation,
     source: SourceRequest,
     entries: Vec<Entry>,
@@ -138,7 +138,7 @@ impl Import {
     fn finish(mut self) -> Result<Conversation, Error> {
         // Only the last turn can still be given a result.
         let earlier = self.entries[..self.last_turn.unwrap_or(0)].iter().flat_map(|entry| &entry.calls);
-        if let Some(call) = earlier.into_iter().find(|call| call.result.is_none()) {
+        if let Some(call) = earlier.into_iter().find(|call| call.result().is_none()) {
             return Err(bad_value(format!(
                 "the call \"{}\", to `{}`, has no result",
                 call.request.id, call.request.name
@@ -327,7 +327,7 @@ impl Import {
 
     fn waiting(&mut self, key: &CallKey) -> Option<Place> {
         let places = self.calls.get_mut(key)?;
-        while places.front().is_some_and(|&(entry, call)| self.entries[entry].calls[call].result.is_some()) {
+        while places.front().is_some_and(|&(entry, call)| self.entries[entry].calls[call].result().is_some()) {
             places.pop_front();
         }
         places.front().copied()
@@ -346,7 +346,7 @@ impl Import {
             found => found,
         };
         let (entry, call) = place.ok_or_else(|| bad_value(format!("the result \"{}\" has no call", id.or(&name))))?;
-        self.entries[entry].calls[call].result = Some(ToolOutput { is_imported: true, ..output });
+        self.entries[entry].calls[call].set_result(ToolOutput { is_imported: true, ..output });
         Ok(())
     }
 }

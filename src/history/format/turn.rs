@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::ids::is_plain;
 use crate::field::{Json, Text};
-use crate::history::conversation::{Entry, KeptQuestion};
+use crate::history::call::KeptQuestion;
+use crate::history::conversation::Entry;
 use crate::history::file::MessageFile;
 use crate::history::part::{Part, ToolOutput};
 use crate::json::write::ObjectWriter;

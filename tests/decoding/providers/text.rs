@@ -130,7 +130,7 @@ fn chat_annotations_count_characters() {
     let note = |start: u32, end: u32| json!({"url_citation": {"url": "u", "start_index": start, "end_index": end}});
     let run = chat(&[json!({"content": "雨🌊 é ok"}), json!({"annotations": [note(1, 4), note(5, 99), note(4, 1)]})]);
     assert_eq!(run.cited(), json!([["u", "🌊 é"], ["u", ""], ["u", ""]]));
-    assert_eq!(run.others("annotations").len(), 1);
+    assert_eq!(run.all("other").len(), 0);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn an_anthropic_citation_spans_its_block() {
     let citation = run.one("citation");
     assert_eq!(run.cited(), json!([["u", "éok"]]));
     assert_eq!(json!([citation["title"], citation["quote"], citation["data"]]), expected);
-    assert_eq!(run.all("other").len(), 1);
+    assert_eq!(run.all("other").len(), 0);
 }
 
 #[test]

@@ -1,20 +1,21 @@
 //! The signature of a request that is made with an API key.
 
 use reqwest::Request;
-use ring::{digest, hmac};
+use sha1::{Digest, Sha1};
 
+use crate::provider::hmac_sha256;
 use crate::url_text::hex;
 
 pub(super) fn signature(request: &Request, key: &str, secret: &str, token: &str, time: &str) -> String {
     const NAMES: &str = "authorization;x-api-key;x-timestamp";
-    let sha1 = |bytes: &[u8]| hex(digest::digest(&digest::SHA1_FOR_LEGACY_USE_ONLY, bytes).as_ref());
+    let sha1 = |bytes: &[u8]| hex(&Sha1::digest(bytes));
     let (method, path, query) = (request.method(), request.url().path(), request.url().query().unwrap_or_default());
     let body = request.body().and_then(reqwest::Body::as_bytes).map(sha1).unwrap_or_default();
     let canonical =
         format!("{method}|{path}|{query}|authorization:{token}\nx-api-key:{key}\nx-timestamp:{time}\n|{NAMES}|{body}");
     let signed = format!("HMAC-SHA256|{}", sha1(canonical.as_bytes()));
-    let mac = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), signed.as_bytes());
-    format!("HMAC-SHA256 SignedHeaders={NAMES}, Signature={}", hex(mac.as_ref()))
+    let mac = hmac_sha256(secret.as_bytes(), &signed);
+    format!("HMAC-SHA256 SignedHeaders={NAMES}, Signature={}", hex(&mac))
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use reqwest::Method;
 use reqwest::header::{ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE};
 use serde::de::DeserializeOwned;
 
-use crate::client::call::{CallActivity, CancelHandle};
+use crate::client::call::CancelHandle;
 use crate::client::http::exchange::{self, Failure};
 use crate::client::http::pace::Pace;
 use crate::client::http::recording::Recording;
@@ -18,11 +18,12 @@ use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::config::Config;
 use crate::client::longbridge::credentials::{Credentials, Proof};
 use crate::client::longbridge::wrapper::{is_rate_limit, is_refused_token, read_data};
-use crate::client::runtime::process;
-use crate::client::waiting::lock;
 use crate::error::{Error, ErrorKind};
 use crate::field::Json;
 use crate::json::lenient;
+use crate::runtime::process;
+use crate::runtime::waiting::lock;
+use crate::stream::CallActivity;
 
 const CONNECT_RETRIES: u32 = 2;
 /// The service allows ten requests a second. Recovery takes eight, and leaves two to the program.
@@ -59,7 +60,7 @@ pub(crate) struct Transport {
 impl Transport {
     pub fn new(config: &Config) -> Result<Self, Error> {
         config.check()?;
-        let http = config.endpoint.http_client(config.timeout(Timeout::Connect))?;
+        let http = config.endpoint.http_client()?;
         let recording = config.recording.as_deref().map(Recording::open).transpose()?;
         let credentials = Mutex::new(config.credentials.clone());
         Ok(Self { http, config: config.clone(), credentials, recovery_pace: Pace::new(RECOVERY_GAP), recording })
@@ -137,7 +138,7 @@ impl Transport {
                 }
             }
         };
-        with_retries(&self.config.timeouts, handle, attempt).await
+        with_retries(&self.config.endpoint.connection.timeouts, handle, attempt).await
     }
 
     fn credentials(&self) -> Credentials {

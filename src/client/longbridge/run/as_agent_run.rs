@@ -4,16 +4,16 @@ use serde::Deserialize;
 
 use crate::bridge::{Bridge, ToAgent};
 use crate::client::longbridge::wrapper::cause_of_code;
-use crate::client::stream::StreamItem;
 use crate::dialect::{Output, Sink};
 use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentErrorPayload, AgentEvent, ConversationStreamEvent, Decoded, InputOption, InputRequiredPayload, Interrupt,
-    RunResult, STREAM_RESTARTED, StopReason, TurnEndPayload, TurnStartPayload,
+    Meaning, RunResult, StopReason, TurnEndPayload, TurnStartPayload,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
-use crate::run::{Failure, Outbox};
+use crate::stream::StreamItem;
+use crate::stream::{Failure, Outbox};
 use crate::transcript::questions::open_questions;
 use crate::transcript::{OpenQuestion, OpenQuestionKind};
 
@@ -64,7 +64,7 @@ impl AsAgentRun {
         };
         let interrupt = decoded.event.outcome().and_then(|outcome| outcome.interrupt.clone());
         let code = decoded.event.outcome().and_then(|outcome| outcome.error.as_ref()).map_or(0, |error| error.code);
-        let is_restart = matches!(&decoded.event, ConversationStreamEvent::Other(it) if it.is_own(STREAM_RESTARTED));
+        let is_restart = matches!(&decoded.event, ConversationStreamEvent::Other(it) if matches!(it.meaning, Meaning::StreamRestarted));
         let sent = if ToAgent::needs_sent_data(&decoded.event) { data_of(&decoded) } else { Json::default() };
         let Decoded { event, raw_json, run_id, ends_run } = decoded;
         if interrupt.is_some() {

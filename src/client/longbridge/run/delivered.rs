@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::client::stream::StreamItem;
 use crate::decoder::DEFAULT_LIMIT;
-use crate::event::STREAM_RESTARTED;
 use crate::event::{ConversationStreamEvent, ConversationStreamEventKind, MessageRole, OtherPayload};
-use crate::field::{Json, Text};
+use crate::field::Text;
+use crate::stream::StreamItem;
 
 /// What an event that is not text costs against the limit, beside its key.
 const ENTRY_BYTES: usize = 64;
@@ -131,7 +130,7 @@ impl Delivered {
 
     /// Tells the caller to forget the run. Gives the replay so far, if it was kept.
     fn restart(&mut self, batch: &mut Vec<StreamItem>) -> Option<Vec<StreamItem>> {
-        batch.push(Ok(ConversationStreamEvent::Other(OtherPayload::own(STREAM_RESTARTED, Json::default())).into()));
+        batch.push(Ok(ConversationStreamEvent::Other(OtherPayload::stream_restarted()).into()));
         std::mem::take(self).held
     }
 

@@ -12,17 +12,17 @@ use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::routes::RunAddress;
 use crate::client::longbridge::routes::stored::{StoredChat, WholeRun};
 use crate::client::longbridge::routes::transport::{Opened, Transport};
-use crate::client::stream::{Batcher, Consumer, StreamItem};
+use crate::client::stream::{Batcher, Consumer};
 use crate::decoder::{Decoder, Next};
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
-    AgentError, CHAT_PARENT, ChatFinishedPayload, ChatParent, ChatStartedPayload, ChatTitleUpdatedPayload,
-    ConversationResponse, ConversationStatus, ConversationStreamEvent, Decoded, OtherPayload, WorkflowStartedInputs,
-    WorkflowStartedPayload,
+    AgentError, ChatFinishedPayload, ChatParent, ChatStartedPayload, ChatTitleUpdatedPayload, ConversationResponse,
+    ConversationStatus, ConversationStreamEvent, Decoded, OtherPayload, WorkflowStartedInputs, WorkflowStartedPayload,
 };
-use crate::field::{Json, Text};
+use crate::field::Text;
 use crate::json::lenient;
+use crate::stream::StreamItem;
 
 /// How the call came to its run.
 #[derive(Clone, Copy, PartialEq)]
@@ -170,8 +170,8 @@ impl RunReader {
     pub fn tell_parent(&mut self) {
         let parent_message_id = std::mem::take(&mut self.untold_parent);
         if !parent_message_id.is_empty() {
-            let data_json = Json::of(&ChatParent { chat_uid: self.address.chat_uid.clone(), parent_message_id });
-            self.deliver_own(ConversationStreamEvent::Other(OtherPayload::own(CHAT_PARENT, data_json)));
+            let parent = ChatParent { chat_uid: self.address.chat_uid.clone(), parent_message_id };
+            self.deliver_own(ConversationStreamEvent::Other(OtherPayload::chat_parent(parent)));
         }
     }
 
@@ -286,7 +286,7 @@ impl RunReader {
         if let Some(at) = self.hang_up_at {
             patience = patience.min(at.saturating_duration_since(Instant::now()));
         }
-        Ok(reply.next_piece_within(patience).await)
+        Ok(reply.next_piece_within(patience, tokio::time::Instant::now()).await)
     }
 
     fn admit(&mut self, item: StreamItem) -> Result<(), ReplayNotKept> {

@@ -7,12 +7,12 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::reader::{Origin, ReplyEnd, RunReader};
-use crate::client::call::CallActivity;
 use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::routes::stored::{StoredChat, StoredRun};
 use crate::client::longbridge::wrapper::{is_missing_route, is_rate_limit, is_refused_token, is_temporary};
 use crate::error::{Error, ErrorKind};
 use crate::event::{ConversationResponse, ConversationStatus, Interrupt};
+use crate::stream::CallActivity;
 use crate::transcript::questions::open_questions;
 
 const RECONNECT_TRIES: u32 = 3;

@@ -1,8 +1,8 @@
 //! A replay has the interrupts that were answered long ago. To pass one on would ask the user to
 //! authorize an order that was already placed, so each is withheld until it is known to be open.
 
-use crate::client::stream::StreamItem;
 use crate::event::{ConversationStreamEvent as Event, Interrupt};
+use crate::stream::StreamItem;
 
 /// A server that pings on must not make the list grow.
 const MOST_HELD: usize = 64;

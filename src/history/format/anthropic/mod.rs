@@ -1,14 +1,15 @@
 //! Anthropic Messages.
 
-mod read;
+pub(super) mod read;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::Format;
 use super::blocks::{BlockMessage, Spelling, joined, messages_of, to_cache};
-use super::ids::IdRule;
-use super::outline::{Message, Outline, named, schema_of};
+use super::content::{named, schema_of};
+use super::messages::Message;
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -18,10 +19,8 @@ use crate::history::part::Part;
 use crate::history::tools::Tool;
 use crate::json::write::ObjectWriter;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::Anthropic,
-    write: request,
-    read: Some(read::request),
     spellings: &[
         (Setting::Model, "model"),
         (Setting::Instructions, "system"),
@@ -52,7 +51,7 @@ pub(super) const FORMAT: Format = Format {
 const DEFAULT_MAX_TOKENS: u32 = 4096;
 const CACHE_MARK: &str = r#"{"type":"ephemeral"}"#;
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let mut messages = messages_of(outline, &mut Anthropic);
     drop_unanswered_server_calls(&mut messages);
     let mut messages = joined::<Anthropic>(messages);

@@ -10,7 +10,7 @@ use crate::history::options::ToolChoice;
 use crate::history::part::Part;
 use crate::json::value::Object;
 
-pub(super) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
+pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     import.instruct(&parts_of(body.get("system"), part).map_err(|error| error.within("system"))?);
     each(body, "messages", |sent| message(sent, import))?;
     each_of(body.get("tools").list()?, "tools", |tool| {

@@ -1,15 +1,17 @@
 //! Amazon Bedrock ConverseStream. The model is named in the URL.
 
-mod read;
+pub(super) mod read;
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
+use super::anthropic;
 use super::blocks::{Spelling, joined, messages_of, to_cache};
-use super::ids::IdRule;
-use super::outline::{Message, Outline, named, schema_of};
+use super::content::{OPEN_SCHEMA, named, schema_of};
+use super::messages::Message;
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::{AnsweredCall, AnsweredTurn, plain_name};
-use super::{Format, OPEN_SCHEMA, anthropic};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::history::file::{FileKind, MessageFile};
@@ -18,10 +20,8 @@ use crate::history::part::Part;
 use crate::history::tools::Tool;
 use crate::json::write::ObjectWriter;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::Bedrock,
-    write: request,
-    read: Some(read::request),
     spellings: &[
         (Setting::Model, "modelId"),
         (Setting::Instructions, "system"),
@@ -54,7 +54,7 @@ pub(super) const FORMAT: Format = Format {
 
 const LONGEST_DOCUMENT_NAME: usize = 180;
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let mut messages = joined::<Bedrock>(messages_of(outline, &mut Bedrock::knowing_names_in(outline)));
     let mut system =
         Vec::from_iter((!outline.instructions.is_empty()).then(|| Bedrock::text((*outline.instructions).into())));

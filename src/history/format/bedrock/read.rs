@@ -10,7 +10,7 @@ use crate::history::format::openai::read::audio_type;
 use crate::history::part::Part;
 use crate::json::value::Object;
 
-pub(super) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
+pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     import.instruct(&parts_of(body.get("system"), part).map_err(|error| error.within("system"))?);
     each(body, "messages", |sent| message(sent, import))?;
     let config = body.object("toolConfig")?;

@@ -1,10 +1,11 @@
 //! Google Gemini. The URL names the model, and asks for a stream.
 
-mod read;
+pub(super) mod read;
 
-use super::Format;
-use super::ids::IdRule;
-use super::outline::{Message, Outline, named};
+use super::content::named;
+use super::messages::Message;
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -13,10 +14,8 @@ use crate::history::options::{Effort, Options, Setting, ToolChoice};
 use crate::history::part::Part;
 use crate::json::write::{Draft, ObjectWriter};
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::Gemini,
-    write: request,
-    read: Some(read::request),
     spellings: &[
         (Setting::Model, "model"),
         (Setting::Instructions, "systemInstruction"),
@@ -48,7 +47,7 @@ pub(super) const FORMAT: Format = Format {
 /// that another model made.
 const STAND_IN_SIGNATURE: &str = "skip_thought_signature_validator";
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let instruction = (!outline.instructions.is_empty()).then(|| text_part(&outline.instructions));
     // `parameters` would take only a subset of JSON Schema.
     let functions =

@@ -1,5 +1,6 @@
 //! Reads a request of Gemini, which takes each key in two spellings, and one object in place of a list.
 
+use crate::dialect::has_error_member;
 use crate::error::Error;
 use crate::field::Json;
 use crate::history::file::MessageFile;
@@ -20,7 +21,7 @@ fn one_or_many(value: Value<'_>) -> Result<Vec<Value<'_>>, Error> {
     if value.is_object() { Ok(vec![value]) } else { value.list() }
 }
 
-pub(super) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
+pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     let mut members = ObjectWriter::copy_of(body.value().raw(), &["contents"]);
     respell(&mut members);
     let members = members.finish();
@@ -190,8 +191,7 @@ fn output(result: &Object) -> Result<ToolOutput, Error> {
     let text = if only.is_present() && response.members().count() == 1 { only } else { response.value() };
     let mut parts: Vec<_> = text_part(text).into_iter().collect();
     each_of(result.get("parts").list()?, "parts", |part| file_in(part).map(|file| parts.extend(file)))?;
-    let error = response.get("error");
-    Ok(output_of(parts, !error.is_blank() && !matches!(error.raw(), "false" | "0")))
+    Ok(output_of(parts, has_error_member(&response)))
 }
 
 fn file_in(part: &Object) -> Result<Option<Part>, Error> {

@@ -1,11 +1,11 @@
 //! Ollama's `/api/chat`.
 
-mod read;
+pub(super) mod read;
 
-use super::Format;
-use super::ids::IdRule;
+use super::content::paragraphs;
 use super::openai::{chat_messages, function_tool};
-use super::outline::{Outline, paragraphs};
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -14,10 +14,8 @@ use crate::history::options::{Effort, Setting, ToolChoice};
 use crate::history::part::Part;
 use crate::json::write::ObjectWriter;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::Ollama,
-    write: request,
-    read: Some(read::request),
     spellings: &[
         (Setting::Model, "model"),
         (Setting::Tools, "tools"),
@@ -37,7 +35,7 @@ pub(super) const FORMAT: Format = Format {
     binds_thinking: false,
 };
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let options = &outline.options;
     let tools = match options.tool_choice {
         ToolChoice::None => Vec::new(),

@@ -7,7 +7,7 @@ use crate::history::format::openai::read::{message, tools};
 use crate::history::part::Part;
 use crate::json::value::Object;
 
-pub(super) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
+pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     each(body, "messages", |sent| message(sent, parts_in, import))?;
     tools(body, import)?;
     let options = body.object("options")?;

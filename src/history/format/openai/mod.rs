@@ -2,9 +2,10 @@
 
 pub(super) mod read;
 
-use super::Format;
-use super::ids::IdRule;
-use super::outline::{Message, Outline, named, user_content};
+use super::content::{named, user_content};
+use super::messages::Message;
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -14,10 +15,8 @@ use crate::history::part::Part;
 use crate::history::tools::Tool;
 use crate::json::write::{Draft, ObjectWriter};
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::OpenaiChat,
-    write: request,
-    read: Some(read::request),
     spellings: &[
         (Setting::Model, "model"),
         (Setting::Tools, "tools"),
@@ -47,12 +46,12 @@ pub(super) const FORMAT: Format = Format {
     binds_thinking: false,
 };
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let (options, habits) = (&outline.options, outline.habits);
     // A service refuses two limits, so the caller's own spelling is kept to.
     let is_old = habits.has_old_token_limit
         || outline.holder_of("max_tokens").has("max_tokens")
-        || outline.was_read_with("max_tokens");
+        || outline.was_read_with_max_tokens;
     let mut format = ObjectWriter::new();
     if !options.output_schema.is_empty() {
         format = ObjectWriter::of_type("json_schema").object("json_schema", named_schema(ObjectWriter::new(), outline));

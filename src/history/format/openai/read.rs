@@ -8,7 +8,7 @@ use crate::history::options::ToolChoice;
 use crate::history::part::Part;
 use crate::json::value::{Object, Value};
 
-pub(super) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
+pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     each(body, "messages", |sent| message(sent, parts_in, import))?;
     tools(body, import)?;
     each_of(body.get("functions").list()?, "functions", |it| import.tool(it, it.get("parameters").raw(), None))?;

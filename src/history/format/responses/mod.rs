@@ -1,29 +1,28 @@
 //! OpenAI Responses.
 
 mod output;
-mod read;
+pub(super) mod read;
 
 use std::collections::HashSet;
 
 pub(in crate::history) use output::{approval_in, check_result};
 
-use super::Format;
-use super::ids::IdRule;
+use super::content::{named, user_content};
+use super::messages::Message;
 use super::openai::{named_schema, tool_choice};
-use super::outline::{Message, Outline, named, user_content};
+use super::outline::Outline;
+use super::rules::{IdRule, Rules};
 use super::turn::AnsweredTurn;
 use crate::dialect::Dialect;
 use crate::error::Error;
-use crate::history::file::{FileKind, MessageFile};
+use crate::history::file::FileKind;
 use crate::history::options::Setting;
 use crate::history::tools::Tool;
 use crate::json::write::{Draft, ObjectWriter, objects_of_valid};
-use output::{approval_item, output_item};
+use output::{approval_item, file_part, output_item};
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const RULES: Rules = Rules {
     dialect: Dialect::OpenaiResponses,
-    write: request,
-    read: Some(read::request),
     spellings: &[
         (Setting::Model, "model"),
         (Setting::Instructions, "instructions"),
@@ -51,7 +50,7 @@ pub(super) const FORMAT: Format = Format {
 /// Some gateways give longer ones, which only they can look up.
 const LONGEST_ITEM_ID: usize = 64;
 
-fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
+pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
     let options = &outline.options;
     if !options.stop_sequences.is_empty() {
         return Err(outline.refusal("stop sequences"));
@@ -101,19 +100,6 @@ fn function_tool(tool: &Tool, is_strict: bool) -> ObjectWriter<'_> {
 
 fn message_of(role: &str) -> ObjectWriter<'_> {
     ObjectWriter::of_type("message").text("role", role)
-}
-
-fn file_part(file: &MessageFile) -> ObjectWriter<'_> {
-    match file.kind() {
-        FileKind::Image => {
-            ObjectWriter::of_type("input_image").with("image_url", file.address()).text("detail", "auto")
-        }
-        FileKind::Audio => ObjectWriter::of_type("input_audio").with("audio_url", file.address()),
-        _ if !file.has_bytes() => ObjectWriter::of_type("input_file").text("file_url", &file.url),
-        _ => ObjectWriter::of_type("input_file")
-            .text("filename", file.name_or_made_up())
-            .with("file_data", file.address()),
-    }
 }
 
 fn add_turn<'a>(turn: &'a AnsweredTurn<'a>, is_stored: bool, input: &mut Vec<Draft<'a>>) -> Result<(), Error> {

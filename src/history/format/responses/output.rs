@@ -1,10 +1,9 @@
 //! The items that answer the calls and the questions of a turn.
 
-use super::file_part;
 use crate::error::Error;
 use crate::field::Json;
-use crate::history::conversation::KeptQuestion;
-use crate::history::file::FileKind;
+use crate::history::call::KeptQuestion;
+use crate::history::file::{FileKind, MessageFile};
 use crate::history::format::turn::AnsweredCall;
 use crate::history::part::ToolOutput;
 use crate::json::write::{Draft, ObjectWriter, objects};
@@ -87,4 +86,17 @@ fn plain_output<'a>(call: &'a AnsweredCall<'a>) -> Draft<'a> {
     let text_part = |text: &'a str| ObjectWriter::of_type("input_text").text("text", text);
     let parts = parts.filter_map(|part| part.text().map(|text| text_part(text)).or_else(|| part.file().map(file_part)));
     Draft::list(call.result.is_error.then(|| text_part("Error:")).into_iter().chain(parts))
+}
+
+pub(super) fn file_part(file: &MessageFile) -> ObjectWriter<'_> {
+    match file.kind() {
+        FileKind::Image => {
+            ObjectWriter::of_type("input_image").with("image_url", file.address()).text("detail", "auto")
+        }
+        FileKind::Audio => ObjectWriter::of_type("input_audio").with("audio_url", file.address()),
+        _ if !file.has_bytes() => ObjectWriter::of_type("input_file").text("file_url", &file.url),
+        _ => ObjectWriter::of_type("input_file")
+            .text("filename", file.name_or_made_up())
+            .with("file_data", file.address()),
+    }
 }

@@ -8,7 +8,7 @@ use crate::history::format::openai::read::{audio_type, file_data, tool_choice};
 use crate::history::part::{Part, joined_text};
 use crate::json::value::Object;
 
-pub(super) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
+pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     import.instruct(&parts_of(body.get("instructions"), part)?);
     let has_stored_calls = body.has("previous_response_id") || body.has("conversation");
     let input = body.get("input");

@@ -6,9 +6,9 @@ use super::server::SignInServer;
 use super::token_file::StoredToken;
 use crate::client::longbridge::endpoint::Region;
 use crate::client::longbridge::wrapper::{is_rate_limit, is_temporary};
-use crate::client::waiting::FOR_EVER;
 use crate::error::Error;
 use crate::field::Text;
+use crate::runtime::waiting::FOR_EVER;
 use crate::secrets::Secrets;
 
 const USUAL_LIFETIME_SECONDS: u64 = 300;

@@ -18,6 +18,7 @@ use serde_json::json;
 use super::token_file::{StoredToken, unix_time};
 use crate::client::http::exchange;
 use crate::client::http::reply::network_error;
+use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::endpoint::{Endpoint, Region};
 use crate::client::longbridge::wrapper::is_rate_limit;
 use crate::error::{Error, ErrorKind};
@@ -125,8 +126,9 @@ pub(super) struct SignInServer {
 }
 
 impl SignInServer {
-    pub fn new(endpoint: Endpoint, client_id: String, port: u16, timeout: Duration) -> Result<Self, Error> {
-        let http = endpoint.http_client(timeout)?;
+    pub fn new(mut endpoint: Endpoint, client_id: String, port: u16, timeout: Duration) -> Result<Self, Error> {
+        endpoint.connection.timeouts.set(Timeout::Connect, timeout);
+        let http = endpoint.http_client()?;
         Ok(Self { endpoint, client_id, redirect_url: format!("http://localhost:{port}/callback"), http, timeout })
     }
 

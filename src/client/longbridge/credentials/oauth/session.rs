@@ -7,9 +7,10 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::server::{RefreshError, SignInServer};
 use super::token_file::{StoredToken, TokenFile};
-use crate::client::call::{Promise, Task};
-use crate::client::waiting::lock;
+use crate::client::call::Promise;
+use crate::client::network::NetworkTask;
 use crate::error::{Error, ErrorKind};
+use crate::runtime::waiting::lock;
 
 /// While the old token is good, a refresh is waited for only this long after it began.
 const REFRESH_HEAD_START: Duration = Duration::from_millis(500);
@@ -158,7 +159,7 @@ impl Session {
         let refresh = Refresh { began: Instant::now(), promise: Arc::new(Promise::new()) };
         let session = Arc::clone(self);
         let promise = Arc::clone(&refresh.promise);
-        Task::for_refresh()?.spawn(Box::pin(async move {
+        NetworkTask::for_refresh()?.spawn(Box::pin(async move {
             let mut result = session.refresh(old.clone()).await;
             let mut state = lock(&session.state);
             if result.is_err() && !state.is_signed_out {

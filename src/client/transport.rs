@@ -1,0 +1,211 @@
+//! Sends a provider's requests over the library's own HTTP.
+
+use std::path::PathBuf;
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::call::CancelHandle;
+use super::http::connection::Connection;
+use super::http::exchange;
+use super::http::recording::Recording;
+use super::http::reply::{HttpReply, Piece, causes};
+use super::http::timeouts::Timeout;
+use super::stream::BATCH_INTERVAL;
+use crate::error::{Error, ErrorKind};
+use crate::event::ErrorCause;
+use crate::provider::{Outgoing, Provider};
+use crate::run::{ModelReply, Retrying, Transport};
+use crate::runtime::waiting::lock;
+use crate::secrets::Secrets;
+use crate::stream::Worker;
+
+/// A local model may say nothing for minutes while it loads.
+const SILENCE: Duration = Duration::from_secs(600);
+const MOST_GATHERED: usize = 16 << 10;
+
+type KeyCallback = Mutex<dyn FnMut(bool) -> Option<String> + Send>;
+
+/// Clones share their connections.
+#[derive(Clone)]
+pub(crate) struct HttpSettings {
+    pub connection: Connection,
+    pub recording: Option<PathBuf>,
+    pub get_key: Option<Arc<KeyCallback>>,
+    /// Made by the first request.
+    route: Arc<Mutex<Option<Route>>>,
+}
+
+#[derive(Clone)]
+struct Route {
+    http: reqwest::Client,
+    recording: Option<Recording>,
+}
+
+pub(crate) struct HttpTransport {
+    pub provider: Provider,
+    pub settings: HttpSettings,
+}
+
+impl Default for HttpSettings {
+    fn default() -> Self {
+        let mut connection = Connection::default();
+        connection.timeouts.set(Timeout::Silence, SILENCE);
+        Self { connection, recording: None, get_key: None, route: Arc::default() }
+    }
+}
+
+impl HttpSettings {
+    /// For a change, after which the next request connects anew.
+    pub fn anew(&mut self) -> &mut Self {
+        self.route = Arc::default();
+        self
+    }
+
+    pub fn retrying(&self) -> Retrying {
+        Retrying {
+            first_delay: self.timeout(Timeout::RetryDelay),
+            longest_delay: self.timeout(Timeout::LongestRetryDelay),
+            can_renew_key: self.get_key.is_some(),
+            ..Retrying::default()
+        }
+    }
+
+    pub fn timeout(&self, which: Timeout) -> Duration {
+        self.connection.timeouts.get(which)
+    }
+
+    fn route(&self) -> Result<Route, Error> {
+        let mut route = lock(&self.route);
+        if let Some(route) = &*route {
+            return Ok(route.clone());
+        }
+        let http = self.connection.http_client()?;
+        let recording = self.recording.as_deref().map(Recording::open).transpose()?;
+        Ok(route.insert(Route { http, recording }).clone())
+    }
+}
+
+impl Transport for HttpTransport {
+    fn worker(&self) -> Worker {
+        Worker::Anyone
+    }
+
+    fn send(self: Arc<Self>, reply: ModelReply) {
+        let (handle, over) = (CancelHandle::default(), Arc::clone(&reply.ask.over));
+        let task = match handle.task() {
+            Ok(task) => task,
+            Err(error) => return reply.fail_to_ask(error),
+        };
+        task.spawn(Box::pin(async move {
+            tokio::select! {
+                biased;
+                () = over.raised() => handle.cancel(),
+                () = self.answer(&reply, &handle) => {}
+            }
+            handle.end_work().await;
+        }));
+    }
+}
+
+impl HttpTransport {
+    async fn answer(&self, reply: &ModelReply, handle: &CancelHandle) {
+        let asked = async {
+            let was_refused = matches!(reply.ask.after, Some((ErrorCause::Auth, _)));
+            let provider = self.with_current_key(was_refused, handle).await?;
+            let request = provider.turn_request(&reply.ask.history, &reply.ask.request_json)?;
+            self.send_request(request, &provider, Timeout::Silence, reply.run_number).await
+        };
+        match asked.await {
+            Ok(response) => self.read(response, reply).await,
+            Err(error) => reply.fail_to_ask(error),
+        }
+    }
+
+    /// The provider as it is for the next request.
+    pub(super) async fn with_current_key(&self, was_refused: bool, handle: &CancelHandle) -> Result<Provider, Error> {
+        let mut provider = self.provider.clone();
+        if let Some(get_key) = self.settings.get_key.clone() {
+            let call = handle.clone();
+            let ask = move || {
+                let mut get_key = lock(&get_key);
+                // The run may have been freed while another's callback ran.
+                if call.is_cancelled() { None } else { get_key(was_refused) }
+            };
+            let key = handle.run_callback(ask).await?;
+            provider.renew_key(&key.ok_or_else(|| Error::sign_in("the key's callback gave no key"))?);
+        }
+        Ok(provider)
+    }
+
+    /// Waits for the reply's head for no longer than `within`.
+    pub(super) async fn send_request(
+        &self,
+        request: Outgoing,
+        provider: &Provider,
+        within: Timeout,
+        call_number: usize,
+    ) -> Result<HttpReply, Error> {
+        let Route { http, recording } = self.settings.route()?;
+        let mut builder = match request.body {
+            Some(body) => http.post(request.url).body(body),
+            None => http.get(request.url),
+        };
+        for (name, value) in request.headers {
+            builder = builder.header(name, value);
+        }
+        let refusal = |cause: reqwest::Error| {
+            Error::invalid_argument(format!("cannot make the request: {}", causes(&cause.without_url())))
+        };
+        let (secrets, asker) = (Secrets::new(provider.credentials()), format!("call {call_number}"));
+        let sent = exchange::send(&http, builder.build().map_err(refusal)?, secrets, recording.as_ref(), asker);
+        let limit = self.settings.timeout(within);
+        match tokio::time::timeout(limit, sent).await {
+            Ok(reply) => Ok(reply?),
+            Err(_) => Err(Error::new(ErrorKind::Timeout, format!("the server gave no reply in {limit:?}"))),
+        }
+    }
+
+    /// Bytes that come close together are passed on together, since waking the program costs more than decoding.
+    async fn read(&self, mut response: HttpReply, reply: &ModelReply) {
+        reply.give(|attempt| {
+            attempt.secrets = response.secrets.clone();
+            _ = attempt.set_http_status(response.response.status().as_u16().min(599));
+            for (name, value) in response.response.headers() {
+                attempt.add_http_header(name.as_str(), value.to_str().unwrap_or_default());
+            }
+        });
+        let (mut due, patience) = (pin!(sleep(Duration::ZERO)), self.settings.timeout(Timeout::Silence));
+        loop {
+            let mut gathered = Vec::new();
+            let mut piece = response.next_piece_within(patience, Instant::now()).await;
+            let stop = loop {
+                match piece {
+                    Piece::Bytes(bytes) => gathered.extend_from_slice(&bytes),
+                    Piece::Stopped(why) => break Some(why),
+                }
+                if gathered.len() >= MOST_GATHERED || Instant::now() >= due.deadline() {
+                    break None;
+                }
+                piece = tokio::select! {
+                    biased;
+                    piece = response.next_piece() => piece,
+                    () = &mut due => break None,
+                };
+            };
+            due.as_mut().reset(Instant::now() + BATCH_INTERVAL);
+            let is_last = stop.is_some();
+            let given = reply.give(|attempt| {
+                attempt.feed(&gathered);
+                stop.into_iter().for_each(|why| attempt.stop(why));
+            });
+            if is_last || given.is_none() {
+                return;
+            }
+            drop(gathered);
+            reply.until_run_has_room().await;
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Where a run and the program meet, and the ways in which each is told of the other's work.
+
+use std::mem;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+use super::ready_socket::ReadySocket;
+use super::source::{Activity, Source, Worker};
+use super::waker::Waker;
+use crate::decoder::Next;
+use crate::error::Error;
+use crate::runtime::shutdown::Task;
+use crate::runtime::waiting::{Signal, lock};
+
+pub(crate) struct Outlet<S: ?Sized> {
+    pub(super) is_ready: Signal,
+    has_room: Signal,
+    /// Made when it is first asked for. It is set, raised and lowered only while `state` is locked.
+    pub(super) socket: OnceLock<ReadySocket>,
+    pub(super) state: Mutex<OutletState<S>>,
+}
+
+pub(super) struct OutletState<S: ?Sized> {
+    pub program: ProgramState,
+    pub source: S,
+}
+
+/// What the program has asked to be told, and what it was told last.
+#[derive(Default)]
+pub(super) struct ProgramState {
+    pub waker: Option<Arc<Waker>>,
+    /// Held until the run has ended.
+    pub task: Option<Task>,
+    pub watches_activity: bool,
+    /// It has changed since the last pull that found nothing.
+    pub has_new_activity: bool,
+    activity: Activity,
+    is_socket_raised: bool,
+    is_download_waiting: bool,
+}
+
+/// Takes a source's next event in one of the two models.
+pub(super) type Take<S, E> = fn(&mut S) -> Result<Next<E>, Error>;
+
+impl<S: Source + ?Sized> OutletState<S> {
+    pub fn is_ready(&self) -> bool {
+        self.source.is_ready() || self.program.has_new_activity
+    }
+}
+
+impl<S: Source> Outlet<S> {
+    pub fn new(source: S) -> Self {
+        let state = Mutex::new(OutletState { program: ProgramState::default(), source });
+        Self { is_ready: Signal::default(), has_room: Signal::default(), socket: OnceLock::new(), state }
+    }
+}
+
+impl<S: Source + ?Sized> Outlet<S> {
+    pub fn look<T>(&self, look: impl FnOnce(&S) -> T) -> T {
+        look(&lock(&self.state).source)
+    }
+
+    /// Changes the source from any thread, and tells the program if it has something to pull.
+    pub fn change<T>(&self, change: impl FnOnce(&mut S) -> T) -> T {
+        let mut state = lock(&self.state);
+        let result = change(&mut state.source);
+        self.settle(state, true);
+        result
+    }
+
+    /// Gives what is next without waiting. `None` if there is neither an event nor a new activity.
+    pub(super) fn pull<E>(&self, take: Take<S, E>) -> Result<Option<Next<E>>, Error> {
+        loop {
+            let mut state = lock(&self.state);
+            let next = take(&mut state.source)?;
+            let has_event = !matches!(next, Next::NeedInput);
+            let work = if has_event { None } else { state.source.take_work(Worker::Puller) };
+            let has_news = has_event || (work.is_none() && mem::take(&mut state.program.has_new_activity));
+            self.settle(state, false);
+            match work {
+                Some(work) => work(),
+                None => return Ok(has_news.then_some(next)),
+            }
+        }
+    }
+
+    /// Returns once the program has pulled enough for the download to go on.
+    #[cfg(feature = "client")]
+    pub async fn until_it_has_room(&self) {
+        let has_room = || {
+            let mut state = lock(&self.state);
+            state.program.is_download_waiting = !state.source.has_room();
+            !state.program.is_download_waiting
+        };
+        self.has_room.until(has_room).await;
+    }
+
+    /// Does all that follows from a change.
+    pub(super) fn settle<'a>(&'a self, mut state: MutexGuard<'a, OutletState<S>>, is_news: bool) {
+        loop {
+            let work = state.source.take_work(Worker::Anyone);
+            self.tell(state, is_news);
+            let Some(work) = work else { return };
+            work();
+            state = lock(&self.state);
+        }
+    }
+
+    fn tell(&self, mut state: MutexGuard<OutletState<S>>, is_news: bool) {
+        let OutletState { program, source } = &mut *state;
+        let activity = source.activity();
+        let is_new_activity = mem::replace(&mut program.activity, activity) != activity;
+        program.has_new_activity |= is_new_activity && program.watches_activity;
+        let is_ready = source.is_ready() || program.has_new_activity;
+        if let Some(socket) = self.socket.get()
+            && mem::replace(&mut program.is_socket_raised, is_ready) != is_ready
+        {
+            if is_ready { socket.raise() } else { socket.lower() }
+        }
+        if program.is_download_waiting && source.has_room() {
+            program.is_download_waiting = false;
+            self.has_room.notify();
+        }
+        let has_news = (is_news && is_ready) || is_new_activity;
+        if let Some(waker) = program.waker.as_ref().filter(|_| has_news) {
+            waker.wake_soon();
+        }
+        let ended_task = program.task.take_if(|_| source.has_ended());
+        drop(state);
+        if has_news {
+            self.is_ready.notify();
+        }
+        drop(ended_task);
+    }
+}
