@@ -11,14 +11,14 @@ LB_STREAM_BEGIN_AGENT_NAMESPACE
 /// One session of a coding agent; move-only. The program lives until this and all its streams are destroyed.
 class AcpAgent : public detail::Configured<AcpAgent, lb_acp_t, lb_acp_free> {
 public:
-    /// Starts the program in a folder, with no shell. It inherits the host's environment, keys included.
+    /// Starts the program in a folder, with no shell. Of your environment it gets only a small safe set.
     static AcpAgent start(const std::vector<std::string> &argv, std::string_view folder = ".") {
         AcpAgent agent;
         agent.make(lb_acp_start, detail::CTexts(argv), CText(folder));
         return agent;
     }
 
-    /// The same with only these variables, each as "NAME=VALUE".
+    /// The same with these variables too: "NAME=VALUE", or "NAME" to pass the host's own on, or "*" to pass on all.
     static AcpAgent start(const std::vector<std::string> &argv, std::string_view folder,
                           const std::vector<std::string> &environment) {
         AcpAgent agent;

@@ -2,6 +2,8 @@
 #ifndef LB_STREAM_HISTORY_HPP
 #define LB_STREAM_HISTORY_HPP
 
+#include <filesystem>
+
 #include "decoder.hpp"
 #include "json_builder.hpp"
 #include "json_lookup.hpp"
@@ -57,6 +59,15 @@ public:
         lb_history_t *loaded = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (ok(lb_history_from_json(json.data(), json.size(), &loaded, &cause))) return History(loaded);
+        detail::report(cause, error);
+        return std::nullopt;
+    }
+
+    /// Reads what `save` wrote. On failure there is no value, and `*error` says why.
+    LB_STREAM_MUST_USE static std::optional<History> open(const std::filesystem::path &path, StreamError *error = nullptr) {
+        lb_history_t *loaded = nullptr;
+        lb_stream_error_t *cause = nullptr;
+        if (ok(lb_history_open(c_path(path).c_str(), &loaded, &cause))) return History(loaded);
         detail::report(cause, error);
         return std::nullopt;
     }
@@ -281,6 +292,14 @@ public:
     /// The saved form, with a format version.
     std::string to_json() const { return detail::take_string(lb_history_to_json(get())); }
 
+    /// Writes that to a file, which is replaced in one step. On failure the old file is whole, and `*error` says why.
+    [[nodiscard]] bool save(const std::filesystem::path &path, StreamError *error = nullptr) const {
+        lb_stream_error_t *cause = nullptr;
+        if (ok(lb_history_save(get(), c_path(path).c_str(), &cause))) return true;
+        detail::report(cause, error);
+        return false;
+    }
+
     /// Why the last change was refused.
     StreamError error() const { return StreamError::from_c(lb_history_error(get())); }
 
@@ -293,6 +312,11 @@ private:
     explicit History(lb_history_t *handle, bool is_agents = false) : handle_(handle), is_agents_(is_agents) {}
 
     static bool ok(lb_stream_status_t status) noexcept { return detail::ok(status); }
+
+    static std::string c_path(const std::filesystem::path &path) {
+        const auto text = path.u8string();
+        return detail::without_nul(std::string(text.begin(), text.end()));
+    }
 
     template <class Request, class Next>
     std::vector<Waiting<Request>> waiting(Next next) const {

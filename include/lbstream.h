@@ -390,6 +390,8 @@ typedef enum lb_stream_error_kind_t LB_STREAM_ENUM_TYPE {
     LB_STREAM_ERROR_SIGN_IN = 11,
     // The caller cancelled the call.
     LB_STREAM_ERROR_CANCELLED = 12,
+    // A file could not be read or written.
+    LB_STREAM_ERROR_FILE = 13,
 } lb_stream_error_kind_t;
 
 // What became of the last turn of a reply. More outcomes may be added.
@@ -829,6 +831,8 @@ typedef struct lb_tool_result_payload_t {
     const char *output_json;
     // What the call does; set only if a coding agent says so.
     const struct lb_tool_details_t *details;
+    // What the tool's exception or panic said, which the model is not told; "" if there was none.
+    const char *fault;
 } lb_tool_result_payload_t;
 
 // The history was shortened.
@@ -2138,7 +2142,7 @@ enum lb_stream_status_t lb_agent_event_from_json(const char *json,
 const char *lb_agent_event_kind_name(uint32_t kind);
 
 // Starts a coding agent that speaks ACP, for one session in the folder `cwd`, which may be NULL for the host's own.
-// `argv` ends in NULL, and no shell reads it. The agent inherits the host's environment, keys included.
+// `argv` ends in NULL, and no shell reads it. Of the host's environment the agent gets only a small safe set.
 //
 // It fails only if the program cannot be started. A handshake that fails is the first prompt's `error`.
 // Any thread may use the handle.
@@ -2147,15 +2151,16 @@ enum lb_stream_status_t lb_acp_start(const char *const *argv,
                                      struct lb_acp_t **out,
                                      struct lb_stream_error_t **error);
 
-// The same with only these variables, each as `NAME=VALUE`, in a list that ends in NULL. A NULL list means the host's.
+// The same with these variables too, in a list that ends in NULL. Each is `NAME=VALUE`, or `NAME` to pass the host's
+// own on, or `*` to pass on all. Any program gets the path, the home, the user, the locale and the like.
 enum lb_stream_status_t lb_acp_start_with_environment(const char *const *argv,
                                                       const char *cwd,
                                                       const char *const *environment,
                                                       struct lb_acp_t **out,
                                                       struct lb_stream_error_t **error);
 
-// Frees the handle. With the last of it and its streams, the program's input is closed, and the call waits for it to
-// end. After 5 s it is killed, with all that it started.
+// Frees the handle. With the last of it and its streams, the program's input is closed. This does not wait: in the
+// background the program is asked to end after 1 s, and after 4 s it is killed with its process group or job.
 void lb_acp_free(struct lb_acp_t *acp);
 
 // Goes on with an earlier session, whose id was the `chat_uid` of its `turn_start`. It is refused after the first prompt.
@@ -2444,7 +2449,7 @@ enum lb_stream_status_t lb_mcp_start(const char *const *argv,
                                      struct lb_mcp_t **out,
                                      struct lb_stream_error_t **error);
 
-// The same with its own environment, as for `lb_acp_start_with_environment`.
+// The same with further variables, as for `lb_acp_start_with_environment`.
 enum lb_stream_status_t lb_mcp_start_with_environment(const char *const *argv,
                                                       const char *const *environment,
                                                       struct lb_mcp_t **out,
@@ -2741,7 +2746,7 @@ enum lb_stream_status_t lb_history_finish(struct lb_history_t *history);
 
 // In place of `lb_history_finish`, when the user has pressed Stop. It keeps the text that was pushed, as a
 // stopped turn. If there was none, the question is not sent with a newer one. Results that were given stay;
-// calls that still wait get an error result, and questions are declined.
+// the model is told that a call which still waits may have taken effect, and questions are declined.
 enum lb_stream_status_t lb_history_keep_partial(struct lb_history_t *history);
 
 // What became of the last turn at the latest `lb_history_finish`; incomplete before the first.
@@ -2798,6 +2803,21 @@ enum lb_stream_status_t lb_history_from_json(const char *json,
                                              struct lb_history_t **out,
                                              struct lb_stream_error_t **error);
 
+// Writes the saved form to a file, which is replaced in one step: after a crash or on a full disk, the old one is
+// still whole. A new file is private to the user, and an old one keeps its mode. On Windows the path is UTF-8.
+//
+// On failure the caller frees `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_history_save(const struct lb_history_t *history,
+                                        const char *path,
+                                        struct lb_stream_error_t **error);
+
+// Reads what `lb_history_save` wrote. A file that cannot be read gives an error of the kind `FILE`.
+//
+// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+enum lb_stream_status_t lb_history_open(const char *path,
+                                        struct lb_history_t **out,
+                                        struct lb_stream_error_t **error);
+
 // Reads the body of a request in the `lb_dialect_t` of one of the six model formats, so that it can be read,
 // continued, or written in another. In its own format it goes back as it was.
 //
@@ -2824,7 +2844,7 @@ size_t lb_base64_decode(const char *base64,
                         size_t size);
 
 // The id of the last turn's `tool_call` number `call_index`, from 0; NULL past the last. It is the provider's where
-// that is new, and else made up. No other call of this history has had it, or will. It is lent as the call is.
+// that is new, and else made up. No other call of this history has it, or has lately had. It is lent as the call is.
 const char *lb_history_call_id(const struct lb_history_t *history,
                                size_t call_index);
 
@@ -2929,6 +2949,10 @@ enum lb_stream_status_t lb_history_clear_options(struct lb_history_t *history);
 
 // An output with nothing in it yet. `is_error` tells the model that the tool failed. Free it with `lb_tool_output_free`.
 struct lb_tool_output_t *lb_tool_output_new(bool is_error);
+
+// The output of a tool that broke. The model hears only that it failed, and `cause` goes to your program, as the
+// `fault` of the `tool_result`.
+struct lb_tool_output_t *lb_tool_output_of_fault(const char *cause);
 
 // Frees an output. Whoever was given it has a copy.
 void lb_tool_output_free(struct lb_tool_output_t *output);
@@ -3213,6 +3237,9 @@ enum lb_stream_status_t lb_event_stream_next_agent_event(struct lb_event_stream_
 // The stream owns it, until the next `next`.
 const struct lb_stream_error_t *lb_event_stream_error(const struct lb_event_stream_t *stream);
 
+// Whether what was pulled ends in a whole answer, and not in one that was cut, stopped or refused.
+bool lb_event_stream_is_answered(const struct lb_event_stream_t *stream);
+
 // A descriptor for `poll`, `epoll`, libuv, Qt or GLib. It is readable for as long as
 // `lb_event_stream_next` has anything but `LB_STREAM_NEED_INPUT`, and so for good once the stream
 // has ended. On Windows it is a socket, for `WSAPoll` or `select`. -1 if the system gives none.
@@ -3234,6 +3261,7 @@ enum lb_stream_status_t lb_event_stream_set_waker(struct lb_event_stream_t *stre
                                                   void *user_data);
 
 // Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
+// The history keeps a result even if the run has stopped waiting for it.
 enum lb_stream_status_t lb_event_stream_add_tool_result(const struct lb_event_stream_t *stream,
                                                         const char *call_id,
                                                         const char *content,
@@ -3320,7 +3348,7 @@ enum lb_stream_status_t lb_run_settings_add_tool(struct lb_run_settings_t *setti
                                                  void *user_data,
                                                  lb_release_callback_t release);
 
-// Sets the `lb_tool_policy_t` of one of these settings' tools. A name that no tool has fails the run.
+// Sets the `lb_tool_policy_t` of a tool of these settings or of the history. A name that no tool has fails the run.
 enum lb_stream_status_t lb_run_settings_set_tool_policy(struct lb_run_settings_t *settings,
                                                         const char *name,
                                                         uint32_t policy);

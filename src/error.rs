@@ -36,6 +36,8 @@ pub enum ErrorKind {
     SignIn = 11,
     /// The caller cancelled the call.
     Cancelled = 12,
+    /// A file could not be read or written.
+    File = 13,
 }
 
 /// A failure, with a message that names its cause. Details that do not apply are 0 or "".
@@ -82,6 +84,11 @@ pub(crate) fn excerpt(bytes: &[u8]) -> Text {
     printable(&String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_BYTES)]))
 }
 
+pub(crate) fn words_of_panic(payload: &(dyn std::any::Any + Send)) -> &str {
+    let words = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    words.unwrap_or("no message")
+}
+
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
         let message = printable(message.as_ref());
@@ -103,8 +110,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn from_panic(payload: &(dyn std::any::Any + Send)) -> Self {
-        let cause = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-        Self::new(ErrorKind::Internal, format!("a fault inside lbstream: {}", cause.unwrap_or("no message")))
+        Self::new(ErrorKind::Internal, format!("a fault inside lbstream: {}", words_of_panic(payload)))
     }
 
     pub(crate) fn truncated() -> Self {

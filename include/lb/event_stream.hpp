@@ -91,6 +91,9 @@ public:
         return history ? std::optional(History::adopt(history)) : std::nullopt;
     }
 
+    /// Whether what was pulled ends in a whole answer, and not in one that was cut, stopped or refused.
+    bool is_answered() const noexcept { return lb_event_stream_is_answered(get()); }
+
     /// Where the stream stood when it last ran out of items.
     StreamState state() const noexcept { return state_; }
 

@@ -9,12 +9,12 @@ LB_STREAM_BEGIN_AGENT_NAMESPACE
 /// Move-only. Its program lives until this, and the settings and streams that use it, are destroyed.
 class McpServer : public detail::Configured<McpServer, lb_mcp_t, lb_mcp_free> {
 public:
-    /// Starts a program, with no shell. It inherits the host's environment, keys included.
+    /// Starts a program, with no shell. Of your environment it gets only a small safe set.
     static McpServer start(const std::vector<std::string> &argv) {
         return McpServer(lb_mcp_start, detail::CTexts(argv));
     }
 
-    /// The same with only these variables, each as "NAME=VALUE".
+    /// The same with further variables: "NAME=VALUE", "NAME" to pass on your own, or "*" for all of yours.
     static McpServer start(const std::vector<std::string> &argv, const std::vector<std::string> &environment) {
         return McpServer(lb_mcp_start_with_environment, detail::CTexts(argv), detail::CTexts(environment));
     }

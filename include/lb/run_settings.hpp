@@ -10,7 +10,8 @@ LB_STREAM_BEGIN_AGENT_NAMESPACE
 /// Move-only. At first a run has at most 25 turns, two retries for each, and no other limit.
 class RunSettings : public detail::Configured<RunSettings, lb_run_settings_t, lb_run_settings_free> {
 public:
-    /// A tool takes the call's arguments. It may return a string, and an exception gives the model an error result.
+    /// A tool takes the call's arguments. It may return a string. What an exception says goes only to the
+    /// `fault` of the `tool_result`; `ToolOutput::error` is how a tool tells the model.
     using Tool = std::function<ToolOutput(const JsonDocument &arguments)>;
 
     RunSettings() { handle_.reset(lb_run_settings_new()); }
@@ -55,7 +56,7 @@ public:
         return checked(lb_run_settings_set_think_tags(get(), on), "a switch");
     }
 
-    /// Sets the policy of one of these settings' tools. A name that no tool has fails the run.
+    /// Sets the policy of a tool of these settings or of the history. A name that no tool has fails the run.
     RunSettings &set_tool_policy(std::string_view name, ToolPolicy policy) {
         return checked(lb_run_settings_set_tool_policy(get(), CText(name), static_cast<std::uint32_t>(policy)),
                        "a tool's policy");
@@ -83,8 +84,7 @@ private:
         lb_tool_output_t *output = nullptr;
         const auto thrown =
             detail::catching([&] { output = (*static_cast<Tool *>(tool))(JsonDocument(call->input_json)).release(); });
-        if (thrown) detail::catching([&] { output = ToolOutput::error(thrown->message).release(); });
-        return output;
+        return thrown ? lb_tool_output_of_fault(thrown->message.c_str()) : output;
     }
 };
 

@@ -84,6 +84,7 @@ impl Bridge for ToAgent {
                     name: it.tool_func_name.or(&it.tool_name).clone(),
                     output_json: Json::of(&it.outputs),
                     details: it.details,
+                    ..Default::default()
                 }));
             }
             ConversationStreamEvent::SubagentFinished(it) => {
@@ -195,5 +196,6 @@ fn finished(result: ToolResult, name: &Text, output_json: Json) -> AgentEvent {
         result: Box::new(result),
         name: name.clone(),
         output_json,
+        ..Default::default()
     })
 }

@@ -5,10 +5,11 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use reqwest::Url;
 use tokio::time::{Instant, sleep};
 
 use super::call::CancelHandle;
-use super::http::connection::Connection;
+use super::http::connection::{Connection, HttpClient};
 use super::http::exchange;
 use super::http::recording::Recording;
 use super::http::reply::{HttpReply, Piece, causes};
@@ -40,7 +41,8 @@ pub(crate) struct HttpSettings {
 
 #[derive(Clone)]
 struct Route {
-    http: reqwest::Client,
+    origin: String,
+    http: HttpClient,
     recording: Option<Recording>,
 }
 
@@ -77,14 +79,15 @@ impl HttpSettings {
         self.connection.timeouts.get(which)
     }
 
-    fn route(&self) -> Result<Route, Error> {
+    fn route(&self, url: &Url) -> Result<Route, Error> {
         let mut route = lock(&self.route);
-        if let Some(route) = &*route {
+        let origin = url.origin().ascii_serialization();
+        if let Some(route) = route.as_ref().filter(|route| route.origin == origin) {
             return Ok(route.clone());
         }
-        let http = self.connection.http_client()?;
+        let http = self.connection.http_client(url)?;
         let recording = self.recording.as_deref().map(Recording::open).transpose()?;
-        Ok(route.insert(Route { http, recording }).clone())
+        Ok(route.insert(Route { origin, http, recording }).clone())
     }
 }
 
@@ -148,10 +151,12 @@ impl HttpTransport {
         within: Timeout,
         call_number: usize,
     ) -> Result<HttpReply, Error> {
-        let Route { http, recording } = self.settings.route()?;
+        let url = Url::parse(&request.url)
+            .map_err(|cause| Error::invalid_argument(format!("the URL cannot be used: {cause}")))?;
+        let Route { http, recording, .. } = self.settings.route(&url)?;
         let mut builder = match request.body {
-            Some(body) => http.post(request.url).body(body),
-            None => http.get(request.url),
+            Some(body) => http.inner.post(url).body(body),
+            None => http.inner.get(url),
         };
         for (name, value) in request.headers {
             builder = builder.header(name, value);
@@ -159,7 +164,7 @@ impl HttpTransport {
         let refusal = |cause: reqwest::Error| {
             Error::invalid_argument(format!("cannot make the request: {}", causes(&cause.without_url())))
         };
-        let (secrets, asker) = (Secrets::new(provider.credentials()), format!("call {call_number}"));
+        let (secrets, asker) = (Secrets::new(provider.secrets()), format!("call {call_number}"));
         let sent = exchange::send(&http, builder.build().map_err(refusal)?, secrets, recording.as_ref(), asker);
         let limit = self.settings.timeout(within);
         match tokio::time::timeout(limit, sent).await {
@@ -170,9 +175,14 @@ impl HttpTransport {
 
     /// Bytes that come close together are passed on together, since waking the program costs more than decoding.
     async fn read(&self, mut response: HttpReply, reply: &ModelReply) {
+        let status = response.response.status().as_u16();
         reply.give(|attempt| {
             attempt.secrets = response.secrets.clone();
-            _ = attempt.set_http_status(response.response.status().as_u16().min(599));
+            attempt.remarks.extend(response.remark_on_proxy());
+            if matches!(status, 401 | 403) && self.provider.withholds_key() {
+                attempt.remarks.push("the environment's key is not sent to this URL, so set one".into());
+            }
+            _ = attempt.set_http_status(status.min(599));
             for (name, value) in response.response.headers() {
                 attempt.add_http_header(name.as_str(), value.to_str().unwrap_or_default());
             }
@@ -180,7 +190,7 @@ impl HttpTransport {
         let (mut due, patience) = (pin!(sleep(Duration::ZERO)), self.settings.timeout(Timeout::Silence));
         loop {
             let mut gathered = Vec::new();
-            let mut piece = response.next_piece_within(patience, Instant::now()).await;
+            let mut piece = response.next_piece_within(patience).await;
             let stop = loop {
                 match piece {
                     Piece::Bytes(bytes) => gathered.extend_from_slice(&bytes),

@@ -19,6 +19,9 @@ pub trait EventModel: Clone + Send + 'static {
     /// Whether this ends a run, as far as the event alone can tell. A dialect may know better.
     fn ends_run(&self) -> bool;
 
+    /// If this is a run's outcome, whether that is a whole answer.
+    fn is_whole_answer(&self) -> Option<bool>;
+
     /// An event that a server sent, and that the library does not know.
     fn opaque(name: Text, data_json: Json) -> Self;
 

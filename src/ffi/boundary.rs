@@ -1,7 +1,7 @@
 //! Pointer handling and the panic guard, in one place.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, OsString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
@@ -50,24 +50,20 @@ pub(super) unsafe fn guard_out<T>(
     // SAFETY: by this function's contract.
     unsafe {
         put(out, ptr::null_mut());
-        put(error, ptr::null_mut());
+        guard_error(error, || if out.is_null() { Err(null_argument("out")) } else { body().map(|made| put(out, made)) })
     }
-    let result = if out.is_null() { Err(null_argument("out")) } else { guard(body) };
-    match result {
-        Ok(object) => {
-            // SAFETY: by this function's contract.
-            unsafe { put(out, object) };
-            StreamStatus::Ok
-        }
-        Err(cause) => {
-            let status = status_of(&cause);
-            if !error.is_null() {
-                // SAFETY: by this function's contract.
-                unsafe { put(error, new_handle(cause)) };
-            }
-            status
-        }
-    }
+}
+
+/// As `guard_status`, and writes an error to `error` if asked.
+///
+/// # Safety
+/// `error` is NULL or writable.
+pub(super) unsafe fn guard_error(error: *mut *mut Error, body: impl FnOnce() -> Result<(), Error>) -> StreamStatus {
+    let cause = guard(body).err();
+    let status = cause.as_ref().map_or(StreamStatus::Ok, status_of);
+    // SAFETY: by this function's contract.
+    unsafe { put(error, cause.filter(|_| !error.is_null()).map_or(ptr::null_mut(), new_handle)) };
+    status
 }
 
 #[cold]
@@ -217,4 +213,24 @@ impl<T> Guarded<T> {
         }
         result
     }
+}
+
+/// A path or an argument, as the system spells it: any bytes, or on Windows UTF-8.
+#[cfg(unix)]
+pub(super) fn system_text(bytes: &[u8]) -> Result<OsString, Error> {
+    Ok(std::os::unix::ffi::OsStringExt::from_vec(bytes.into()))
+}
+
+#[cfg(not(unix))]
+pub(super) fn system_text(bytes: &[u8]) -> Result<OsString, Error> {
+    str::from_utf8(bytes)
+        .map(OsString::from)
+        .map_err(|_| Error::invalid_argument("paths, arguments and variables must be UTF-8"))
+}
+
+/// # Safety
+/// As for `optional`.
+pub(super) unsafe fn path(path: *const c_char) -> Result<OsString, Error> {
+    // SAFETY: by this function's contract.
+    if path.is_null() { Err(null_argument("path")) } else { system_text(unsafe { CStr::from_ptr(path) }.to_bytes()) }
 }

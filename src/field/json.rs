@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::{fmt, ops};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::value::RawValue;
 
 use super::Text;
+use crate::json::scalar::check_syntax;
 
 /// One JSON value as text on a single line, or "" for none. C reads it as `const char *`.
 #[repr(transparent)]
@@ -36,7 +37,16 @@ impl Json {
     }
 
     pub(crate) fn verbatim(value: &RawValue) -> Self {
-        Self::from_valid(value.get())
+        Self::stored(value.get())
+    }
+
+    fn stored(json: &str) -> Self {
+        let is_refused = |text: &str| check_syntax(text).is_ok() && serde_json::from_str::<&RawValue>(text).is_err();
+        let may_be_quoted = json.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with("\"lbstream_q"));
+        match may_be_quoted.then(|| serde_json::from_str(json)) {
+            Some(Ok(Quoted { lbstream_quoted_json: text })) if is_refused(&text) => Self::from_valid(&text),
+            _ => Self::from_valid(json),
+        }
     }
 
     /// `text` is valid JSON, or "".
@@ -150,12 +160,21 @@ impl fmt::Display for Json {
     }
 }
 
+/// How a value is stored that serde_json refuses to write, since it has a key that serde_json keeps for itself.
+#[derive(Serialize, Deserialize)]
+struct Quoted {
+    lbstream_quoted_json: Text,
+}
+
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.is_empty() {
             return serializer.serialize_none();
         }
-        serde_json::from_str::<&RawValue>(self).map_err(ser::Error::custom)?.serialize(serializer)
+        match serde_json::from_str::<&RawValue>(self) {
+            Ok(raw) => raw.serialize(serializer),
+            Err(_) => Quoted { lbstream_quoted_json: self.0.clone() }.serialize(serializer),
+        }
     }
 }
 
@@ -181,6 +200,6 @@ impl<'de> de::Visitor<'de> for JsonVisitor {
 
     /// Only the library's own deserializer gets here, with the value's JSON.
     fn visit_borrowed_str<E>(self, json: &str) -> Result<Json, E> {
-        Ok(if json == "null" { Json::default() } else { Json::from_valid(json) })
+        Ok(if json == "null" { Json::default() } else { Json::stored(json) })
     }
 }

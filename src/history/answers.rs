@@ -17,7 +17,7 @@ impl History {
     }
 
     /// The id of the last turn's `tool_call` number `call_index`, from 0. It is the provider's where that
-    /// is new, and else made up. No other call of this history has had it, or will.
+    /// is new, and else made up. No other call of this history has it, and none of the last 256 that were dropped had.
     pub fn call_id(&self, call_index: usize) -> Option<&str> {
         Some(&self.latest_turn()?.calls.get(call_index)?.id)
     }

@@ -1,5 +1,6 @@
 //! What a history holds, in the form that no provider owns. The saved form has these members under their names.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -222,14 +223,20 @@ impl Conversation {
     /// What the user has added since then stays.
     pub fn remove_last_turn(&mut self) {
         if let Some(index) = self.entries.iter().rposition(|entry| entry.is_turn()) {
-            self.entries.remove(index);
+            self.remove(index..index + 1);
             self.left_out -= usize::from(index < self.left_out);
+        }
+    }
+
+    pub fn remove(&mut self, indexes: Range<usize>) {
+        for entry in self.entries.drain(indexes) {
+            entry.calls.iter().for_each(|call| Arc::make_mut(&mut self.call_ids).drop_call(&call.id));
         }
     }
 
     /// Keeps the first `len` entries. If that cuts into those left out, the summary no longer stands for them.
     pub fn truncate(&mut self, len: usize) {
-        self.entries.truncate(len);
+        self.remove(len.min(self.entries.len())..self.entries.len());
         if len < self.left_out {
             self.left_out = 0;
             self.summary = Text::default();

@@ -31,6 +31,11 @@ impl History {
 
     fn add_user_part(&mut self, part: Part) -> Result<(), Error> {
         self.refuse_open_turn()?;
+        // The program can still answer the calls that it was given itself.
+        let last = self.conversation.entries.last();
+        if last.is_some_and(|turn| turn.waits() && turn.calls.iter().any(|call| call.stage != CallStage::Offered)) {
+            self.close_last_turn("The user asked something else");
+        }
         match self.conversation.last_mut() {
             Some(last) if last.is_users() && last.state == EntryState::Usual => last.parts.push(part),
             _ => self.conversation.push(Entry { parts: vec![part], ..Entry::of(HistoryRole::User) }),
@@ -117,9 +122,6 @@ impl History {
         self.refuse_open_turn()?;
         let start = self.conversation.exchange_starts().next_back();
         self.drop_from(start.ok_or_else(|| Error::invalid_argument("the history is empty"))?);
-        if self.conversation.left_out == self.conversation.entries.len() {
-            self.leave_out_oldest(0, "");
-        }
         Ok(())
     }
 
@@ -137,7 +139,7 @@ impl History {
     /// Drops the `count` oldest exchanges, but never the newest, and says how many went.
     pub fn drop_oldest(&mut self, count: usize) -> usize {
         let (dropped, len) = self.oldest(count);
-        self.conversation.entries.drain(..len);
+        self.conversation.remove(0..len);
         self.conversation.left_out = self.conversation.left_out.saturating_sub(len);
         dropped
     }

@@ -21,6 +21,7 @@ mod view;
 // What changes a `History`.
 mod answers;
 mod edits;
+mod files;
 mod for_runs;
 mod offered;
 mod settings;

@@ -51,6 +51,8 @@ pub struct ToolOutput {
     pub(super) acknowledges_safety_checks: bool,
     /// It stands among the messages that were read from a request, and so is not written again to that format.
     pub(super) is_imported: bool,
+    /// For the program only. It is neither sent nor saved.
+    pub(crate) fault: Text,
 }
 
 impl ToolOutput {
@@ -64,6 +66,12 @@ impl ToolOutput {
         let mut output = Self::new(is_error);
         output.add_text(text);
         output
+    }
+
+    /// The output of a tool that broke. The model hears only that it failed, and `cause` goes to the program, as the
+    /// `fault` of the `tool_result`.
+    pub fn of_fault(cause: &str) -> Self {
+        Self { fault: cause.into(), ..Self::of_text("The tool failed.", true) }
     }
 
     /// Sets whether the tool failed.

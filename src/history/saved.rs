@@ -1,4 +1,4 @@
-//! The saved form of a history. Version 2 has all the keys of version 1 but a turn's `text`.
+//! The saved form of a history, and the migrations from its older versions.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -12,11 +12,13 @@ use crate::error::{Error, ErrorKind};
 use crate::field::Json;
 use crate::json::items::ItemBudget;
 use crate::json::surrogates;
-use crate::json::value::{Object, Value};
+use crate::json::value::Object;
 
 const FORMAT: &str = "lbstream-history";
 /// Added keys need no new version. Any other change does, and a migration in `read`.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// How the library itself began a file of version 2.
+const START_OF_VERSION_2: &str = r#"{"format":"lbstream-history","version":2,"history":{"id":"#;
 
 #[derive(Serialize)]
 struct Saved<'a> {
@@ -39,7 +41,8 @@ pub(super) fn read(json: &str) -> Result<Conversation, Error> {
     let refusal = match saved.get("version").raw() {
         _ if saved.str("format") != FORMAT => format!("expected a saved history, whose `format` is \"{FORMAT}\""),
         "1" => return read_conversation(&saved).map(from_version_1),
-        "2" => return read_conversation(&saved),
+        "2" if !json.starts_with(START_OF_VERSION_2) => return read_conversation(&saved).map(from_rewritten_version_2),
+        "2" | "3" => return read_conversation(&saved),
         "" => "the history has no format version".into(),
         other => format!("the history has format version {other}, and this library reads up to version {VERSION}"),
     };
@@ -51,7 +54,6 @@ fn read_conversation(saved: &Object) -> Result<Conversation, Error> {
     if !json.starts_with('{') {
         return Err(Error::new(ErrorKind::BadValue, "`history` must be an object"));
     }
-    check_items(json, 0)?;
     let mut deserializer = serde_json::Deserializer::from_str(json);
     let mut conversation: Conversation = serde_path_to_error::deserialize(&mut deserializer).map_err(with_place)?;
     let is_object = |json: &Json| json.starts_with('{');
@@ -65,35 +67,6 @@ fn read_conversation(saved: &Object) -> Result<Conversation, Error> {
     conversation.left_out = conversation.left_out.min(conversation.entries.len());
     give_ids(&mut conversation);
     Ok(conversation)
-}
-
-/// Each of the form's own lists comes under the limit on items. JSON that is kept as text does not.
-fn check_items(json: &str, depth: usize) -> Result<(), Error> {
-    const NESTED: [&str; 11] = [
-        "tools",
-        "provider_tools",
-        "entries",
-        "parts",
-        "calls",
-        "questions",
-        "result",
-        "imported",
-        "options",
-        "stop_sequences",
-        "source",
-    ];
-    const LEVELS: usize = 6;
-    let budget = ItemBudget::for_document(json);
-    if json.starts_with('[') && depth < LEVELS {
-        return Value::items_of_valid(json, &budget)?.into_iter().try_for_each(|item| check_items(item, depth + 1));
-    }
-    if json.starts_with('{') && depth < LEVELS {
-        for (key, value) in Object::of_valid(json, &budget)?.members().filter(|(key, _)| NESTED.contains(key)) {
-            let depth = if key == "imported" { LEVELS - 1 } else { depth + 1 };
-            check_items(value, depth).map_err(|error| error.within(key))?;
-        }
-    }
-    Ok(())
 }
 
 /// Names the place as "entries[1]: calls[0]: result: `content`".
@@ -130,7 +103,15 @@ fn give_ids(conversation: &mut Conversation) {
     }
     for (index, call) in without_id {
         call.id = ids.assign(&call.request.id, index);
+        seen.insert(call.id.clone());
     }
+    ids.keep_only(&seen);
+}
+
+/// Its checksum is of its tools as they were written, and another program has written them anew.
+fn from_rewritten_version_2(mut conversation: Conversation) -> Conversation {
+    conversation.accept_thinking();
+    conversation
 }
 
 fn from_version_1(mut conversation: Conversation) -> Conversation {

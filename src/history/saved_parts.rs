@@ -105,12 +105,12 @@ struct SavedOutput {
 impl From<SavedOutput> for ToolOutput {
     fn from(SavedOutput { content, parts, is_error, acknowledges_safety_checks, is_imported }: SavedOutput) -> Self {
         let parts = content.map(Part::Text).into_iter().chain(parts).collect();
-        Self { parts, is_error, acknowledges_safety_checks, is_imported }
+        Self { parts, is_error, acknowledges_safety_checks, is_imported, ..Self::default() }
     }
 }
 
 impl From<ToolOutput> for SavedOutput {
-    fn from(ToolOutput { parts, is_error, acknowledges_safety_checks, is_imported }: ToolOutput) -> Self {
+    fn from(ToolOutput { parts, is_error, acknowledges_safety_checks, is_imported, .. }: ToolOutput) -> Self {
         let (content, parts) =
             if let [Part::Text(text)] = &parts[..] { (Some(text.clone()), Vec::new()) } else { (None, parts) };
         Self { content, parts, is_error, acknowledges_safety_checks, is_imported }

@@ -33,7 +33,7 @@ fn unescaped(json: &str) -> Cow<'_, str> {
     CarefulKey.deserialize(&mut serde_json::Deserializer::from_str(json)).unwrap_or(Cow::Borrowed(json))
 }
 
-pub(super) fn check_syntax(json: &str) -> Result<(), crate::error::Error> {
+pub(crate) fn check_syntax(json: &str) -> Result<(), crate::error::Error> {
     match serde_json::from_str::<IgnoredAny>(json) {
         Ok(_) => Ok(()),
         Err(cause) => Err(crate::error::Error::new(ErrorKind::NotJson, format!("not JSON: {cause}"))),

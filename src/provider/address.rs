@@ -42,7 +42,7 @@ impl Provider {
         Ok(url.trim_end_matches('/').into())
     }
 
-    fn own_url(&self) -> Result<String, Error> {
+    pub(super) fn own_url(&self) -> Result<String, Error> {
         let url = self.service.url;
         Ok(match (self.service.layout, self.region.as_str()) {
             (Layout::Azure, _) => return Err(self.missing("an endpoint", "AZURE_OPENAI_ENDPOINT")),

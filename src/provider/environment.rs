@@ -44,6 +44,23 @@ impl Provider {
             }
             _ => {}
         }
+        self.is_key_inherited = true;
+        (self.inherited_url, self.inherited_headers) = (self.url.clone(), std::mem::take(&mut self.headers));
+    }
+
+    /// Whether the URL is one for which the environment's settings were meant.
+    pub(super) fn is_at_inherited_origin(&self) -> bool {
+        let origin = |url: &str| {
+            let uri: http::Uri = url.parse().ok()?;
+            let port = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("https") { 443 } else { 80 });
+            Some((uri.scheme()?.clone(), uri.host()?.to_ascii_lowercase(), port))
+        };
+        let meant = [origin(&self.inherited_url), self.own_url().ok().as_deref().and_then(origin)];
+        self.url.is_empty() || origin(&self.url).is_some_and(|own| meant.contains(&Some(own)))
+    }
+
+    pub(crate) fn withholds_key(&self) -> bool {
+        self.is_key_inherited && (!self.key.is_empty() || self.aws.is_some()) && !self.is_at_inherited_origin()
     }
 
     /// Some vendors' variables hold less than a base URL.

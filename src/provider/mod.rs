@@ -40,6 +40,11 @@ pub struct Provider {
     url: String,
     key: String,
     key_header: &'static str,
+    /// The key or the AWS credentials are the environment's.
+    is_key_inherited: bool,
+    /// The URL and the headers that the environment gave.
+    inherited_url: String,
+    inherited_headers: Vec<(String, String)>,
     aws: Option<AwsCredentials>,
     /// In lower case. One without a value is not sent.
     headers: Vec<(String, String)>,
@@ -80,6 +85,9 @@ impl Provider {
             url: String::new(),
             key: String::new(),
             key_header: service.key_header,
+            is_key_inherited: false,
+            inherited_url: String::new(),
+            inherited_headers: Vec::new(),
             aws: None,
             headers: Vec::new(),
             api_version: String::new(),
@@ -105,6 +113,7 @@ impl Provider {
     }
 
     /// Sets the base URL. For OpenAI and its imitators that is what precedes `/chat/completions`, and for the others the bare host.
+    /// A key from the environment goes only to the vendor, or to the environment's own URL.
     pub fn set_url(&mut self, base_url: &str) -> &mut Self {
         self.url = base_url.trim().into();
         self
@@ -113,6 +122,7 @@ impl Provider {
     /// Sets the API key, or Vertex's token; "" for none. White space around it is left out.
     pub fn set_key(&mut self, key: &str) -> &mut Self {
         (self.key, self.key_header, self.aws) = (key.trim().into(), self.service.key_header, None);
+        self.is_key_inherited = false;
         self
     }
 

@@ -87,16 +87,21 @@ impl Provider {
                 if self.api_version.is_empty() { ANTHROPIC_VERSION } else { &self.api_version }.into(),
             ));
         }
-        if !self.key.is_empty() {
+        let sends_key = !self.withholds_key();
+        if sends_key && !self.key.is_empty() {
             let scheme = if self.key_header == AUTHORIZATION { "Bearer " } else { "" };
             own.push((self.key_header, format!("{scheme}{}", self.key)));
         }
-        if let Some(aws) = &self.aws {
+        if let Some(aws) = self.aws.as_ref().filter(|_| sends_key) {
             own.extend(aws.sign(&url, body.as_deref(), self.region()?, now));
         }
-        own.retain(|(name, _)| !self.headers.iter().any(|(given, _)| given == name));
-        let given = self.headers.iter().filter(|(_, value)| !value.is_empty()).cloned();
-        let headers: Vec<_> = own.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(given).collect();
+        let mut headers: Vec<_> = own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let inherited =
+            self.inherited_headers.iter().filter(|(_, value)| !value.is_empty() && self.is_at_inherited_origin());
+        for (name, value) in inherited.chain(&self.headers) {
+            headers.retain(|(known, _)| known != name);
+            headers.extend((!value.is_empty()).then(|| (name.clone(), value.clone())));
+        }
         headers.iter().try_for_each(|(name, value)| check_header(name, value))?;
         Ok(Outgoing { url, headers, body })
     }
@@ -104,27 +109,29 @@ impl Provider {
     /// A local server or a gateway may need none.
     fn check_for_key(&self) -> Result<(), Error> {
         let is_hosted = self.url.is_empty() && self.service.url.starts_with("https://");
-        if !is_hosted || !self.credentials().is_empty() {
+        let is_key = |name: &str| ["key", "auth", "token", "secret", "cookie"].iter().any(|word| name.contains(word));
+        let is_in_header = self.given_headers().any(|(name, value)| is_key(name) && !value.is_empty());
+        if !is_hosted || !self.key.is_empty() || self.aws.is_some() || is_in_header {
             return Ok(());
         }
         let variable = self.service.key_variables.last().map(|name| format!(", or the variable {name}"));
         Err(Error::new(ErrorKind::SignIn, format!("{} needs a key: set it{}", self.name, variable.unwrap_or_default())))
     }
 
+    fn given_headers(&self) -> impl Iterator<Item = &(String, String)> {
+        self.inherited_headers.iter().chain(&self.headers)
+    }
+
     /// All that must stay out of errors.
-    pub(crate) fn credentials(&self) -> Vec<&str> {
-        let is_secret =
-            |name: &str| ["key", "auth", "token", "secret", "cookie"].iter().any(|word| name.contains(word));
-        let in_headers = self.headers.iter().filter(|(name, _)| is_secret(name));
-        let in_headers = in_headers.map(|(_, value)| value.strip_prefix("Bearer ").unwrap_or(value));
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = &str> {
         let of_aws = self.aws.iter().flat_map(|aws| [&*aws.key_id, &aws.secret, &aws.session_token]);
-        in_headers.chain(of_aws).chain([&*self.key]).filter(|secret| !secret.is_empty()).collect()
+        self.given_headers().map(|(_, value)| &**value).chain(of_aws).chain([&*self.key])
     }
 
     /// Sets the key anew, in the header that it had.
     #[cfg(feature = "client")]
     pub(crate) fn renew_key(&mut self, key: &str) {
-        (self.key, self.aws) = (key.trim().into(), None);
+        (self.key, self.aws, self.is_key_inherited) = (key.trim().into(), None, false);
         // Azure's keys last, so one that is renewed is a token.
         if self.service.layout == Layout::Azure {
             self.key_header = AUTHORIZATION;

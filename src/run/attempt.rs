@@ -20,6 +20,8 @@ const MOST_UNREAD: usize = 16 << 10;
 pub(crate) struct Attempt {
     decoder: Decoder<AgentEvent>,
     pub secrets: Secrets,
+    /// What else a person should know if the try fails, as that it went through a proxy.
+    pub remarks: Vec<String>,
     /// Raised when the run wants no more of the reply.
     pub over: Arc<Flag>,
     /// When the run stops waiting for the end of the body, once the turn has ended.
@@ -53,6 +55,7 @@ impl Attempt {
         Self {
             decoder,
             secrets: Secrets::default(),
+            remarks: Vec::new(),
             over: Arc::default(),
             last_moment: None,
             should_retry: None,
@@ -127,7 +130,7 @@ impl Attempt {
                 AgentEvent::Other(OtherPayload { meaning: Meaning::Usage(_), .. }) => continue,
                 AgentEvent::Other(other) => {
                     other.data_json = self.hidden_in_json(&other.data_json);
-                    decoded.raw_json = self.secrets.hide(&decoded.raw_json);
+                    decoded.raw_json = self.secrets.for_content().hide(&decoded.raw_json);
                 }
                 AgentEvent::Error(error) => return self.fail(std::mem::take(error), &decoded.raw_json, None),
                 _ if self.end.is_some() => return self.fail_with(second_reply()),
@@ -189,13 +192,16 @@ impl Attempt {
         if event.message.is_empty() {
             event.message = "the provider reported an error, with no words".into();
         }
+        for remark in &self.remarks {
+            event.message.append(&format!(" ({remark})").into());
+        }
         let mut failure = Failure { event, raw_json: raw_json.into(), error };
         failure.hide(&self.secrets);
         Step::Failed(failure)
     }
 
     fn hidden_in_json(&self, json: &Json) -> Json {
-        let hidden = self.secrets.hide(json);
+        let hidden = self.secrets.for_content().hide(json);
         if *hidden == **json { json.clone() } else { Json::new(&hidden).unwrap_or_default() }
     }
 }

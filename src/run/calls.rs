@@ -230,6 +230,7 @@ fn approval_for(call: &ToolCall) -> Decoded<AgentEvent> {
 fn result_event(call: &ToolCall, output: &ToolOutput) -> Decoded<AgentEvent> {
     let result =
         ToolResult { tool_use_id: call.id.clone(), content: output.shared_text(), is_error: output.is_error() };
-    let payload = ToolResultPayload { result: Box::new(result), name: call.name.clone(), ..Default::default() };
+    let (name, fault) = (call.name.clone(), output.fault.clone());
+    let payload = ToolResultPayload { result: Box::new(result), name, fault, ..Default::default() };
     AgentEvent::ToolResult(payload).into()
 }

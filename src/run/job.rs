@@ -1,10 +1,11 @@
 //! The one way to run a tool: a job, which is started with its call and finished from any thread.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::calls::{Runner, Ticket};
 use super::link::RunLink;
-use crate::error::Error;
+use crate::error::{Error, words_of_panic};
 use crate::event::ToolCall;
 use crate::history::ToolOutput;
 use crate::runtime::waiting::Flag;
@@ -59,6 +60,12 @@ impl Job {
         self.end(output.into());
     }
 
+    /// Finishes with what `run` gives, or with what its panic says.
+    pub(super) fn finish_with(self, run: impl FnOnce(&Self) -> ToolOutput) {
+        let output = catch_unwind(AssertUnwindSafe(|| run(&self)));
+        self.finish(output.unwrap_or_else(|payload| ToolOutput::of_fault(words_of_panic(&*payload))));
+    }
+
     fn end(&mut self, output: ToolOutput) {
         let Some(link) = self.run.take() else { return };
         let mut output = Some(output);
@@ -76,7 +83,7 @@ impl Job {
 impl Drop for Job {
     fn drop(&mut self) {
         if self.run.is_some() {
-            self.end(ToolOutput::of_text("The tool failed.", true));
+            self.end(ToolOutput::of_fault("its job was dropped unfinished"));
         }
     }
 }

@@ -110,6 +110,12 @@ impl Run {
         }
         (self.additions, self.calls.tools, self.phase) = (additions, tools.into_iter().collect(), Phase::BetweenTurns);
         self.records.history.close_abandoned_calls("The chat was interrupted");
+        let mut next_index = 0;
+        while let Some((index, question)) = self.records.history.next_question(next_index) {
+            self.calls.await_answer(&question.id, index);
+            self.records.outbox.push(AgentEvent::InputRequired(question.clone()).into());
+            next_index = index + 1;
+        }
         let waiting = self.records.history.unstarted_calls();
         if !waiting.is_empty() {
             self.offered = Offered::by(&self.records.history.with(&self.additions), &self.rules.request_json);

@@ -92,7 +92,7 @@ impl RunSettings {
     }
 
     /// Offers a tool, in place of any of that name. It runs on the thread that pulls, between a `tool_executing`
-    /// and its `tool_result`. A panic gives the model an error result.
+    /// and its `tool_result`. After a panic the model hears only that the tool failed.
     pub fn add_tool<Output: Into<ToolOutput>>(
         &mut self,
         name: &str,
@@ -100,10 +100,7 @@ impl RunSettings {
         schema_json: &str,
         run: impl Fn(&ToolCall) -> Output + Send + Sync + 'static,
     ) -> &mut Self {
-        let start = Arc::new(move |job: Job| {
-            let output = run(job.call());
-            job.finish(output);
-        });
+        let start = Arc::new(move |job: Job| job.finish_with(|job| run(job.call()).into()));
         let (name, description, schema_json) = (name.into(), description.into(), schema_json.into());
         self.tools.push(Tool { name, description, schema_json, runner: Runner::Function, start });
         self

@@ -79,7 +79,7 @@ impl<E: Model> EventStream<E> {
         self.pull(timeout, self.take).unwrap_or(Next::Truncated)
     }
 
-    pub(crate) fn pull<T>(&self, timeout: Duration, take: Take<dyn Source, T>) -> Result<Next<T>, Error> {
+    pub(crate) fn pull<T: Model>(&self, timeout: Duration, take: Take<dyn Source, T>) -> Result<Next<T>, Error> {
         if process::is_forked() {
             return Ok(Next::Truncated);
         }
@@ -174,6 +174,15 @@ impl<E: Model> EventStream<E> {
     /// Stops the call. Events that were not pulled yet are dropped.
     pub fn cancel(&self) {
         _ = self.link.act(Source::cancel);
+    }
+
+    /// Whether what was pulled ends in a whole answer, and not in one that was cut, stopped or refused.
+    pub fn is_answered(&self) -> bool {
+        if process::is_forked() {
+            return false;
+        }
+        let program = &lock(&self.link.outlet.state).program;
+        program.has_whole_answer && !program.has_lost_frame
     }
 
     /// Why the call failed, if it did.

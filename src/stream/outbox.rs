@@ -14,6 +14,7 @@ use crate::secrets::Secrets;
 #[derive(Default)]
 pub(crate) struct Outbox {
     events: VecDeque<Decoded<AgentEvent>>,
+    raw_bytes: usize,
     /// Set with the last event.
     ending: Option<Result<(), Error>>,
 }
@@ -58,8 +59,9 @@ impl Outbox {
         !self.events.is_empty() || self.has_ended()
     }
 
-    pub fn len(&self) -> usize {
-        self.events.len()
+    /// About how much the waiting events hold.
+    pub fn bytes(&self) -> usize {
+        self.raw_bytes + self.events.len() * size_of::<Decoded<AgentEvent>>()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -78,6 +80,7 @@ impl Outbox {
 
     pub fn push(&mut self, decoded: Decoded<AgentEvent>) {
         if !self.has_ended() {
+            self.raw_bytes += decoded.raw_json.len();
             self.events.push_back(Decoded { ends_run: false, ..decoded });
         }
     }
@@ -114,7 +117,10 @@ impl Outbox {
 
     pub fn next(&mut self) -> Next<AgentEvent> {
         match (self.events.pop_front(), &self.ending) {
-            (Some(decoded), _) => Next::Event(decoded),
+            (Some(decoded), _) => {
+                self.raw_bytes = self.raw_bytes.saturating_sub(decoded.raw_json.len());
+                Next::Event(decoded)
+            }
             (None, None) => Next::NeedInput,
             (None, Some(Ok(()))) => Next::End,
             (None, Some(Err(_))) => Next::Truncated,

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use super::ready_socket::ReadySocket;
 use super::source::{Activity, Source, Worker};
 use super::waker::Waker;
-use crate::decoder::Next;
+use crate::decoder::{Model, Next};
 use crate::error::Error;
 use crate::runtime::shutdown::Task;
 use crate::runtime::waiting::{Signal, lock};
@@ -33,6 +33,8 @@ pub(super) struct ProgramState {
     pub watches_activity: bool,
     /// It has changed since the last pull that found nothing.
     pub has_new_activity: bool,
+    pub has_whole_answer: bool,
+    pub has_lost_frame: bool,
     activity: Activity,
     is_socket_raised: bool,
     is_download_waiting: bool,
@@ -68,10 +70,19 @@ impl<S: Source + ?Sized> Outlet<S> {
     }
 
     /// Gives what is next without waiting. `None` if there is neither an event nor a new activity.
-    pub(super) fn pull<E>(&self, take: Take<S, E>) -> Result<Option<Next<E>>, Error> {
+    pub(super) fn pull<E: Model>(&self, take: Take<S, E>) -> Result<Option<Next<E>>, Error> {
         loop {
             let mut state = lock(&self.state);
             let next = take(&mut state.source)?;
+            match &next {
+                Next::Event(decoded) => {
+                    if let Some(is_whole) = decoded.event.is_whole_answer() {
+                        state.program.has_whole_answer = is_whole;
+                    }
+                }
+                Next::BadFrame(_) => state.program.has_lost_frame = true,
+                _ => {}
+            }
             let has_event = !matches!(next, Next::NeedInput);
             let work = if has_event { None } else { state.source.take_work(Worker::Puller) };
             let has_news = has_event || (work.is_none() && mem::take(&mut state.program.has_new_activity));

@@ -14,6 +14,8 @@ pub(crate) struct ProcessTree(libc::pid_t);
 impl ProcessTree {
     /// The child gets none of the host's signal mask, ignored signals or descriptors.
     pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+        #[cfg(target_os = "linux")]
+        let host = std::process::id();
         // SAFETY: `sysconf` takes no pointer. The hook makes only calls that are safe between `fork` and `exec`.
         unsafe {
             let limit = Some(libc::sysconf(libc::_SC_OPEN_MAX)).filter(|&limit| limit > 0);
@@ -23,6 +25,8 @@ impl ProcessTree {
                 if libc::setsid() < 0 {
                     return Err(io::Error::last_os_error());
                 }
+                #[cfg(target_os = "linux")]
+                end_with(host)?;
                 close_at_exec(descriptors);
                 reset_signals();
                 Ok(())
@@ -50,10 +54,23 @@ impl ProcessTree {
         }
     }
 
+    pub fn ask_to_end(&self) {
+        // SAFETY: it takes no pointer.
+        unsafe { libc::killpg(self.0, libc::SIGTERM) };
+    }
+
     pub fn kill(&self) {
         // SAFETY: it takes no pointer.
         unsafe { libc::killpg(self.0, libc::SIGKILL) };
     }
+}
+
+#[cfg(target_os = "linux")]
+fn end_with(host: u32) -> io::Result<()> {
+    // SAFETY: it takes no pointer.
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
+    // The host may have died just before.
+    if std::os::unix::process::parent_id() == host { Ok(()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
 }
 
 /// Marks them and does not close them, since one carries word of a failed `exec` to the parent.

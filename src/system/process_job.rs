@@ -36,6 +36,9 @@ impl ProcessTree {
         unsafe { WaitForSingleObject(self.root.as_raw_handle(), INFINITE) };
     }
 
+    /// Windows has no signal for a program without a console, so the end of its input must do.
+    pub fn ask_to_end(&self) {}
+
     pub fn kill(&self) {
         // SAFETY: the handle is open.
         unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };

@@ -13,7 +13,8 @@ static void tools_run_while_the_events_are_pulled() {
     agent.add_tool(
         "get_quote", "", "", [](const auto &) -> std::string { throw std::runtime_error("closed"); }, ToolPolicy::Ask);
     const Seen thrown(agent.ask("Two?"));
-    CHECK(thrown.is_whole() && thrown.questions == 1 && thrown.results[0] == '!' && has(thrown.results, "closed"));
+    CHECK(thrown.is_whole() && thrown.questions == 1 && thrown.results == "!The tool failed.");
+    CHECK(thrown.faults == "closed" && !has(agent.history().to_json(), "closed"));
     CHECK(agent.history().view().usage.output_tokens == 2 * 57);
 }
 

@@ -8,7 +8,7 @@
 
 // What a run gave, to its end.
 struct Seen {
-    std::string text, results, error, session;
+    std::string text, results, faults, error, session;
     ErrorCause cause{};
     std::optional<StopReason> ending;
     int questions = 0;
@@ -19,8 +19,9 @@ struct Seen {
                 *item, [&](const TextDelta &piece) { text += piece.delta; },
                 [&](const TurnStartPayload &start) { session = start.chat_uid; },
                 [&](const ToolResultPayload &tool) {
-                    results += (tool.result.is_error ? "!" : "") + tool.result.content;
-                },
+results += (tool.result.is_error ? "!" : "") + tool.result.content;
+faults += tool.fault;
+},
                 [&](const InputRequiredPayload &question) { questions += run.add_approval(question.id, approves); },
                 [&](const CompletePayload &end) { ending = end.result.stop_reason; },
                 [&](const AgentErrorPayload &failure) { error = failure.message, cause = failure.cause; });

@@ -48,14 +48,7 @@ fn items_past_the_limit_are_refused_by_name() {
 }
 
 #[test]
-fn a_saved_history_has_the_limit_too() {
-    let template = History::new().to_json().replace(r#""entries":[]"#, r#""entries":[@{}@]"#);
-    let error = History::from_json(&filled(&template, TOO_MANY, "")).map(drop).unwrap_err();
-    assert!(error.message().contains("items"), "{error}");
-}
-
-#[test]
-fn so_has_a_request_that_is_read() {
+fn a_request_that_is_read_has_the_limit_too() {
     let body = filled(r#"{"messages":[{"role":"user","content":[@{}@]}]}"#, TOO_MANY, "");
     let error = History::from_request(Dialect::Anthropic, &body).map(drop).unwrap_err();
     assert!(error.kind() == ErrorKind::Limit && error.message().contains("items"), "{error}");

@@ -112,7 +112,8 @@ fn no_edit_leaves_a_request_that_cannot_be_sent() {
     history.add_user_text("Two?").unwrap();
     history.leave_out_oldest(1, "");
     history.drop_newest().unwrap();
-    assert_eq!(messages(&history, Ollama).len(), 2);
+    history.drop_reply().unwrap();
+    assert_eq!(messages(&history, Ollama).len(), 1);
 }
 
 #[test]

@@ -23,7 +23,10 @@ fn all_strings(value: &Value) -> Vec<String> {
 fn version_2_opens_whole() {
     let history = History::from_json(VERSION_2).unwrap();
     let as_value = |json: &str| serde_json::from_str::<Value>(json).unwrap();
-    assert_eq!(as_value(&history.to_json()), as_value(VERSION_2));
+    let mut migrated = as_value(VERSION_2);
+    migrated["version"] = 3.into();
+    migrated["history"]["call_ids"].as_object_mut().unwrap().remove("used");
+    assert_eq!(as_value(&history.to_json()), migrated);
     let anthropic = history.request(Dialect::Anthropic, "").unwrap();
     for part in ["Be brief.", "They said hello.", "\"top_k\":5", "\"temperature\":0.5", "JVBERg==", "PRIVATE", "Half"] {
         assert!(anthropic.contains(part), "{part}");
@@ -84,11 +87,22 @@ fn a_damaged_file_is_refused_with_its_cause() {
         (VERSION_1[..400].to_owned(), ErrorKind::NotJson, "EOF"),
         ("[]".to_owned(), ErrorKind::WrongFormat, "not a saved history"),
         (transcript, ErrorKind::WrongFormat, "lbstream-history"),
-        (VERSION_1.replace("\"version\": 1", "\"version\": 3"), ErrorKind::WrongFormat, "version 3"),
+        (VERSION_1.replace("\"version\": 1", "\"version\": 9"), ErrorKind::WrongFormat, "version 9"),
         (VERSION_1.replace("\"48.20\"", "48.20"), ErrorKind::BadValue, "entries[1]: calls[0]: result: `content`"),
         (VERSION_1.replace("\"entries\"", "\"other\""), ErrorKind::BadValue, "`entries`"),
     ] {
         let error = History::from_json(&json).unwrap_err();
         assert!(error.kind() == kind && error.message().contains(cause), "{error:?}");
     }
+}
+
+#[test]
+fn whatever_a_history_takes_is_saved_and_opened() {
+    let arguments = r#"{"deep":[{"$serde_json::private::RawValue":1}]}"#;
+    let mut history = History::new();
+    (0..100_000).for_each(|_| history.add_user_text("part").unwrap());
+    history.add_model_call("quote", arguments).unwrap();
+    let opened = History::from_json(&history.to_json()).unwrap();
+    assert_eq!(opened.next_call(0).unwrap().1.input_json, arguments);
+    assert_eq!(opened.view(), history.view());
 }

@@ -660,6 +660,8 @@ struct ToolResultPayload {
     std::string output_json{};
     /// What the call does; set only if a coding agent says so.
     std::optional<ToolDetails> details{};
+    /// What the tool's exception or panic said, which the model is not told; "" if there was none.
+    std::string fault{};
 
     /// Copies the C struct.
     static ToolResultPayload from_c(const lb_tool_result_payload_t &c) {
@@ -668,6 +670,7 @@ struct ToolResultPayload {
             c.name,
             c.output_json,
             detail::optional<ToolDetails>(c.details),
+            c.fault,
         };
     }
 };

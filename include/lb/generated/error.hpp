@@ -34,6 +34,8 @@ enum class StreamErrorKind {
     SignIn = LB_STREAM_ERROR_SIGN_IN,
     /// The caller cancelled the call.
     Cancelled = LB_STREAM_ERROR_CANCELLED,
+    /// A file could not be read or written.
+    File = LB_STREAM_ERROR_FILE,
 };
 
 LB_STREAM_END_AGENT_NAMESPACE

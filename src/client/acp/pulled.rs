@@ -9,8 +9,8 @@ use crate::event::{AgentEvent, RunResult};
 use crate::runtime::waiting::Flag;
 use crate::stream::{Outbox, Source, Steering, steering_refusal};
 
-/// With this many events unpulled, the agent's output is left unread.
-const MOST_WAITING: usize = 4096;
+/// With events of this many bytes unpulled, the agent's output is left unread.
+const MOST_WAITING: usize = 2 << 20;
 
 pub(super) struct Pulled {
     pub outbox: Outbox,
@@ -28,7 +28,7 @@ impl Source for Pulled {
     }
 
     fn has_room(&self) -> bool {
-        self.outbox.len() < MOST_WAITING
+        self.outbox.bytes() < MOST_WAITING
     }
 
     fn next_agent_event(&mut self) -> Next<AgentEvent> {

@@ -190,15 +190,17 @@ impl Session {
             let mut question = None;
             match Message::of(&line).map_err(|error| error.within("the agent wrote a line that is no message"))? {
                 Message::Question(id) => question = Some(id),
-                Message::OtherRequest(id) => self.pipe.send(message::unknown_method(&id)),
+                Message::OtherRequest(id) => self.pipe.reply(message::unknown_method(&id)),
                 Message::Response(id, _) if self.take_response(id) => {}
                 Message::Response(Some(_), _) => continue,
                 Message::Response(None, _) | Message::Notice => {}
             }
             let events = decode(&mut decoder, &line);
             if let Some(id) = question.filter(|id| !opens_question(&events, id, &prompt.questions)) {
-                self.pipe.send(message::answer(&id, None));
-                return Err(wrong("the agent asked a question that cannot be read, or whose id is in use"));
+                self.pipe.reply(message::answer(&id, None));
+                return Err(wrong(
+                    "the agent asked a question that cannot be read, whose id is in use, or that is one too many",
+                ));
             }
             for decoded in events? {
                 if let AgentEvent::Error(event) = decoded.event {
@@ -241,8 +243,8 @@ impl Session {
     /// Deals with a line that belongs to no prompt under way. Gives the awaited response, if that is what it is.
     fn take_aside(&mut self, line: Result<String, Error>) -> Option<Result<Json, Box<Failure>>> {
         match line.and_then(|line| Message::of(&line)) {
-            Ok(Message::Question(id)) => self.pipe.send(message::answer(&id, None)),
-            Ok(Message::OtherRequest(id)) => self.pipe.send(message::unknown_method(&id)),
+            Ok(Message::Question(id)) => self.pipe.reply(message::answer(&id, None)),
+            Ok(Message::OtherRequest(id)) => self.pipe.reply(message::unknown_method(&id)),
             Ok(Message::Response(id, result)) if self.take_response(id) => {
                 return Some(
                     result.map_err(|event| Box::new(Failure { event: *event, raw_json: Text::default(), error: None })),

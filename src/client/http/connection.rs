@@ -1,13 +1,16 @@
 //! The way to a service: its URL, whom to trust, the proxy, and how long to wait.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
+use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Certificate, Proxy, Url, redirect};
 
 use super::reply::causes;
 use super::timeouts::{Timeout, Timeouts};
 use crate::error::Error;
+use crate::field::Text;
 
 const PROXY_SCHEMES: [&str; 6] = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"];
 
@@ -19,8 +22,16 @@ pub(crate) struct Connection {
     pub timeouts: Timeouts,
 }
 
+/// A client for one service.
+#[derive(Clone, Debug)]
+pub(crate) struct HttpClient {
+    pub inner: reqwest::Client,
+    /// The host and port of the proxy that it goes through.
+    pub proxy: Option<Text>,
+}
+
 impl Connection {
-    pub fn http_client(&self) -> Result<reqwest::Client, Error> {
+    pub fn http_client(&self, service: &Url) -> Result<HttpClient, Error> {
         self.timeouts.check()?;
         // A redirect would carry credentials to an address that the user never chose.
         let mut builder = reqwest::Client::builder()
@@ -32,12 +43,38 @@ impl Connection {
                 builder = builder.add_root_certificate(certificate);
             }
         }
-        match self.proxy.as_deref() {
-            None => {}
-            Some("") => builder = builder.no_proxy(),
-            Some(url) => builder = builder.proxy(proxy_at(url)?),
+        let proxy = match self.proxy.as_deref() {
+            None if !is_loopback(service) => {
+                let found = service.as_str().parse().ok().and_then(|uri| Matcher::from_env().intercept(&uri));
+                found.map(|proxy| proxy.uri().to_string())
+            }
+            None | Some("") => {
+                builder = builder.no_proxy();
+                None
+            }
+            Some(url) => {
+                builder = builder.proxy(proxy_at(url)?);
+                Some(url.into())
+            }
+        };
+        let name = |url: Url| {
+            format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(1080))
+        };
+        match builder.build() {
+            Ok(inner) => {
+                Ok(HttpClient { inner, proxy: proxy.and_then(|url| Url::parse(&url).ok()).map(|url| name(url).into()) })
+            }
+            Err(cause) => Err(Error::invalid_argument(format!("cannot set up HTTP: {}", causes(&cause)))),
         }
-        builder.build().map_err(|cause| Error::invalid_argument(format!("cannot set up HTTP: {}", causes(&cause))))
+    }
+}
+
+/// A proxy would reach its own machine, and see the chat on the way.
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_end_matches('.');
+    match host.trim_matches(['[', ']']).parse::<IpAddr>().map(|address| address.to_canonical()) {
+        Ok(address) => address.is_loopback() || address.is_unspecified(),
+        Err(_) => host == "localhost" || host.ends_with(".localhost"),
     }
 }
 

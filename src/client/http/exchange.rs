@@ -2,6 +2,7 @@
 
 use reqwest::Request;
 
+use super::connection::HttpClient;
 use super::recording::Recording;
 use super::reply::{HttpReply, network_error};
 use crate::error::Error;
@@ -23,7 +24,7 @@ impl From<Failure> for Error {
 
 /// `asker` names the call in the log.
 pub(crate) async fn send(
-    http: &reqwest::Client,
+    http: &HttpClient,
     request: Request,
     secrets: Secrets,
     recording: Option<&Recording>,
@@ -32,9 +33,10 @@ pub(crate) async fn send(
     let url = request.url();
     log::info!("{asker}: {} {}{}", request.method(), url.origin().ascii_serialization(), secrets.hide(url.path()));
     let mut recorded = recording.map(|recording| Box::new(recording.begin(&request, &secrets)));
-    match http.execute(request).await {
+    match http.inner.execute(request).await {
         Ok(response) => {
-            let reply = HttpReply::new(response, secrets, recorded);
+            let mut reply = HttpReply::new(response, secrets, recorded);
+            reply.proxy = http.proxy.clone();
             let (status, id) = (reply.response.status(), reply.request_id());
             log::info!("{asker}: status {status}{}{id}", if id.is_empty() { "" } else { ", request id " });
             Ok(reply)
@@ -44,7 +46,10 @@ pub(crate) async fn send(
             if let Some(recorded) = &mut recorded {
                 recorded.end(if is_unconnected { "not connected" } else { "broken" });
             }
-            let error = secrets.hide_in(network_error(cause));
+            let mut error = secrets.hide_in(network_error(cause));
+            if let Some(proxy) = &http.proxy {
+                error = error.within(format_args!("through the proxy {proxy}"));
+            }
             Err(if is_unconnected { Failure::NotConnected(error) } else { Failure::Other(error) })
         }
     }

@@ -1,11 +1,12 @@
 //! Writes requests and replies to a file as they came, for `lbstream-replay` to play back.
 //! docs/testing.md has the format.
 
+use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::{Request, Response};
@@ -13,7 +14,7 @@ use reqwest::{Request, Response};
 use crate::error::Error;
 use crate::json::write::ObjectWriter;
 use crate::runtime::waiting::lock;
-use crate::secrets::Secrets;
+use crate::secrets::{Pieces, Secrets};
 
 /// Of a reply's headers, only those whose name has one of these are kept. Others may be cookies.
 const KEPT_HEADERS: [&str; 7] =
@@ -43,14 +44,18 @@ impl Recording {
             id: fastrand::u32(..),
             began: Instant::now(),
             secrets: secrets.clone(),
+            in_content: secrets.for_content(),
+            pieces: Pieces::default(),
             held: Vec::new(),
+            written: 0,
+            chunks: VecDeque::new(),
         };
         let body = request.body().and_then(|body| body.as_bytes()).unwrap_or_default();
         let line = ObjectWriter::new()
             .text("method", request.method().as_str())
             .text("path", request.url().path())
             .text_if_any("query", request.url().query().unwrap_or_default())
-            .text_if_any("body", String::from(secrets.hide(&String::from_utf8_lossy(body))));
+            .text_if_any("body", String::from(exchange.in_content.hide(&String::from_utf8_lossy(body))));
         exchange.write(line);
         exchange
     }
@@ -65,10 +70,20 @@ pub(crate) struct RecordedExchange {
     secrets: Secrets,
     /// The end of the body so far, which may be the start of a secret.
     held: Vec<u8>,
+    in_content: Secrets,
+    pieces: Pieces,
+    /// How many bytes of the body came before those that are held.
+    written: usize,
+    /// Where each chunk ends that is still held, and when it came.
+    chunks: VecDeque<(usize, Duration)>,
 }
 
 impl RecordedExchange {
-    pub fn head(&self, response: &Response) {
+    pub fn head(&mut self, response: &Response) {
+        // An error's words are no answer, and may quote a key in part.
+        if !response.status().is_success() {
+            self.in_content = self.secrets.clone();
+        }
         let kept =
             response.headers().iter().filter(|(name, _)| KEPT_HEADERS.iter().any(|it| name.as_str().contains(it)));
         let headers = kept.fold(ObjectWriter::new(), |headers, (name, value)| {
@@ -81,8 +96,22 @@ impl RecordedExchange {
 
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.held.extend_from_slice(bytes);
-        let ready: Vec<u8> = self.held.drain(..self.secrets.safe_len(&self.held)).collect();
-        self.write_body(&ready);
+        self.chunks.push_back((self.written + self.held.len(), self.began.elapsed()));
+        let is_final = self.pieces.hide(&self.in_content, &mut self.held, self.written);
+        self.write_chunks(is_final);
+    }
+
+    /// Writes those chunks that end within so many of the held bytes. One that ends inside a secret joins the next.
+    fn write_chunks(&mut self, within: usize) {
+        let last = self.written + within;
+        while let Some(&(end, time)) = self.chunks.front().filter(|(end, _)| *end <= last) {
+            self.chunks.pop_front();
+            let chunk = &self.held[..end - self.written];
+            let len = self.in_content.safe_len(chunk);
+            self.write_body(&chunk[..len], time);
+            self.held.drain(..len);
+            self.written += len;
+        }
     }
 
     /// `how` is "whole", "broken" or "not connected". An exchange that the client gave up has no end.
@@ -92,23 +121,31 @@ impl RecordedExchange {
     }
 
     fn write_held(&mut self) {
+        self.write_chunks(self.held.len());
         let held = std::mem::take(&mut self.held);
-        self.write_body(&held);
+        self.write_body(&held, self.began.elapsed());
     }
 
-    fn write_body(&self, bytes: &[u8]) {
+    fn write_body(&self, bytes: &[u8], time: Duration) {
         if bytes.is_empty() {
             return;
         }
-        self.write(match String::from_utf8(self.secrets.hide_in_bytes(bytes)) {
-            Ok(text) if !text.contains('\0') => ObjectWriter::new().text("text", text),
-            Ok(text) => ObjectWriter::new().text("base64", BASE64_STANDARD.encode(text)),
-            Err(binary) => ObjectWriter::new().text("base64", BASE64_STANDARD.encode(binary.as_bytes())),
-        });
+        self.write_at(
+            time,
+            match String::from_utf8(self.in_content.hide_in_bytes(bytes)) {
+                Ok(text) if !text.contains('\0') => ObjectWriter::new().text("text", text),
+                Ok(text) => ObjectWriter::new().text("base64", BASE64_STANDARD.encode(text)),
+                Err(binary) => ObjectWriter::new().text("base64", BASE64_STANDARD.encode(binary.as_bytes())),
+            },
+        );
     }
 
     fn write(&self, line: ObjectWriter) {
-        let milliseconds = self.began.elapsed().as_millis();
+        self.write_at(self.began.elapsed(), line);
+    }
+
+    fn write_at(&self, time: Duration, line: ObjectWriter) {
+        let milliseconds = time.as_millis();
         let line = line.json("exchange", self.id.to_string()).json("ms", milliseconds.to_string()).finish();
         let mut file = lock(&self.recording.0);
         if let Some(Err(cause)) = file.as_mut().map(|file| file.write_all(format!("{line}\n").as_bytes())) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hyper::body::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout};
 
 use super::recording::RecordedExchange;
 use crate::decoder::{REQUEST_ID_HEADERS, retry_after};
@@ -18,12 +18,20 @@ const TRACE_ID_HEADER: &str = "x-trace-id";
 /// A burst is read in pieces of about this size, so that the decoder's buffer stays small.
 const USUAL_PIECE: usize = 3 << 10;
 
+/// Comments alone keep a stream alive for so many times the limit on silence.
+const SILENCES_OF_COMMENTS: u32 = 4;
+
 pub(crate) struct HttpReply {
     pub response: Response,
     pub secrets: Secrets,
     recorded: Option<Box<RecordedExchange>>,
     /// What the last chunk has beyond the piece that was given of it.
     rest: Bytes,
+    /// The proxy that the request went through.
+    pub proxy: Option<Text>,
+    /// Since when only comments and blank lines have come.
+    idle_since: Option<Instant>,
+    is_in_comment: bool,
 }
 
 /// What a stream has next.
@@ -34,11 +42,11 @@ pub(crate) enum Piece {
 }
 
 impl HttpReply {
-    pub(super) fn new(response: Response, secrets: Secrets, recorded: Option<Box<RecordedExchange>>) -> Self {
-        if let Some(recorded) = &recorded {
+    pub(super) fn new(response: Response, secrets: Secrets, mut recorded: Option<Box<RecordedExchange>>) -> Self {
+        if let Some(recorded) = &mut recorded {
             recorded.head(&response);
         }
-        Self { response, secrets, recorded, rest: Bytes::new() }
+        Self { response, secrets, recorded, rest: Bytes::new(), proxy: None, idle_since: None, is_in_comment: false }
     }
 
     /// The id under which the service logged the request.
@@ -80,13 +88,25 @@ impl HttpReply {
             id => id.into(),
         };
         error.0.retry_after = retry_after(self.header(RETRY_AFTER));
-        self.secrets.hide_in(error)
+        match self.remark_on_proxy() {
+            Some(remark) => self.secrets.hide_in(error.within(remark)),
+            None => self.secrets.hide_in(error),
+        }
+    }
+
+    /// Set if a proxy may have given this reply itself.
+    pub fn remark_on_proxy(&self) -> Option<String> {
+        let may_be_its_own = self.response.url().scheme() == "http" && !self.response.status().is_success();
+        self.proxy.as_ref().filter(|_| may_be_its_own).map(|proxy| format!("through the proxy {proxy}"))
     }
 
     pub async fn next_piece(&mut self) -> Piece {
         if self.rest.is_empty() {
             match self.chunk().await {
-                Ok(Some(bytes)) => self.rest = bytes,
+                Ok(Some(bytes)) => {
+                    self.note_content(&bytes);
+                    self.rest = bytes;
+                }
                 Ok(None) => return Piece::Stopped(Error::truncated()),
                 Err(cause) => return Piece::Stopped(network_error(cause).within("the stream broke")),
             }
@@ -99,9 +119,33 @@ impl HttpReply {
     }
 
     /// The stream counts as broken once it has been silent for `patience`.
-    pub async fn next_piece_within(&mut self, patience: Duration, last_heard: Instant) -> Piece {
-        let silence = || Error::new(ErrorKind::Timeout, format!("the stream was silent for {patience:?}"));
-        timeout_at(last_heard + patience, self.next_piece()).await.unwrap_or_else(|_| Piece::Stopped(silence()))
+    pub async fn next_piece_within(&mut self, patience: Duration) -> Piece {
+        let silence =
+            |words: &str, time| Piece::Stopped(Error::new(ErrorKind::Timeout, format!("{words} for {time:?}")));
+        let Ok(piece) = timeout(patience, self.next_piece()).await else {
+            return silence("the stream was silent", patience);
+        };
+        match self.idle_since.map(|since| since.elapsed()) {
+            Some(idle) if idle > patience * SILENCES_OF_COMMENTS => {
+                silence("the stream had nothing but keep-alives", patience * SILENCES_OF_COMMENTS)
+            }
+            _ => piece,
+        }
+    }
+
+    fn note_content(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            match byte {
+                b'\n' | b'\r' => self.is_in_comment = false,
+                b':' => self.is_in_comment = true,
+                _ if self.is_in_comment || byte == b' ' => {}
+                _ => {
+                    self.idle_since = None;
+                    return;
+                }
+            }
+        }
+        self.idle_since.get_or_insert_with(Instant::now);
     }
 
     pub async fn read_body(&mut self, limit: usize) -> Result<Vec<u8>, Error> {

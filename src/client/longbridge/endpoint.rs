@@ -4,7 +4,7 @@ use std::fmt;
 
 use reqwest::Url;
 
-use crate::client::http::connection::{Connection, url_under};
+use crate::client::http::connection::{Connection, HttpClient, url_under};
 use crate::client::longbridge::environment::Environment;
 use crate::error::Error;
 
@@ -70,9 +70,8 @@ impl Endpoint {
     }
 
     /// Checks all of the settings.
-    pub fn http_client(&self) -> Result<reqwest::Client, Error> {
-        self.url_of(Region::AsiaPacific, "")?;
-        self.connection.http_client()
+    pub fn http_client(&self) -> Result<HttpClient, Error> {
+        self.connection.http_client(&self.url_of(Region::AsiaPacific, "")?)
     }
 }
 

@@ -14,7 +14,7 @@ use rmcp::transport::streamable_http_client::{
 };
 use sse_stream::{Sse, SseStream};
 
-use crate::client::http::connection::Connection;
+use crate::client::http::connection::{Connection, HttpClient};
 use crate::client::http::exchange;
 use crate::client::http::reply::{HttpReply, Piece, network_error};
 use crate::decoder::DEFAULT_LIMIT;
@@ -36,7 +36,7 @@ pub(super) struct Endpoint {
 
 #[derive(Clone)]
 pub(super) struct Client {
-    http: reqwest::Client,
+    http: HttpClient,
     endpoint: Endpoint,
 }
 
@@ -68,16 +68,16 @@ impl Endpoint {
         Ok(())
     }
 
-    /// The last word of each header, which follows a scheme such as `Bearer`, and each part of the path and the query.
+    /// Each header's value, and each part of the path and the query.
     pub fn secrets(&self) -> Secrets {
-        let in_headers = self.headers.values().filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
+        let in_headers = self.headers.values().filter_map(|value| str::from_utf8(value.as_bytes()).ok());
         let pairs = self.url.query().unwrap_or_default().split('&');
         let in_query = pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
         Secrets::new(in_headers.chain(in_query).chain(self.url.path().split('/')))
     }
 
     pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, Error> {
-        let http = self.connection.http_client()?;
+        let http = self.connection.http_client(&self.url)?;
         let config = StreamableHttpClientTransportConfig::with_uri(self.origin());
         Ok(StreamableHttpClientTransport::with_client(Client { http, endpoint: self.clone() }, config))
     }
@@ -90,8 +90,11 @@ impl Client {
         session: Option<&str>,
         headers: HashMap<HeaderName, HeaderValue>,
     ) -> RequestBuilder {
-        let request =
-            self.http.request(method, self.endpoint.url.clone()).header(ACCEPT, "application/json, text/event-stream");
+        let request = self
+            .http
+            .inner
+            .request(method, self.endpoint.url.clone())
+            .header(ACCEPT, "application/json, text/event-stream");
         let request = request.headers(self.endpoint.headers.clone()).headers(headers.into_iter().collect());
         match session {
             Some(session) => request.header(SESSION_HEADER, session),

@@ -38,6 +38,10 @@ extern "C" fn end_all() {
     let (running, began) = (lock(&RUNNING), Instant::now());
     running.iter().for_each(|(_, close_input)| close_input());
     for (process, _) in running.iter() {
+        process.wait((PATIENCE / 2).saturating_sub(began.elapsed()));
+        process.ask_to_end();
+    }
+    for (process, _) in running.iter() {
         process.wait(PATIENCE.saturating_sub(began.elapsed()));
         process.kill();
     }

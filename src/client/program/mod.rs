@@ -2,6 +2,7 @@
 
 mod at_exit;
 mod credentials;
+mod environment;
 mod pipe;
 mod process;
 
@@ -21,18 +22,18 @@ pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A program to start, and its arguments. No shell reads them.
 ///
-/// It inherits the host's environment, keys included, unless it is given its own.
+/// Of the host's environment it gets only a small safe set: the path, the home, the user, the locale and the like.
 #[derive(Clone)]
 pub struct Program {
     argv: Vec<OsString>,
     folder: Option<PathBuf>,
-    environment: Option<Vec<(OsString, OsString)>>,
+    environment: Vec<environment::Variable>,
 }
 
 impl Program {
     /// The first word is the program: a path, or a name that the host's `PATH` has.
     pub fn new(argv: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        Self { argv: argv.into_iter().map(Into::into).collect(), folder: None, environment: None }
+        Self { argv: argv.into_iter().map(Into::into).collect(), folder: None, environment: Vec::new() }
     }
 
     /// Has it run in this folder, and not in the host's.
@@ -41,12 +42,18 @@ impl Program {
         self
     }
 
-    /// Gives it these variables, and no others.
+    /// Gives it these variables too.
     pub fn with_environment(
         mut self,
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Self {
-        self.environment = Some(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+        self.environment.extend(variables.into_iter().map(|(name, value)| (name.into(), Some(value.into()))));
+        self
+    }
+
+    /// Passes on the host's own variables of these names. The name `*` passes on all.
+    pub fn passing_on(mut self, names: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.environment.extend(names.into_iter().map(|name| (name.into(), None)));
         self
     }
 
@@ -62,7 +69,10 @@ impl Program {
         // Its hook is what tells the child of a later fork to leave the program alone.
         network::get()?;
         let name = program.to_string_lossy();
-        let started = self.command(program, arguments).and_then(|command| pipe::start(&name, command));
+        let started = self.command(program, arguments).and_then(|command| {
+            let secrets = credentials::secrets_of(&command, &self.environment);
+            pipe::start(&name, command, secrets)
+        });
         started.map_err(|error| error.within(format_args!("cannot start `{name}`")))
     }
 
@@ -78,9 +88,7 @@ impl Program {
         if self.folder.is_some() {
             command.current_dir(self.absolute_folder()?);
         }
-        if let Some(variables) = &self.environment {
-            command.env_clear().envs(variables.iter().cloned());
-        }
+        command.env_clear().envs(environment::with_safe_set(&self.environment));
         Ok(command)
     }
 }

@@ -2,16 +2,17 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 
 use super::at_exit;
-use super::credentials::secrets_of;
 use super::process::Process;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::{Error, ErrorKind};
+use crate::runtime::clock;
 use crate::runtime::process::{is_forked, start_thread};
 use crate::runtime::waiting::lock;
 use crate::secrets::Secrets;
@@ -19,16 +20,17 @@ use crate::secrets::Secrets;
 /// How long the last output of a program is awaited. A process that left its group may keep the pipes open for ever.
 const LAST_OUTPUT_PATIENCE: Duration = Duration::from_secs(1);
 const LONGEST_LOG_LINE: usize = 4 << 10;
-const LINES_READ_AHEAD: usize = 8;
+/// With this many bytes of replies unwritten, the program does not read its input, and gets no more of them.
+const MOST_UNWRITTEN_REPLIES: usize = 4 << 20;
 
-/// Keeps the program alive. Dropping it ends the program and waits, so only the user's own handles hold one.
+/// Keeps the program alive. Dropping it has the program ended in the background.
 pub(crate) struct Running(pub Pipe);
 
 /// The way to the program's input.
 #[derive(Clone)]
 pub(crate) struct Pipe {
     /// `None` closes the input.
-    input: mpsc::UnboundedSender<Option<String>>,
+    input: mpsc::UnboundedSender<Option<Line>>,
     shared: Arc<Shared>,
 }
 
@@ -38,42 +40,59 @@ pub(crate) struct Lines {
     shared: Arc<Shared>,
 }
 
+struct Line {
+    text: String,
+    is_reply: bool,
+}
+
 struct Shared {
     name: String,
     process: Arc<Process>,
     secrets: Secrets,
     last_words: Mutex<String>,
+    unwritten_replies: AtomicUsize,
     has_ended: watch::Sender<bool>,
     has_said_all: watch::Sender<bool>,
 }
 
-pub(super) fn start(name: &str, command: Command) -> Result<(Running, Lines), Error> {
+pub(super) fn start(name: &str, command: Command, secrets: Secrets) -> Result<(Running, Lines), Error> {
+    clock::start()?;
     let refusal = |cause: io::Error| Error::invalid_argument(cause.to_string());
-    let secrets = secrets_of(&command);
-    let (process, stdin, stdout, stderr) = Process::start(command).map_err(refusal)?;
-    let (has_ended, has_said_all) = (watch::Sender::new(false), watch::Sender::new(false));
+    let (input, to_write) = mpsc::unbounded_channel();
+    let (has_ended, (started, start)) = (watch::Sender::new(false), std::sync::mpsc::channel());
+    let (closer, end) = (input.downgrade(), has_ended.clone());
+    let live = move || match Process::start(command) {
+        Ok((process, stdin, stdout, stderr)) => {
+            let process = Arc::new(process);
+            at_exit::add(&process, Box::new(move || _ = closer.upgrade().map(|input| input.send(None))));
+            _ = started.send(Ok((Arc::clone(&process), stdin, stdout, stderr)));
+            process.watch();
+            at_exit::remove(&process);
+            end.send_replace(true);
+        }
+        Err(cause) => _ = started.send(Err(cause)),
+    };
+    start_thread("lbstream-pipe", live).map_err(refusal)?;
+    let (process, stdin, stdout, stderr) =
+        start.recv().unwrap_or_else(|cause| Err(io::Error::other(cause))).map_err(refusal)?;
+    let (last_words, has_said_all, unwritten_replies) =
+        (Mutex::default(), watch::Sender::new(false), AtomicUsize::new(0));
     let shared = Arc::new(Shared {
         name: name.into(),
-        process: process.into(),
+        process,
         secrets,
-        last_words: Mutex::default(),
+        last_words,
+        unwritten_replies,
         has_ended,
         has_said_all,
     });
-    let ((input, to_write), (read, lines)) = (mpsc::unbounded_channel(), mpsc::channel(LINES_READ_AHEAD));
-    let threads = on_thread(&shared, Shared::watch)
-        .and_then(|()| on_thread(&shared, move |shared| shared.write(stdin, to_write)))
+    let (read, lines) = mpsc::channel(1);
+    let running = Running(Pipe { input, shared: Arc::clone(&shared) });
+    on_thread(&shared, move |shared| shared.write(stdin, to_write))
         .and_then(|()| on_thread(&shared, move |shared| shared.read(stdout, &read)))
-        .and_then(|()| on_thread(&shared, move |shared| shared.log(stderr)));
-    if let Err(cause) = threads {
-        shared.process.kill();
-        shared.watch();
-        return Err(refusal(cause));
-    }
-    let pipe = Pipe { input, shared: Arc::clone(&shared) };
-    let at_exit = pipe.clone();
-    at_exit::add(&shared.process, Box::new(move || at_exit.close_input()));
-    Ok((Running(pipe), Lines { lines, shared }))
+        .and_then(|()| on_thread(&shared, move |shared| shared.log(stderr)))
+        .map_err(refusal)?;
+    Ok((running, Lines { lines, shared }))
 }
 
 /// With its signals blocked, a write to a dead program gives the thread an error and no SIGPIPE.
@@ -83,30 +102,25 @@ fn on_thread(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) 
 }
 
 impl Shared {
-    fn watch(&self) {
-        self.process.watch();
-        self.has_ended.send_replace(true);
-    }
-
-    fn write(&self, mut stdin: ChildStdin, mut to_write: mpsc::UnboundedReceiver<Option<String>>) {
+    fn write(&self, mut stdin: ChildStdin, mut to_write: mpsc::UnboundedReceiver<Option<Line>>) {
         while let Some(Some(line)) = to_write.blocking_recv() {
-            if stdin.write_all(line.as_bytes()).is_err() {
-                break;
+            if stdin.write_all(line.text.as_bytes()).is_err() {
+                return self.process.end_soon();
             }
+            self.unwritten_replies.fetch_sub(if line.is_reply { line.text.capacity() } else { 0 }, Relaxed);
         }
-        drop((stdin, to_write));
-        self.process.end();
     }
 
     /// Reads on when nobody listens any more, so that the program is never stuck in a write.
     fn read(&self, stdout: ChildStdout, lines: &mpsc::Sender<Result<String, Error>>) {
         let mut stdout = BufReader::new(stdout);
-        while let Some((line, is_whole)) = next_line(&mut stdout, DEFAULT_LIMIT) {
-            let line = line.trim_start_matches('\u{FEFF}').trim();
+        while let Some((mut line, is_whole)) = next_line(&mut stdout, DEFAULT_LIMIT) {
+            line.truncate(line.trim_end().len());
+            line.drain(..line.len() - line.trim_start_matches('\u{FEFF}').trim_start().len());
             if !line.starts_with('{') {
-                log::debug!("{}: {}", self.name, self.secrets.hide(line));
+                log::debug!("{}: {}", self.name, self.secrets.hide(&line));
             } else if is_whole {
-                _ = lines.blocking_send(Ok(line.into()));
+                _ = lines.blocking_send(Ok(line));
             } else {
                 let words = format!("`{}` wrote a line over the size limit of {DEFAULT_LIMIT} bytes", self.name);
                 _ = lines.blocking_send(Err(Error::new(ErrorKind::Limit, words)));
@@ -138,17 +152,23 @@ impl Shared {
 fn next_line(reader: &mut impl BufRead, limit: usize) -> Option<(String, bool)> {
     let mut line = Vec::new();
     reader.take(limit as u64 + 1).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
-    Some((String::from_utf8_lossy(&line).into_owned(), line.len() <= limit || line.ends_with(b"\n")))
+    let is_whole = line.len() <= limit || line.ends_with(b"\n");
+    Some((String::from_utf8(line).unwrap_or_else(|bytes| String::from_utf8_lossy(bytes.as_bytes()).into()), is_whole))
 }
 
 impl Pipe {
     /// Never blocks. That a program has died shows in its lines.
     pub fn send(&self, json: String) {
-        _ = self.input.send(Some(json + "\n"));
+        _ = self.input.send(Some(Line { text: json + "\n", is_reply: false }));
     }
 
-    fn close_input(&self) {
-        _ = self.input.send(None);
+    /// As `send`, for what the program itself can ask for without end.
+    pub fn reply(&self, json: String) {
+        let (text, unwritten) = (json + "\n", &self.shared.unwritten_replies);
+        if unwritten.load(Relaxed) < MOST_UNWRITTEN_REPLIES {
+            unwritten.fetch_add(text.capacity(), Relaxed);
+            _ = self.input.send(Some(Line { text, is_reply: true }));
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -188,9 +208,8 @@ impl Drop for Running {
     fn drop(&mut self) {
         // The program is the parent's.
         if !is_forked() {
-            self.0.close_input();
-            self.0.shared.process.end();
-            at_exit::remove(&self.0.shared.process);
+            _ = self.0.input.send(None);
+            self.0.shared.process.end_soon();
         }
     }
 }

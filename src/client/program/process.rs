@@ -3,14 +3,16 @@
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
-use std::sync::{Condvar, Mutex};
-use std::time::Duration;
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::{Duration, Instant};
 
+use crate::runtime::clock;
 use crate::runtime::waiting::{lock, wait_until};
 use crate::system::ProcessTree;
 
-/// How long a program may stay once its input is closed.
-const GRACE: Duration = Duration::from_secs(5);
+/// Once a program's input is closed, how long it is until it is asked to end, and until it is killed.
+const UNTIL_SIGNAL: Duration = Duration::from_secs(1);
+const UNTIL_KILL: Duration = Duration::from_secs(4);
 
 pub(super) struct Process {
     tree: ProcessTree,
@@ -25,6 +27,7 @@ enum State {
 }
 
 impl Process {
+    /// The thread that calls this must outlive the child, which Linux kills when that thread ends.
     pub fn start(mut command: Command) -> io::Result<(Self, ChildStdin, ChildStdout, ChildStderr)> {
         // The standard library panics if `exec` fails in a host that ignores SIGCHLD.
         let spawned = catch_unwind(AssertUnwindSafe(|| ProcessTree::spawn(&mut command)));
@@ -47,11 +50,18 @@ impl Process {
         self.ended.notify_all();
     }
 
-    /// For a program whose input is closed: gives it time to end, and else kills it.
-    pub fn end(&self) {
-        self.wait(GRACE);
-        self.kill();
-        self.wait(GRACE);
+    /// For a program whose input is closed. It does not wait.
+    pub fn end_soon(self: &Arc<Self>) {
+        for (wait, end) in [(UNTIL_SIGNAL, Self::ask_to_end as fn(&Self)), (UNTIL_KILL, Self::kill)] {
+            let process = Arc::downgrade(self);
+            clock::at(Instant::now() + wait, Box::new(move || _ = process.upgrade().as_deref().map(end)));
+        }
+    }
+
+    pub fn ask_to_end(&self) {
+        if let State::Running(_) = &*lock(&self.state) {
+            self.tree.ask_to_end();
+        }
     }
 
     pub fn kill(&self) {

@@ -178,6 +178,7 @@ impl Run {
             let (result, details) =
                 (Box::new(ToolResult { tool_use_id: id, content, is_error: status == "failed" }), call.details());
             out.emit(AgentEvent::ToolResult(ToolResultPayload {
+                fault: Text::default(),
                 result,
                 name: call.name,
                 output_json: call.output_json,

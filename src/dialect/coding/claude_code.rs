@@ -234,7 +234,13 @@ impl Run {
                     Box::new(ToolResult { tool_use_id: id, content, is_error: block.get("is_error").is_true() });
                 let output_json =
                     if results.len() == 1 { frame.get("tool_use_result").json() } else { Json::default() };
-                out.emit(AgentEvent::ToolResult(ToolResultPayload { result, name, output_json, details: None }));
+                out.emit(AgentEvent::ToolResult(ToolResultPayload {
+                    fault: Text::default(),
+                    result,
+                    name,
+                    output_json,
+                    details: None,
+                }));
             }
         }
         Ok(())

@@ -106,7 +106,10 @@ fn read_tool(frame_type: &str, item: &Object, prompt: &mut Prompt, out: &mut Out
         let is_error = matches!(&*item.str("status"), "failed" | "declined");
         let (result, output_json) =
             (Box::new(ToolResult { tool_use_id: id, content, is_error }), item.get("result").json());
-        prompt.give(AgentEvent::ToolResult(ToolResultPayload { result, name, output_json, details }), out);
+        prompt.give(
+            AgentEvent::ToolResult(ToolResultPayload { fault: Text::default(), result, name, output_json, details }),
+            out,
+        );
     } else if !is_new {
         out.pass_frame_on(frame_type);
     }

@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::event::{RunResult, StopReason, ToolCall, ToolResult, ToolResultPayload, Usage};
-use crate::field::Json;
+use crate::field::{Json, Text};
 use crate::json::value::Object;
 
 pub(super) fn tool_result(frame: &Object) -> Result<ToolResultPayload, Error> {
@@ -12,7 +12,13 @@ pub(super) fn tool_result(frame: &Object) -> Result<ToolResultPayload, Error> {
         content: error.or(outcome.get("content")).text(),
         is_error: error.is_present() || outcome.get("is_error").is_true(),
     });
-    Ok(ToolResultPayload { details: None, result, name: frame.text("name"), output_json: outcome.get("output").json() })
+    Ok(ToolResultPayload {
+        fault: Text::default(),
+        details: None,
+        result,
+        name: frame.text("name"),
+        output_json: outcome.get("output").json(),
+    })
 }
 
 /// What the model said in a turn.

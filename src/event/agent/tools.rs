@@ -192,4 +192,7 @@ pub struct ToolResultPayload {
     /// What the call does; set only if a coding agent says so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<ToolDetails>>,
+    /// What the tool's exception or panic said, which the model is not told; "" if there was none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fault: Text,
 }

@@ -10,9 +10,10 @@ use serde::{Deserialize, Deserializer, de};
 use super::{agent, envelope, write_envelope};
 use crate::error::Error;
 use crate::event::{
-    AgentErrorPayload, AgentEvent, AgentEventKind, CHAT_PARENT, ChatStartedPayload, ConversationStreamEvent,
-    ConversationStreamEventKind, Decoded, Delta, DeltaPayload, EventModel, InputAnsweredPayload, KindNames, Meaning,
-    OtherPayload, STREAM_RESTARTED, StopReason, TURN_RESTARTED, TurnStartPayload, USAGE_BEFORE_CUT, Usage,
+    AgentErrorPayload, AgentEvent, AgentEventKind, CHAT_PARENT, ChatStartedPayload, ConversationStatus,
+    ConversationStreamEvent, ConversationStreamEventKind, Decoded, Delta, DeltaPayload, EventModel,
+    InputAnsweredPayload, KindNames, Meaning, OtherPayload, STREAM_RESTARTED, StopReason, TURN_RESTARTED,
+    TurnStartPayload, USAGE_BEFORE_CUT, Usage,
 };
 use crate::field::{Json, Text};
 use crate::json::lenient;
@@ -179,6 +180,14 @@ impl EventModel for AgentEvent {
         Self::Other(OtherPayload::opaque(name, data_json))
     }
 
+    fn is_whole_answer(&self) -> Option<bool> {
+        match self {
+            Self::Complete(end) => Some(end.result.stop_reason == StopReason::EndTurn),
+            Self::Error(_) => Some(false),
+            _ => None,
+        }
+    }
+
     fn as_error(&mut self) -> Option<&mut AgentErrorPayload> {
         if let Self::Error(error) = self { Some(error) } else { None }
     }
@@ -219,6 +228,10 @@ impl EventModel for ConversationStreamEvent {
 
     fn opaque(name: Text, data_json: Json) -> Self {
         Self::Other(OtherPayload::opaque(name, data_json))
+    }
+
+    fn is_whole_answer(&self) -> Option<bool> {
+        self.ends_run().then(|| self.outcome().is_some_and(|it| it.status == ConversationStatus::Succeeded))
     }
 
     fn read(json: &str) -> Result<Decoded<Self>, Error> {

@@ -13,7 +13,7 @@ use crate::ffi::callbacks::free_unless_forked;
 use crate::ffi::run::event_stream::{EventStreamHandle, open};
 
 /// Starts a coding agent that speaks ACP, for one session in the folder `cwd`, which may be NULL for the host's own.
-/// `argv` ends in NULL, and no shell reads it. The agent inherits the host's environment, keys included.
+/// `argv` ends in NULL, and no shell reads it. Of the host's environment the agent gets only a small safe set.
 ///
 /// It fails only if the program cannot be started. A handshake that fails is the first prompt's `error`.
 /// Any thread may use the handle.
@@ -28,7 +28,8 @@ pub unsafe extern "C" fn lb_acp_start(
     unsafe { lb_acp_start_with_environment(argv, cwd, ptr::null(), out, error) }
 }
 
-/// The same with only these variables, each as `NAME=VALUE`, in a list that ends in NULL. A NULL list means the host's.
+/// The same with these variables too, in a list that ends in NULL. Each is `NAME=VALUE`, or `NAME` to pass the host's
+/// own on, or `*` to pass on all. Any program gets the path, the home, the user, the locale and the like.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_acp_start_with_environment(
     argv: *const *const c_char,
@@ -41,8 +42,8 @@ pub unsafe extern "C" fn lb_acp_start_with_environment(
     unsafe { guard_out(out, error, || AcpAgent::start(&program(argv, cwd, environment)?).map(new_handle)) }
 }
 
-/// Frees the handle. With the last of it and its streams, the program's input is closed, and the call waits for it to
-/// end. After 5 s it is killed, with all that it started.
+/// Frees the handle. With the last of it and its streams, the program's input is closed. This does not wait: in the
+/// background the program is asked to end after 1 s, and after 4 s it is killed with its process group or job.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_acp_free(acp: *mut AcpAgent) {
     // SAFETY: by the contract of the C API.

@@ -23,7 +23,7 @@ pub unsafe extern "C" fn lb_mcp_start(
     unsafe { lb_mcp_start_with_environment(argv, ptr::null(), out, error) }
 }
 
-/// The same with its own environment, as for `lb_acp_start_with_environment`.
+/// The same with further variables, as for `lb_acp_start_with_environment`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_mcp_start_with_environment(
     argv: *const *const c_char,

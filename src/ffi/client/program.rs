@@ -1,10 +1,10 @@
 //! The C arguments that describe a program to start.
 
-use std::ffi::{CStr, OsString, c_char};
+use std::ffi::{CStr, c_char};
 
 use crate::client::Program;
 use crate::error::Error;
-use crate::ffi::boundary::null_argument;
+use crate::ffi::boundary::{null_argument, system_text};
 
 /// # Safety
 /// `argv` and `environment` are each NULL, or a list of NUL-terminated strings that ends in NULL. `folder` is NULL
@@ -23,8 +23,12 @@ pub(super) unsafe fn program(
         if !folder.is_null() {
             program = program.in_folder(system_text(CStr::from_ptr(folder).to_bytes())?);
         }
-        if !environment.is_null() {
-            program = program.with_environment(words(environment).map(variable).collect::<Result<Vec<_>, _>>()?);
+        for entry in (!environment.is_null()).then(|| words(environment)).into_iter().flatten() {
+            // On Windows a name may begin with `=`.
+            program = match entry.iter().skip(1).position(|&byte| byte == b'=') {
+                Some(at) => program.with_environment([(system_text(&entry[..=at])?, system_text(&entry[at + 2..])?)]),
+                None => program.passing_on([system_text(entry)?]),
+            };
         }
         Ok(program)
     }
@@ -38,23 +42,4 @@ unsafe fn words<'a>(list: *const *const c_char) -> impl Iterator<Item = &'a [u8]
         let word = *list.add(index);
         (!word.is_null()).then(|| CStr::from_ptr(word).to_bytes())
     })
-}
-
-/// On Windows a name may begin with `=`.
-fn variable(entry: &[u8]) -> Result<(OsString, OsString), Error> {
-    let refusal = || Error::invalid_argument("each entry of the environment must be NAME=VALUE");
-    let equals = entry.iter().skip(1).position(|&byte| byte == b'=').ok_or_else(refusal)? + 1;
-    Ok((system_text(&entry[..equals])?, system_text(&entry[equals + 1..])?))
-}
-
-#[cfg(unix)]
-fn system_text(bytes: &[u8]) -> Result<OsString, Error> {
-    Ok(std::os::unix::ffi::OsStringExt::from_vec(bytes.into()))
-}
-
-#[cfg(not(unix))]
-fn system_text(bytes: &[u8]) -> Result<OsString, Error> {
-    str::from_utf8(bytes)
-        .map(OsString::from)
-        .map_err(|_| Error::invalid_argument("a program's arguments, folder and environment must be UTF-8"))
 }

@@ -15,7 +15,8 @@ use self::handle::{configure, set};
 use super::StreamStatus;
 use super::agent_event::AgentEventView;
 use super::boundary::{
-    free_handle, guard_new, guard_out, json_argument, new_string, null_argument, optional, put, required,
+    self, free_handle, guard_error, guard_new, guard_out, json_argument, new_string, null_argument, optional, put,
+    required,
 };
 use super::event_box::decoded;
 use crate::dialect::Dialect;
@@ -164,7 +165,7 @@ pub unsafe extern "C" fn lb_history_finish(history: *mut HistoryHandle) -> Strea
 
 /// In place of `lb_history_finish`, when the user has pressed Stop. It keeps the text that was pushed, as a
 /// stopped turn. If there was none, the question is not sent with a newer one. Results that were given stay;
-/// calls that still wait get an error result, and questions are declined.
+/// the model is told that a call which still waits may have taken effect, and questions are declined.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_keep_partial(history: *mut HistoryHandle) -> StreamStatus {
     // SAFETY: by the contract of the C API.
@@ -301,6 +302,33 @@ pub unsafe extern "C" fn lb_history_from_json(
     unsafe { guard_out(out, error, || History::from_json(&json_argument(json, len)?).map(export)) }
 }
 
+/// Writes the saved form to a file, which is replaced in one step: after a crash or on a full disk, the old one is
+/// still whole. A new file is private to the user, and an old one keeps its mode. On Windows the path is UTF-8.
+///
+/// On failure the caller frees `*error`, unless `error` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_save(
+    history: *const HistoryHandle,
+    path: *const c_char,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_error(error, || read(history).ok_or_else(|| null_argument("history"))?.save(boundary::path(path)?)) }
+}
+
+/// Reads what `lb_history_save` wrote. A file that cannot be read gives an error of the kind `FILE`.
+///
+/// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_open(
+    path: *const c_char,
+    out: *mut *mut HistoryHandle,
+    error: *mut *mut Error,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_out(out, error, || History::open(boundary::path(path)?).map(export)) }
+}
+
 /// Reads the body of a request in the `lb_dialect_t` of one of the six model formats, so that it can be read,
 /// continued, or written in another. In its own format it goes back as it was.
 ///
@@ -361,7 +389,7 @@ pub unsafe extern "C" fn lb_base64_decode(base64: *const c_char, buffer: *mut c_
 }
 
 /// The id of the last turn's `tool_call` number `call_index`, from 0; NULL past the last. It is the provider's where
-/// that is new, and else made up. No other call of this history has had it, or will. It is lent as the call is.
+/// that is new, and else made up. No other call of this history has it, or has lately had. It is lent as the call is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_call_id(history: *const HistoryHandle, call_index: usize) -> *const c_char {
     // SAFETY: by the contract of the C API.

@@ -13,6 +13,14 @@ pub extern "C" fn lb_tool_output_new(is_error: bool) -> *mut ToolOutput {
     guard_new(|| Some(new_handle(ToolOutput::new(is_error))))
 }
 
+/// The output of a tool that broke. The model hears only that it failed, and `cause` goes to your program, as the
+/// `fault` of the `tool_result`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_tool_output_of_fault(cause: *const c_char) -> *mut ToolOutput {
+    // SAFETY: by the contract of the C API.
+    guard_new(|| Some(new_handle(ToolOutput::of_fault(&unsafe { optional(cause) }))))
+}
+
 /// Frees an output. Whoever was given it has a copy.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_tool_output_free(output: *mut ToolOutput) {

@@ -112,6 +112,13 @@ pub unsafe extern "C" fn lb_event_stream_error(stream: *const EventStreamHandle)
     handle.error.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map_or(ptr::null(), ptr::from_ref)
 }
 
+/// Whether what was pulled ends in a whole answer, and not in one that was cut, stopped or refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_is_answered(stream: *const EventStreamHandle) -> bool {
+    // SAFETY: by the contract of the C API.
+    guard(|| Ok(unsafe { handle(stream) }?.stream.is_answered())).unwrap_or(false)
+}
+
 /// A descriptor for `poll`, `epoll`, libuv, Qt or GLib. It is readable for as long as
 /// `lb_event_stream_next` has anything but `LB_STREAM_NEED_INPUT`, and so for good once the stream
 /// has ended. On Windows it is a socket, for `WSAPoll` or `select`. -1 if the system gives none.
@@ -170,6 +177,7 @@ pub unsafe extern "C" fn lb_event_stream_set_waker(
 }
 
 /// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
+/// The history keeps a result even if the run has stopped waiting for it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_event_stream_add_tool_result(
     stream: *const EventStreamHandle,

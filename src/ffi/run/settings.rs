@@ -109,18 +109,14 @@ pub unsafe extern "C" fn lb_run_settings_add_tool(
                 &optional(schema_json),
                 move |call| {
                     let output = run(call, kept.get());
-                    if output.is_null() {
-                        ToolOutput::of_text("The tool failed.", true)
-                    } else {
-                        *Box::from_raw(output)
-                    }
+                    if output.is_null() { ToolOutput::of_fault("") } else { *Box::from_raw(output) }
                 },
             ))
         })
     }
 }
 
-/// Sets the `lb_tool_policy_t` of one of these settings' tools. A name that no tool has fails the run.
+/// Sets the `lb_tool_policy_t` of a tool of these settings or of the history. A name that no tool has fails the run.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_run_settings_set_tool_policy(
     settings: *mut RunSettings,

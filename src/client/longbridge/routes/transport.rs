@@ -9,6 +9,7 @@ use reqwest::header::{ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE};
 use serde::de::DeserializeOwned;
 
 use crate::client::call::CancelHandle;
+use crate::client::http::connection::HttpClient;
 use crate::client::http::exchange::{self, Failure};
 use crate::client::http::pace::Pace;
 use crate::client::http::recording::Recording;
@@ -49,7 +50,7 @@ pub(crate) enum Opened {
 
 #[derive(Debug)]
 pub(crate) struct Transport {
-    http: reqwest::Client,
+    http: HttpClient,
     pub config: Config,
     /// Those of `config`, until a bearer token is replaced.
     credentials: Mutex<Credentials>,
@@ -183,8 +184,8 @@ impl Transport {
             url.query_pairs_mut().extend_pairs(&request.query);
         }
         let builder = match &request.body {
-            Some(body) => self.http.request(Method::POST, url).body(body.to_string()),
-            None => self.http.request(Method::GET, url),
+            Some(body) => self.http.inner.request(Method::POST, url).body(body.to_string()),
+            None => self.http.inner.request(Method::GET, url),
         };
         let mut built = builder
             .header(CONTENT_TYPE, "application/json; charset=utf-8")

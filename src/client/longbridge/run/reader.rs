@@ -286,7 +286,7 @@ impl RunReader {
         if let Some(at) = self.hang_up_at {
             patience = patience.min(at.saturating_duration_since(Instant::now()));
         }
-        Ok(reply.next_piece_within(patience, tokio::time::Instant::now()).await)
+        Ok(reply.next_piece_within(patience).await)
     }
 
     fn admit(&mut self, item: StreamItem) -> Result<(), ReplayNotKept> {

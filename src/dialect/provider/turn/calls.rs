@@ -196,6 +196,7 @@ impl Turn {
             result: Box::new(result),
             name,
             output_json,
+            ..Default::default()
         }));
     }
 }

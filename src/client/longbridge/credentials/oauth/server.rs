@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::token_file::{StoredToken, unix_time};
+use crate::client::http::connection::HttpClient;
 use crate::client::http::exchange;
 use crate::client::http::reply::network_error;
 use crate::client::http::timeouts::Timeout;
@@ -121,7 +122,7 @@ pub(super) struct SignInServer {
     pub endpoint: Endpoint,
     pub client_id: String,
     redirect_url: String,
-    http: reqwest::Client,
+    http: HttpClient,
     pub timeout: Duration,
 }
 
@@ -180,7 +181,7 @@ impl SignInServer {
 
     pub async fn register(&self, client_name: &str) -> Result<ClientRegistration, Error> {
         let body = json!({"client_name": client_name, "redirect_uris": [self.redirect_url]});
-        let request = self.http.post(self.endpoint.url_of(Region::AsiaPacific, "/oauth2/register")?);
+        let request = self.http.inner.post(self.endpoint.url_of(Region::AsiaPacific, "/oauth2/register")?);
         let reply = self.post(request.header(CONTENT_TYPE, "application/json").body(body.to_string()), None).await?;
         if reply.is_refusal() || reply.client_id.is_empty() {
             return Err(reply.refusal("client id"));
@@ -196,7 +197,7 @@ impl SignInServer {
         form: &[(&str, &str)],
     ) -> Result<ServerReply, Error> {
         let url = self.endpoint.url_of(region.unwrap_or(Region::AsiaPacific), path)?;
-        self.post(self.http.post(url).form(form), region).await
+        self.post(self.http.inner.post(url).form(form), region).await
     }
 
     pub fn token(&self, access_token: &str, refresh_token: &str, lifetime: Option<u64>) -> StoredToken {

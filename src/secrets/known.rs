@@ -1,4 +1,4 @@
-//! Keeps credentials out of errors, logs and recordings.
+//! The values to hide, and where they stand in a text.
 
 use memchr::memmem;
 
@@ -7,18 +7,31 @@ use crate::field::Text;
 
 /// A shorter match would be chance, and hiding it would garble the text.
 const SHORTEST_MATCH: usize = 8;
+const LONGEST_DUMMY: usize = 12;
 
-/// Credentials that a server or proxy might echo.
+/// Values that the program gave, and that a server, a proxy or a child might echo.
 #[derive(Clone, Default)]
-pub(crate) struct Secrets(Vec<String>);
+pub(crate) struct Secrets {
+    pub(super) all: Vec<String>,
+    /// Only whole secrets are hidden, since the text is no quotation that may have been cut.
+    is_for_content: bool,
+}
 
 impl Secrets {
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Self {
         let mut all = Self::default();
-        for secret in secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_MATCH) {
-            all.add_password(secret);
+        for secret in secrets {
+            // A program may print one line of a key, or a token without its scheme, such as `Bearer`.
+            let pieces = secret.lines().map(str::trim).chain(secret.rsplit(' ').next()).filter(|it| *it != secret);
+            pieces.chain([secret]).filter(|it| it.len() >= SHORTEST_MATCH).for_each(|it| all.add_password(it));
         }
         all
+    }
+
+    /// Those to hide in what a model or a tool says. A dummy key, such as `lm-studio`, may well be a word of that.
+    pub fn for_content(&self) -> Self {
+        let is_word = |it: &str| it.len() < LONGEST_DUMMY && !it.contains(|it: char| it.is_ascii_digit());
+        Self { all: self.all.iter().filter(|it| !is_word(it)).cloned().collect(), is_for_content: true }
     }
 
     /// A password is hidden even if it is short.
@@ -26,11 +39,11 @@ impl Secrets {
         if password.is_empty() {
             return;
         }
-        self.0.push(password.into());
+        self.all.push(password.into());
         // As it stands in JSON, where some servers escape the slash too.
         let quoted = serde_json::Value::from(password).to_string();
         let escaped = &quoted[1..quoted.len() - 1];
-        self.0.extend([escaped.to_owned(), escaped.replace('/', "\\/")].into_iter().filter(|form| form != password));
+        self.all.extend([escaped.to_owned(), escaped.replace('/', "\\/")].into_iter().filter(|form| form != password));
     }
 
     pub fn hide_in(&self, mut error: Error) -> Error {
@@ -66,7 +79,7 @@ impl Secrets {
             let earliest = bytes.len().saturating_sub(secret.len() - 1);
             (earliest..bytes.len()).find(|&start| secret.as_bytes().starts_with(&bytes[start..]))
         };
-        let len = self.0.iter().filter_map(unfinished_start).min().unwrap_or(bytes.len());
+        let len = self.all.iter().filter_map(unfinished_start).min().unwrap_or(bytes.len());
         let cut_through = self.matches(bytes).into_iter().find(|&(start, end)| start < len && len < end);
         cut_through.map_or(len, |(start, _)| start)
     }
@@ -74,10 +87,12 @@ impl Secrets {
     /// The range of each secret, or start of one, in order.
     fn matches(&self, bytes: &[u8]) -> Vec<(usize, usize)> {
         let mut ranges = Vec::new();
-        for secret in self.0.iter().map(String::as_bytes) {
+        for secret in self.all.iter().map(String::as_bytes) {
             for start in memmem::find_iter(bytes, &secret[..secret.len().min(SHORTEST_MATCH)]) {
                 let same = bytes[start..].iter().zip(secret).take_while(|(a, b)| a == b).count();
-                ranges.push((start, start + same));
+                if same == secret.len() || !self.is_for_content {
+                    ranges.push((start, start + same));
+                }
             }
         }
         ranges.sort_unstable();
