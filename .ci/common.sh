@@ -58,7 +58,7 @@ run_black_box_checks() {
   fi
   step "black-box checks"
   # Most of their time is spent in waiting.
-  printf '%s\n' check_{agents,runs,chat,dialects,reports,providers,faults,history,requests} check |
+  printf '%s\n' check_{agents,runs,loop,jobs,safety,context,serving,chat,dialects,reports,providers,faults,history,requests} check |
     xargs -P 3 -I CHECK python3 -B .ci/black_box.py ../shared/conformance CHECK "$1/lib/liblbstream.so"
   LBSTREAM_RECORDINGS=$PWD/../shared/streams cargo test --quiet --locked --all-features --test decoding a_recording -- --ignored
 }

@@ -153,6 +153,10 @@ impl Writer<'_> {
             }
             Shape::Enum(_) => (held.to_owned(), format!("static_cast<{held}>({value})")),
             Shape::Pointer(_) => (held.to_owned(), format!("{held}::from_c(*{value})")),
+            // An event holds itself in this way, and so is not complete yet.
+            Shape::OptionalPointer(name) if name == "AgentEventView" => {
+                (format!("std::shared_ptr<const struct {held}>"), format!("detail::shared<{held}>({value})"))
+            }
             Shape::OptionalPointer(_) => {
                 (format!("std::optional<{held}>"), format!("detail::optional<{held}>({value})"))
             }

@@ -24,6 +24,7 @@ pub fn cpp_type(rust_name: &str) -> &str {
     match rust_name {
         "AgentEventView" => "AgentEvent",
         "ConversationStreamEventView" => "ConversationStreamEvent",
+        "SubagentView" => "SubagentPayload",
         "ErrorKind" => "StreamErrorKind",
         _ => rust_name,
     }

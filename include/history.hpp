@@ -162,6 +162,9 @@ public:
     /// Asks the service to cache the prompt, so that each turn of a loop pays only for what is new. It is a hint.
     void set_caching(bool is_on) { lb_history_set_caching(get(), is_on); }
 
+    /// Asks OpenAI for a summary of the reasoning, which it gives only to verified organisations. It is a hint.
+    void set_reasoning_summary(bool is_on) { lb_history_set_reasoning_summary(get(), is_on); }
+
     /// Takes back every option.
     void clear_options() { lb_history_clear_options(get()); }
 

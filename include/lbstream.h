@@ -90,6 +90,16 @@ typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
     LB_AGENT_EVENT_PLAN_UPDATED = 17,
     // An `input_required` has its answer, and the run goes on.
     LB_AGENT_EVENT_INPUT_ANSWERED = 18,
+    // A tool that runs says how far it has come.
+    LB_AGENT_EVENT_TOOL_PROGRESS = 19,
+    // An event of an agent that works on a call.
+    LB_AGENT_EVENT_SUBAGENT = 20,
+    // A request failed, and will be tried again.
+    LB_AGENT_EVENT_RETRYING = 21,
+    // The history is being shortened.
+    LB_AGENT_EVENT_CONTEXT_COMPACTING = 22,
+    // A block of reasoning ended that has a signature, or is redacted.
+    LB_AGENT_EVENT_THINKING_SIGNED = 23,
 } lb_agent_event_kind_t;
 
 // The form of a reasoning block. More kinds may be added.
@@ -135,6 +145,16 @@ typedef enum lb_tool_kind_t LB_STREAM_ENUM_TYPE {
     // Anything else, or the agent does not say.
     LB_TOOL_OTHER = 0,
 } lb_tool_kind_t;
+
+// Whether a call is handed to another agent. More kinds may be added.
+typedef enum lb_delegate_kind_t LB_STREAM_ENUM_TYPE {
+    // A model's run works on it.
+    LB_DELEGATE_SUBAGENT = 1,
+    // An agent of another kind works on it, such as a coding agent.
+    LB_DELEGATE_AGENT = 2,
+    // It is not, or not yet.
+    LB_DELEGATE_PLAIN = 0,
+} lb_delegate_kind_t;
 
 // Why the model, or the run, stopped. More reasons may be added.
 typedef enum lb_stop_reason_t LB_STREAM_ENUM_TYPE {
@@ -414,6 +434,8 @@ typedef enum lb_history_role_t LB_STREAM_ENUM_TYPE {
     LB_HISTORY_ROLE_MODEL = 1,
     // It has instructions that stood in mid-chat, in a request that was read.
     LB_HISTORY_ROLE_SYSTEM = 2,
+    // A run, which tells the model what was wrong with its turn. It is sent as the user's.
+    LB_HISTORY_ROLE_NOTE = 3,
 } lb_history_role_t;
 
 // What a part of a message is. More kinds may be added.
@@ -632,6 +654,9 @@ typedef struct lb_event_stream_t lb_event_stream_t;
 // are not UTF-8, become U+FFFD in its texts. One thread at a time may use it.
 typedef struct lb_history_t lb_history_t;
 
+// One call of a tool, which any thread may hold. If it is dropped unfinished, the model is told that the tool failed.
+typedef struct lb_job_t lb_job_t;
+
 // Writes JSON, such as a schema or a tool's result, with no escaping by hand.
 //
 // Each setter takes a JSON Pointer, and makes the objects on the way to it. The step `-` adds an item to an array.
@@ -642,7 +667,11 @@ typedef struct lb_json_t lb_json_t;
 
 // An MCP server of either era, for a run's settings. The first run that uses
 // it shakes hands. Its program lives until this, its clones, and the settings and streams that use it are dropped.
+// One that has died is started again at the next run.
 typedef struct lb_mcp_t lb_mcp_t;
+
+// A request that the program answers itself: as a model, or with its own HTTP. One thread at a time may fill it in.
+typedef struct lb_model_reply_t lb_model_reply_t;
 
 // A sign-in. Clones share its token, which is refreshed five minutes before it expires, and when
 // the service refuses it.
@@ -678,6 +707,10 @@ typedef struct lb_turn_start_payload_t {
     const char *model;
     // The chat or thread that the run belongs to, where the source names one.
     const char *chat_uid;
+    // Whether the turn's text is known to have none of Longbridge's markers.
+    bool is_plain_text;
+    // All the tokens that the model has read, where the source says so this early; else 0.
+    uint64_t total_input_tokens;
 } lb_turn_start_payload_t;
 
 // A fragment of the answer or of the reasoning.
@@ -765,6 +798,10 @@ typedef struct lb_tool_call_payload_t {
     uint32_t index;
     // The group that the tool belongs to: Anthropic's `toolset_name`, or the `namespace` of Responses. Else "".
     const char *toolset;
+    // Whether the tool takes free text, which the arguments have as their member `input`.
+    bool takes_free_text;
+    // The signature of the reasoning that led to the call, as Gemini gives it; else "".
+    const char *signature;
 } lb_tool_call_payload_t;
 
 // A place in a file.
@@ -809,6 +846,8 @@ typedef struct lb_tool_executing_payload_t {
     const char *input_json;
     // What the call does; set only if a coding agent says so.
     const struct lb_tool_details_t *details;
+    // Whether another agent works on it, whose events then come inside `subagent` events.
+    enum lb_delegate_kind_t delegate;
 } lb_tool_executing_payload_t;
 
 // What a tool gave, as the model will read it.
@@ -1017,7 +1056,45 @@ typedef struct lb_input_answered_payload_t {
     const char *id;
 } lb_input_answered_payload_t;
 
+// A tool that runs says how far it has come.
+typedef struct lb_tool_progress_payload_t {
+    // The call's id.
+    const char *tool_use_id;
+    // What to show, in place of the last.
+    const char *text;
+} lb_tool_progress_payload_t;
+
+// An event of an agent that works on a call.
+typedef struct lb_subagent_payload_t {
+    // The id of that call.
+    const char *tool_use_id;
+    // The agent's event, which may itself be a `subagent`. The outer event owns it.
+    const struct lb_agent_event_t *event;
+} lb_subagent_payload_t;
+
+// A request failed, and will be tried again.
+typedef struct lb_retrying_payload_t {
+    // Which retry of its request this is, from 1.
+    uint32_t attempt;
+    // About how many milliseconds it is until then.
+    uint64_t delay_ms;
+    // What kind of trouble it was.
+    enum lb_error_cause_t cause;
+    // What went wrong, in words.
+    const char *message;
+    // What the service refused, and this chat now does without; "" for nothing.
+    const char *left_out;
+} lb_retrying_payload_t;
+
+// A block of reasoning ended that has a signature, or is redacted.
+// `reasoning_complete` has it again, with all the others.
+typedef struct lb_thinking_signed_payload_t {
+    // The block.
+    const struct lb_reasoning_block_t *block;
+} lb_thinking_signed_payload_t;
+
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
+// A `context_compacting` has none.
 //
 // Only the library makes one. It is yours until `lb_agent_event_free`: it owns all that
 // it points to, outlives its decoder, never changes, and may be read or freed on any thread.
@@ -1062,6 +1139,14 @@ typedef struct lb_agent_event_t {
     const struct lb_plan_updated_payload_t *plan_updated;
     // An `input_required` has its answer, and the run goes on.
     const struct lb_input_answered_payload_t *input_answered;
+    // A tool that runs says how far it has come.
+    const struct lb_tool_progress_payload_t *tool_progress;
+    // An event of an agent that works on a call.
+    const struct lb_subagent_payload_t *subagent;
+    // A request failed, and will be tried again.
+    const struct lb_retrying_payload_t *retrying;
+    // A block of reasoning ended that has a signature, or is redacted.
+    const struct lb_thinking_signed_payload_t *thinking_signed;
 } lb_agent_event_t;
 
 // One of the choices that a question offers.
@@ -1116,6 +1201,8 @@ typedef struct lb_interrupt_t {
     int64_t message_id;
     // The chat's number.
     int64_t chat_id;
+    // Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
+    bool goes_on;
 } lb_interrupt_t;
 
 // One thing to ask the user before a run can go on.
@@ -1464,6 +1551,8 @@ typedef struct lb_chat_started_payload_t {
     const char *error;
     // That failure, worded for the user.
     const char *error_message;
+    // Whether the answer is known to have none of Longbridge's markers, since it is another agent's.
+    bool is_plain_text;
 } lb_chat_started_payload_t;
 
 // What a run was given.
@@ -1962,6 +2051,8 @@ typedef struct lb_history_message_t {
     const char *raw_stop_reason;
     // The program's own JSON on this message; "" if it set none.
     const char *data_json;
+    // Whether the view's `summary` is sent in its place.
+    bool is_summarised;
 } lb_history_message_t;
 
 // What a history holds.
@@ -2007,6 +2098,13 @@ typedef struct lb_provider_request_t {
 // inside `lb_event_stream_set_waker`.
 typedef void (*lb_wake_callback_t)(void *user_data);
 
+// Is given a job. It is yours, on any thread, until `lb_job_finish` or `lb_job_delegate` takes it.
+typedef void (*lb_job_callback_t)(struct lb_job_t *job, void *user_data);
+
+// Is given a request to answer. It runs inside a pull, and must not block. The reply is yours, on any thread,
+// until `lb_model_reply_finish` or `lb_model_reply_fail` takes it.
+typedef void (*lb_model_reply_callback_t)(struct lb_model_reply_t *reply, void *user_data);
+
 // Runs a tool, inside `lb_event_stream_next_agent_event` and on its thread. `call` is lent. It gives an output from
 // `lb_tool_output_new`, which the library frees, or NULL if the tool failed.
 typedef struct lb_tool_output_t *(*lb_tool_callback_t)(const struct lb_tool_call_t *call, void *user_data);
@@ -2036,6 +2134,8 @@ typedef struct lb_step_t {
     size_t num_children;
     // What the call does; set only if a coding agent says so.
     const struct lb_tool_details_t *details;
+    // What it last said of how far it has come; "" once it has ended.
+    const char *progress;
 } lb_step_t;
 
 // All that there is to draw of a run.
@@ -2944,6 +3044,9 @@ enum lb_stream_status_t lb_history_set_output_schema(struct lb_history_t *histor
 // Asks the service to cache the prompt, so that each turn of a loop pays only for what is new. It is a hint.
 enum lb_stream_status_t lb_history_set_caching(struct lb_history_t *history, bool is_on);
 
+// Asks OpenAI for a summary of the reasoning, which it gives only to verified organisations. It is a hint.
+enum lb_stream_status_t lb_history_set_reasoning_summary(struct lb_history_t *history, bool is_on);
+
 // Takes back every option.
 enum lb_stream_status_t lb_history_clear_options(struct lb_history_t *history);
 
@@ -3216,6 +3319,15 @@ struct lb_event_stream_t *lb_chat_agent_ask(struct lb_chat_agent_t *agent,
 // The same on the history as it stands, as after a failure or an edit.
 struct lb_event_stream_t *lb_chat_agent_run(struct lb_chat_agent_t *agent);
 
+// Summarises all but the newest question and turn. The model is asked nothing else.
+struct lb_event_stream_t *lb_chat_agent_summarise(struct lb_chat_agent_t *agent);
+
+// Offers another agent as a tool. Each call asks a copy of it as it is now, so calls know nothing of each other.
+enum lb_stream_status_t lb_run_settings_add_subagent(struct lb_run_settings_t *settings,
+                                                     const char *name,
+                                                     const char *description,
+                                                     struct lb_chat_agent_t *agent);
+
 // As `lb_decoder_next`, but waits up to `timeout_ms` for an event; a negative time has no limit.
 //
 // `LB_STREAM_NEED_INPUT` means that nothing came in time, `LB_STREAM_END` that the outcome was
@@ -3225,7 +3337,7 @@ enum lb_stream_status_t lb_event_stream_next(struct lb_event_stream_t *stream,
                                              int64_t timeout_ms,
                                              struct lb_conversation_stream_event_t **out);
 
-// As `lb_event_stream_next`, for agent events. Once this was called, the other is refused.
+// As `lb_event_stream_next`, for agent events. Every stream gives either kind, but only the one that is pulled first.
 //
 // The last event is `complete` or `error`, and there are no bad frames: they too end in an `error`.
 // After it comes `LB_STREAM_END`, or `LB_STREAM_TRUNCATED` if the run failed or was cancelled.
@@ -3277,24 +3389,124 @@ enum lb_stream_status_t lb_event_stream_add_approval(const struct lb_event_strea
                                                      const char *id,
                                                      bool is_approved);
 
-// Answers it with the id or the label of one of its options.
+// Answers it with the id or the label of one of its options. An approval without options is denied, with this reason.
 enum lb_stream_status_t lb_event_stream_add_answer(const struct lb_event_stream_t *stream,
                                                    const char *id,
                                                    const char *text);
 
+// Adds the user's text to a provider's run, from any thread. It joins the next request, and a model that was about to
+// end gets one more turn. It is refused after the run's end.
+enum lb_stream_status_t lb_event_stream_add_user_text(const struct lb_event_stream_t *stream,
+                                                      const char *text);
+
 // A provider run's chat so far, from any thread; the caller frees it. Once the run has ended, in whatever way, it
 // can take the next message. NULL for any other stream, and for a run whose arguments were refused.
 struct lb_history_t *lb_event_stream_history(const struct lb_event_stream_t *stream);
-
-// A stream whose only event is an `error` with this message, for a wrapper that reports a refused argument as the
-// library does.
-struct lb_event_stream_t *lb_event_stream_refused(const char *message);
 
 // Stops the call, from any thread. Events that were not pulled yet are dropped.
 enum lb_stream_status_t lb_event_stream_cancel(const struct lb_event_stream_t *stream);
 
 // Cancels the call and frees the stream. Once it returns, the wake callback runs no more.
 void lb_event_stream_free(struct lb_event_stream_t *stream);
+
+// As `lb_run_settings_add_tool`, for a tool that works on after `start` has returned. `start` runs inside a pull, and
+// must not block. `release` runs once the settings, their runs and all their jobs are gone.
+enum lb_stream_status_t lb_run_settings_add_async_tool(struct lb_run_settings_t *settings,
+                                                       const char *name,
+                                                       const char *description,
+                                                       const char *schema_json,
+                                                       lb_job_callback_t start,
+                                                       void *user_data,
+                                                       lb_release_callback_t release);
+
+// The same for `work` that may block, since it runs on one of at most 32 threads of the library's.
+enum lb_stream_status_t lb_run_settings_add_blocking_tool(struct lb_run_settings_t *settings,
+                                                          const char *name,
+                                                          const char *description,
+                                                          const char *schema_json,
+                                                          lb_job_callback_t work,
+                                                          void *user_data,
+                                                          lb_release_callback_t release);
+
+// What the model asked for. The arguments fit the tool's schema. The job owns it.
+const struct lb_tool_call_t *lb_job_call(const struct lb_job_t *job);
+
+// Whether the run has stopped waiting, after a cancel, a limit or the tool timeout. Finish the job all the same.
+bool lb_job_is_cancelled(const struct lb_job_t *job);
+
+// Gives a `tool_progress` event. The model does not see it.
+enum lb_stream_status_t lb_job_report(const struct lb_job_t *job, const char *text);
+
+// Gives the result, or NULL if the tool failed, and takes both. The history keeps a result even if the run has
+// stopped waiting for it.
+enum lb_stream_status_t lb_job_finish(struct lb_job_t *job,
+                                      struct lb_tool_output_t *output);
+
+// Hands the call to another agent, and takes both. The child's events come inside `subagent` events, its questions
+// are the run's own, and its answer is the result. With a NULL child the tool has failed.
+enum lb_stream_status_t lb_job_delegate(struct lb_job_t *job,
+                                        struct lb_event_stream_t *child);
+
+// A provider whose model is your own. A history knows its turns by `name`. `release` may be NULL, and runs once the
+// provider, its runs and all their replies are gone.
+struct lb_provider_t *lb_provider_from_callback(const char *name,
+                                                lb_model_reply_callback_t answer,
+                                                void *user_data,
+                                                lb_release_callback_t release);
+
+// Has your own HTTP post each request of the provider's runs.
+enum lb_stream_status_t lb_provider_set_transport(struct lb_provider_t *provider,
+                                                  lb_model_reply_callback_t send,
+                                                  void *user_data,
+                                                  lb_release_callback_t release);
+
+// The chat as it is to be sent, with the run's tools. The reply owns it.
+const struct lb_history_t *lb_model_reply_history(const struct lb_model_reply_t *reply);
+
+// What a transport is to post; NULL for a model of your own. The reply owns it.
+const struct lb_provider_request_t *lb_model_reply_request(const struct lb_model_reply_t *reply);
+
+// Whether the run wants no more of the reply. Finish it all the same.
+bool lb_model_reply_is_cancelled(const struct lb_model_reply_t *reply);
+
+// Adds to your model's answer. A piece may end inside a character, as a token does.
+enum lb_stream_status_t lb_model_reply_add_text(struct lb_model_reply_t *reply, const char *text);
+
+// Adds to its reasoning.
+enum lb_stream_status_t lb_model_reply_add_reasoning(struct lb_model_reply_t *reply, const char *text);
+
+// Adds a whole call. If its arguments are no JSON object, the model is told so.
+enum lb_stream_status_t lb_model_reply_add_call(struct lb_model_reply_t *reply,
+                                                const char *name,
+                                                const char *arguments_json);
+
+// Tells how many tokens your model has read and written.
+enum lb_stream_status_t lb_model_reply_set_usage(struct lb_model_reply_t *reply,
+                                                 uint64_t input_tokens,
+                                                 uint64_t output_tokens);
+
+// Tells the `lb_stop_reason_t`, if your model did not stop at the end of its answer or of its calls.
+enum lb_stream_status_t lb_model_reply_set_stop_reason(struct lb_model_reply_t *reply, uint32_t reason);
+
+// Tells the status that your HTTP got, before the body.
+enum lb_stream_status_t lb_model_reply_set_http_status(struct lb_model_reply_t *reply, uint32_t status);
+
+// Tells one of the headers, from which the run takes a request id and a wait.
+enum lb_stream_status_t lb_model_reply_add_http_header(struct lb_model_reply_t *reply,
+                                                       const char *name,
+                                                       const char *value);
+
+// Gives more of the body, cut anywhere.
+enum lb_stream_status_t lb_model_reply_feed(struct lb_model_reply_t *reply, const void *bytes, size_t len);
+
+// Ends the reply, and takes it: your model has said all, or the body has ended.
+enum lb_stream_status_t lb_model_reply_finish(struct lb_model_reply_t *reply);
+
+// Ends the reply as failed, and takes it. The run tries again, or makes room, as it would for a service with this
+// `lb_error_cause_t`.
+enum lb_stream_status_t lb_model_reply_fail(struct lb_model_reply_t *reply,
+                                            uint32_t cause,
+                                            const char *message);
 
 // Goes on with a copy of the history until the model has answered. `settings` may be NULL.
 //
@@ -3303,6 +3515,17 @@ void lb_event_stream_free(struct lb_event_stream_t *stream);
 struct lb_event_stream_t *lb_provider_run(const struct lb_provider_t *provider,
                                           const struct lb_history_t *history,
                                           const struct lb_run_settings_t *settings);
+
+// Asks once, with retries, as a gateway does. It offers every whole call, checks and runs none, never summarises,
+// and completes with the turn's own stop reason.
+struct lb_event_stream_t *lb_provider_turn(const struct lb_provider_t *provider,
+                                           const struct lb_history_t *history,
+                                           const struct lb_run_settings_t *settings);
+
+// Summarises all but the newest question and turn, in a copy of the history. The model is asked nothing else.
+struct lb_event_stream_t *lb_provider_summarise(const struct lb_provider_t *provider,
+                                                const struct lb_history_t *history,
+                                                const struct lb_run_settings_t *settings);
 
 // Settings with at most 25 turns, two retries for each, and no other limit. Free them with `lb_run_settings_free`.
 struct lb_run_settings_t *lb_run_settings_new(void);
@@ -3332,10 +3555,10 @@ enum lb_stream_status_t lb_run_settings_set_request_json(struct lb_run_settings_
 // Has a turn tried again also when a part of it was shown. See `LB_TURN_RESTARTED_EVENT`.
 enum lb_stream_status_t lb_run_settings_set_restart_turns(struct lb_run_settings_t *settings, bool on);
 
-// Has the oldest exchanges left out of the request when the context overflows, with a `context_compacted`.
+// Sets whether a chat that has grown too long is summarised, as it is by default.
 enum lb_stream_status_t lb_run_settings_set_trim_at_overflow(struct lb_run_settings_t *settings, bool on);
 
-// As `lb_decoder_set_think_tags`.
+// As `lb_decoder_set_think_tags`, but it is on by default.
 enum lb_stream_status_t lb_run_settings_set_think_tags(struct lb_run_settings_t *settings, bool on);
 
 // Offers a tool as `lb_history_add_tool` does, and has the run call it: it gives `tool_executing` and `tool_result`,
@@ -3352,6 +3575,31 @@ enum lb_stream_status_t lb_run_settings_add_tool(struct lb_run_settings_t *setti
 enum lb_stream_status_t lb_run_settings_set_tool_policy(struct lb_run_settings_t *settings,
                                                         const char *name,
                                                         uint32_t policy);
+
+// Sets how long one call may take, from its start. After that the model gets an error result, and the run goes on.
+enum lb_stream_status_t lb_run_settings_set_tool_timeout(struct lb_run_settings_t *settings,
+                                                         uint64_t milliseconds);
+
+// Sets how many tokens a run may read and write, with its summaries and subagents. It then sends no further request,
+// and completes with `limit`.
+enum lb_stream_status_t lb_run_settings_set_token_budget(struct lb_run_settings_t *settings,
+                                                         uint64_t tokens);
+
+// Has the chat summarised as soon as a request has had more tokens than this, and not only at an overflow.
+enum lb_stream_status_t lb_run_settings_set_context_limit(struct lb_run_settings_t *settings,
+                                                          uint64_t tokens);
+
+// Has a copy of another provider make the summaries.
+enum lb_stream_status_t lb_run_settings_set_summary_provider(struct lb_run_settings_t *settings,
+                                                             const struct lb_provider_t *provider);
+
+// Sets the model that makes summaries; NULL for the chat's own.
+enum lb_stream_status_t lb_run_settings_set_summary_model(struct lb_run_settings_t *settings,
+                                                          const char *model);
+
+// Sets what that model is told to keep; NULL for the library's own words.
+enum lb_stream_status_t lb_run_settings_set_summary_instructions(struct lb_run_settings_t *settings,
+                                                                 const char *text);
 
 // An empty transcript. Free it with `lb_transcript_free`.
 struct lb_transcript_t *lb_transcript_new(void);

@@ -1,8 +1,8 @@
-// The services that run models. `request` works in any build; the rest after it needs the client.
+// The services that run models. The settings of the library's own HTTP, and `models`, need a build with the client.
 #ifndef LB_STREAM_PROVIDER_HPP
 #define LB_STREAM_PROVIDER_HPP
 
-#include "lb/generated/provider.hpp"
+#include "lb/model_reply.hpp"
 #include "lb/run_settings.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
@@ -16,6 +16,12 @@ public:
     /// Any other service that speaks one of the six model formats. A history knows its turns by `name`.
     Provider(std::string_view name, Dialect format, std::string_view base_url) {
         make(lb_provider_custom, CText(name), static_cast<std::uint32_t>(format), CText(base_url));
+    }
+
+    /// A provider whose model is your own. `answer` runs on the thread that pulls, and must not block.
+    Provider(std::string_view name, std::function<void(ModelReply)> answer) {
+        handle_.reset(lb_provider_from_callback(CText(name), answer ? call : nullptr, new Answer(answer), detail::release<Answer>));
+        checked(handle_ ? LB_STREAM_OK : LB_STREAM_INVALID_ARGUMENT, "the model's callback");
     }
 
     Provider(const Provider &other) : Configured() {
@@ -95,6 +101,11 @@ public:
         return detail::optional<ProviderRequest>(made);
     }
 
+    /// Has your own HTTP post each request. `send` is called as a model's callback is.
+    Provider &set_transport(std::function<void(ModelReply)> send) {
+        return checked(lb_provider_set_transport(get(), send ? call : nullptr, new Answer(send), detail::release<Answer>), "the transport");
+    }
+
     /// Trusts the certificates in a PEM file, beside the system's.
     Provider &set_ca_file(std::string_view path) {
         return checked(lb_provider_set_ca_file(get(), CText(path)), "the path of the CA file");
@@ -122,22 +133,30 @@ public:
             decltype(get_key) get;
             std::optional<std::string> key;
         };
-        const auto call = [](bool was_refused, void *user_data) -> const char * {
+        const auto ask = [](bool was_refused, void *user_data) -> const char * {
             auto &source = *static_cast<KeySource *>(user_data);
             source.key.reset();
             detail::catching([&] { source.key = source.get(was_refused); });
             return source.key ? source.key->c_str() : nullptr;
         };
-        return checked(lb_provider_set_key_callback(get(), call, new KeySource{std::move(get_key), {}},
+        return checked(lb_provider_set_key_callback(get(), ask, new KeySource{std::move(get_key), {}},
                                                     detail::release<KeySource>),
                        "the key's callback");
     }
 
     /// Goes on with a copy of the history until the model has answered. The stream's `history` then has the result.
     [[nodiscard]] AgentEventStream run(const History &history, const RunSettings &settings = {}) const {
-        if (error_) return detail::refused(*error_);
-        if (settings.error()) return detail::refused(*settings.error());
-        return AgentEventStream(lb_provider_run(get(), history.get(), settings.get()));
+        return start(lb_provider_run, history, settings);
+    }
+
+    /// Asks once, with retries, as a gateway does. It offers every whole call, and checks and runs none.
+    [[nodiscard]] AgentEventStream turn(const History &history, const RunSettings &settings = {}) const {
+        return start(lb_provider_turn, history, settings);
+    }
+
+    /// Summarises all but the newest question and turn, in a copy of the history.
+    [[nodiscard]] AgentEventStream summarise(const History &history, const RunSettings &settings = {}) const {
+        return start(lb_provider_summarise, history, settings);
     }
 
     /// Lists the provider's models, through all the pages.
@@ -149,7 +168,22 @@ public:
 
 private:
     using CText = detail::CText;
+    using Answer = std::function<void(ModelReply)>;
+
+    static void call(lb_model_reply_t *reply, void *answer) noexcept {
+        detail::catching([&] { (*static_cast<Answer *>(answer))(ModelReply(reply)); });
+    }
+
+    template <class Start> AgentEventStream start(Start function, const History &history, const RunSettings &settings) const {
+        if (const auto &refusal = error_ ? error_ : settings.error()) return detail::refused(*refusal, history);
+        return AgentEventStream(function(get(), history.get(), settings.get()));
+    }
 };
+
+inline RunSettings &RunSettings::set_summary_provider(const Provider &provider) {
+    if (!error_) error_ = provider.error();
+    return checked(lb_run_settings_set_summary_provider(get(), provider.get()), "the summary's provider");
+}
 
 LB_STREAM_END_AGENT_NAMESPACE
 

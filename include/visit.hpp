@@ -19,6 +19,8 @@ struct ThinkingDelta {
     const std::string &delta;
 };
 
+/// The history is being shortened.
+struct ContextCompacting {};
 /// A Longbridge run paused for a person.
 struct HumanInteractionRequired {
     const ConversationResponse &response;
@@ -68,11 +70,12 @@ template <class... Handlers>
 void visit(const AgentEvent &event, Handlers... handlers) {
     const auto text = detail::view_of<TextDelta>(event.text_delta ? &event.text_delta->delta : nullptr);
     const auto thinking = detail::view_of<ThinkingDelta>(event.thinking_delta ? &event.thinking_delta->delta : nullptr);
+    std::optional<ContextCompacting> compacting;
+    if (event.kind == AgentEventKind::ContextCompacting) compacting.emplace();
     detail::offer(detail::Overloads<Handlers...>{std::move(handlers)...}, text, thinking, event.turn_start,
                   event.reasoning_complete, event.tool_call_started, event.tool_call_delta, event.tool_call,
                   event.tool_executing, event.tool_result, event.context_compacted, event.turn_end, event.complete,
-                  event.error, event.other, event.citation, event.media, event.input_required, event.plan_updated,
-                  event.input_answered);
+                  event.error, event.other, event.citation, event.media, event.input_required, event.plan_updated, event.input_answered, event.tool_progress, event.subagent, event.retrying, event.thinking_signed, compacting);
 }
 
 /// The same for a conversation event. One of another kind gives an `OtherPayload`, and a ping gives nothing.

@@ -38,8 +38,17 @@ protected:
     std::optional<StreamError> error_;
 };
 
-inline AgentEventStream refused(const StreamError &error) {
-    return AgentEventStream(lb_event_stream_refused(error.message.c_str()));
+/// A provider whose every run fails with this error.
+inline Owner<lb_provider_t, lb_provider_free> refusing(const StreamError &error) {
+    const auto fail = [](lb_model_reply_t *reply, void *message) {
+        lb_model_reply_fail(reply, LB_ERROR_CAUSE_INVALID_REQUEST, static_cast<std::string *>(message)->c_str());
+    };
+    return Owner<lb_provider_t, lb_provider_free>(
+        lb_provider_from_callback("", fail, new std::string(error.message), release<std::string>));
+}
+
+inline AgentEventStream refused(const StreamError &error, const History &history = {}) {
+    return AgentEventStream(lb_provider_turn(refusing(error).get(), history.get(), nullptr));
 }
 
 /// Texts as C takes them: a list that ends in NULL.

@@ -26,6 +26,8 @@ inline lb_stream_status_t pull(lb_event_stream_t *stream, std::int64_t wait_ms, 
 
 }
 
+class Job;
+
 /// Move-only. One thread at a time may pull; any may cancel or answer. Destroying it cancels the call.
 ///
 ///     for (const auto &item : stream) show(item);         // waits for each, to the end
@@ -35,6 +37,7 @@ class BasicEventStream {
     template <class>
     friend class BasicEventStream;
     friend class Items<BasicEventStream>;
+    friend class Job;
     using Waker = std::function<void()>;
 
 public:
@@ -44,6 +47,13 @@ public:
     /// The same run as agent events, so that one loop serves every agent. The last is `complete` or `error`.
     BasicEventStream<AgentEvent> agent_events() && {
         BasicEventStream<AgentEvent> other(nullptr);
+        other.handle_ = std::move(handle_);
+        return other;
+    }
+
+    /// The same run as Longbridge's events, so that a terminal which draws those draws any agent.
+    BasicEventStream<ConversationStreamEvent> conversation_events() && {
+        BasicEventStream<ConversationStreamEvent> other(nullptr);
         other.handle_ = std::move(handle_);
         return other;
     }
@@ -79,9 +89,14 @@ public:
         return detail::ok(lb_event_stream_add_approval(get(), detail::CText(id), is_approved));
     }
 
-    /// Answers it with the id or the label of one of its options.
+    /// Answers it with the id or the label of one of its options. An approval without options is denied, with this reason.
     LB_STREAM_MUST_USE bool add_answer(std::string_view id, std::string_view option) const {
         return detail::ok(lb_event_stream_add_answer(get(), detail::CText(id), detail::CText(option)));
+    }
+
+    /// Adds the user's text to a provider's run, for its next request. False once the run has ended.
+    LB_STREAM_MUST_USE bool add_user_text(std::string_view text) const {
+        return detail::ok(lb_event_stream_add_user_text(get(), detail::CText(text)));
     }
 
     /// A provider run's chat so far. Once the run has ended, in whatever way, it can take the next message.

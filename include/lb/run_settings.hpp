@@ -3,9 +3,13 @@
 #define LB_STREAM_RUN_SETTINGS_HPP
 
 #include "generated/run.hpp"
+#include "job.hpp"
 #include "mcp_server.hpp"
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+class ChatAgent;
+class Provider;
 
 /// Move-only. At first a run has at most 25 turns, two retries for each, and no other limit.
 class RunSettings : public detail::Configured<RunSettings, lb_run_settings_t, lb_run_settings_free> {
@@ -31,6 +35,34 @@ public:
         return checked(lb_run_settings_set_time_limit(get(), detail::to_milliseconds(time)), "the limit of time");
     }
 
+    /// Sets how long one call may take, from its start. After that the model gets an error result.
+    RunSettings &set_tool_timeout(std::chrono::milliseconds time) {
+        return checked(lb_run_settings_set_tool_timeout(get(), detail::to_milliseconds(time)), "the tool timeout");
+    }
+
+    /// Sets how many tokens a run may read and write, with its summaries and subagents.
+    RunSettings &set_token_budget(std::uint64_t tokens) {
+        return checked(lb_run_settings_set_token_budget(get(), tokens), "the token budget");
+    }
+
+    /// Has the chat summarised as soon as a request has had more tokens than this, and not only at an overflow.
+    RunSettings &set_context_limit(std::uint64_t tokens) {
+        return checked(lb_run_settings_set_context_limit(get(), tokens), "the context limit");
+    }
+
+    /// Has a copy of another provider make the summaries.
+    inline RunSettings &set_summary_provider(const Provider &provider);
+
+    /// Sets the model that makes summaries; "" for the chat's own.
+    RunSettings &set_summary_model(std::string_view model) {
+        return checked(lb_run_settings_set_summary_model(get(), CText(model)), "the summary's model");
+    }
+
+    /// Sets what that model is told to keep; "" for the library's own words.
+    RunSettings &set_summary_instructions(std::string_view text) {
+        return checked(lb_run_settings_set_summary_instructions(get(), CText(text)), "the summary's instructions");
+    }
+
     /// Sets how often a turn is tried again after a rate limit, an outage or a broken connection.
     RunSettings &set_retries(std::uint32_t retries) {
         return checked(lb_run_settings_set_retries(get(), retries), "the number of retries");
@@ -46,12 +78,12 @@ public:
         return checked(lb_run_settings_set_restart_turns(get(), on), "a switch");
     }
 
-    /// Has the oldest exchanges left out of the request when the context overflows.
+    /// Sets whether a chat that has grown too long is summarised, as it is by default.
     RunSettings &set_trim_at_overflow(bool on = true) {
         return checked(lb_run_settings_set_trim_at_overflow(get(), on), "a switch");
     }
 
-    /// Has a `<think>…</think>` at the start of a turn's text read as reasoning.
+    /// Sets whether a `<think>…</think>` at the start of a turn's text is reasoning, as it is by default.
     RunSettings &set_think_tags(bool on = true) {
         return checked(lb_run_settings_set_think_tags(get(), on), "a switch");
     }
@@ -68,8 +100,56 @@ public:
         checked(lb_run_settings_add_tool(get(), CText(name), CText(description), CText(schema_json),
                                          run ? call_tool : nullptr, new Tool(run), detail::release<Tool>),
                 "a tool");
-        return policy == ToolPolicy::Allow ? *this : set_tool_policy(name, policy);
+        return guarded(name, policy);
     }
+
+    /// The same with `on_thread(function)`.
+    template <class Function>
+    RunSettings &add_tool(std::string_view name, std::string_view description, std::string_view schema_json,
+                          OnThread<Function> tool, ToolPolicy policy = ToolPolicy::Allow) {
+        const auto work = [tool](Job &job) { job.finish(with_job(tool.function, JsonDocument(job.call().input_json), job)); };
+        return add_jobs(lb_run_settings_add_blocking_tool, name, description, schema_json, work).guarded(name, policy);
+    }
+
+    /// Offers a tool whose arguments are a struct with `LB_FIELDS`. It may return a string, a `ToolOutput` or such a struct.
+    template <class Arguments, class Function>
+    RunSettings &add_tool(std::string_view name, std::string_view description, Function function,
+                          ToolPolicy policy = ToolPolicy::Allow) {
+        const auto run = [function](const JsonDocument &json) mutable {
+            Arguments arguments{};
+            const std::string fault = fields::read(json, "", arguments);
+            return fault.empty() ? detail::to_output(function(arguments)) : unfit(fault);
+        };
+        return add_tool(name, description, schema_of<Arguments>(), run, policy);
+    }
+
+    /// The same with `on_thread(function)`.
+    template <class Arguments, class Function>
+    RunSettings &add_tool(std::string_view name, std::string_view description, OnThread<Function> tool,
+                          ToolPolicy policy = ToolPolicy::Allow) {
+        const auto work = typed<Arguments>([tool](Arguments &arguments, Job &job) { job.finish(with_job(tool.function, arguments, job)); });
+        return add_jobs(lb_run_settings_add_blocking_tool, name, description, schema_of<Arguments>(), work).guarded(name, policy);
+    }
+
+    /// Offers a tool that works on after `start` has returned. `start` runs on the thread that pulls, and must not block.
+    RunSettings &add_async_tool(std::string_view name, std::string_view description, std::string_view schema_json,
+                                std::function<void(Job)> start, ToolPolicy policy = ToolPolicy::Allow) {
+        if (!start) return checked(LB_STREAM_INVALID_ARGUMENT, "a tool");
+        const auto hand_over = [start](Job &job) { start(std::move(job)); };
+        return add_jobs(lb_run_settings_add_async_tool, name, description, schema_json, hand_over).guarded(name, policy);
+    }
+
+    /// The same with a struct: `start` takes the arguments, and then the job.
+    template <class Arguments, class Function>
+    RunSettings &add_async_tool(std::string_view name, std::string_view description, Function start,
+                                ToolPolicy policy = ToolPolicy::Allow) {
+        const auto hand_over = typed<Arguments>([start](Arguments &arguments, Job &job) mutable { start(std::move(arguments), std::move(job)); });
+        return add_jobs(lb_run_settings_add_async_tool, name, description, schema_of<Arguments>(), hand_over).guarded(name, policy);
+    }
+
+    /// Offers another agent as a tool. Each call asks a copy of it as it is now.
+    inline RunSettings &add_subagent(std::string_view name, std::string_view description, ChatAgent &agent,
+                                     ToolPolicy policy = ToolPolicy::Allow);
 
     /// Offers the tools of an MCP server, and keeps it alive. It needs a library that was built with MCP.
     RunSettings &add_mcp(const McpServer &server, bool needs_approval = false) {
@@ -79,6 +159,40 @@ public:
 
 private:
     using CText = detail::CText;
+
+    using Starter = std::function<void(Job &)>;
+
+    RunSettings &guarded(std::string_view name, ToolPolicy policy) {
+        return policy == ToolPolicy::Allow ? *this : set_tool_policy(name, policy);
+    }
+
+    static ToolOutput unfit(const std::string &fault) { return ToolOutput::error("The call was not run: " + fault); }
+
+    template <class Function, class Arguments>
+    static auto with_job(const Function &function, const Arguments &arguments, const Job &job) {
+        if constexpr (std::is_invocable_v<const Function &, const Arguments &, const Job &>) {
+            return function(arguments, job);
+        } else {
+            return function(arguments);
+        }
+    }
+
+    template <class Arguments, class Function> static Starter typed(Function function) {
+        return [function](Job &job) mutable {
+            std::string fault;
+            auto arguments = from_json<Arguments>(job.call().input_json, &fault);
+            arguments ? function(*arguments, job) : job.finish(unfit(fault));
+        };
+    }
+
+    template <class Add>
+    RunSettings &add_jobs(Add add, std::string_view name, std::string_view description, std::string_view schema, Starter start) {
+        const auto call = [](lb_job_t *handle, void *starter) {
+            Job job(handle);
+            if (const auto thrown = detail::catching([&] { (*static_cast<Starter *>(starter))(job); })) job.fail(thrown->message);
+        };
+        return checked(add(get(), CText(name), CText(description), CText(schema), call, new Starter(std::move(start)), detail::release<Starter>), "a tool");
+    }
 
     static lb_tool_output_t *call_tool(const lb_tool_call_t *call, void *tool) noexcept {
         lb_tool_output_t *output = nullptr;

@@ -4,12 +4,16 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
 use super::provider_client::ProviderClient;
 #[cfg(feature = "c-api")]
 use crate::error::Error;
 use crate::event::{AgentEvent, Decoded, ToolCall};
 use crate::history::{History, ToolOutput};
-use crate::run::{Driven, RunSettings};
+use crate::json::write::ObjectWriter;
+use crate::run::{Driven, IntoTool, Job, Purpose, RunSettings};
 use crate::runtime::process::is_forked;
 use crate::stream::{EventStream, Outlet, Source};
 
@@ -67,26 +71,45 @@ impl ChatAgent {
         self
     }
 
+    /// As [`RunSettings::add_typed_tool`].
+    pub fn add_typed_tool<Input: DeserializeOwned + JsonSchema, F: IntoTool<Input>>(
+        &mut self,
+        name: &str,
+        description: &str,
+        function: F,
+    ) -> &mut Self {
+        self.settings.add_typed_tool(name, description, function);
+        self
+    }
+
+    /// As [`RunSettings::add_subagent`].
+    pub fn add_subagent(&mut self, name: &str, description: &str, agent: &Self) -> &mut Self {
+        self.settings.add_subagent(name, description, agent);
+        self
+    }
+
     /// Adds the user's message, and runs until the model has answered.
     pub fn ask(&mut self, text: &str) -> AgentRun<'_> {
-        AgentRun { stream: self.start(Some(text)).into_agent_events(), agent: self }
+        AgentRun { stream: self.start(Purpose::Answer, Some(text)).into_agent_events(), agent: self }
     }
 
     /// Runs on the history as it stands, as after a failure or an edit.
     pub fn run(&mut self) -> AgentRun<'_> {
-        AgentRun { stream: self.start(None).into_agent_events(), agent: self }
+        AgentRun { stream: self.start(Purpose::Answer, None).into_agent_events(), agent: self }
     }
 
-    pub(crate) fn start(&mut self, question: Option<&str>) -> EventStream {
+    /// Summarises all but the newest question and turn. The model is asked nothing else.
+    pub fn summarise(&mut self) -> AgentRun<'_> {
+        AgentRun { stream: self.start(Purpose::Summary, None).into_agent_events(), agent: self }
+    }
+
+    pub(crate) fn start(&mut self, purpose: Purpose, question: Option<&str>) -> EventStream {
         self.stop();
         if let Some(Err(refusal)) = question.map(|text| self.history.add_user_text(text)) {
             return EventStream::failed(refusal);
         }
         let stream;
-        (stream, self.run) = match self.client.model() {
-            Ok(model) => Driven::start(model, self.history.clone(), &self.settings),
-            Err(refusal) => (EventStream::failed(refusal), None),
-        };
+        (stream, self.run) = Driven::start(purpose, self.client.model(), self.history.clone(), &self.settings);
         if self.run.is_none() {
             // Or the next question would be joined to this one.
             self.history.finish();
@@ -129,6 +152,22 @@ impl ChatAgent {
             Some(_) => Err(Error::invalid_argument("a run is under way on this chat: cancel it, or pull to its end")),
             None => Ok(&mut self.history),
         }
+    }
+}
+
+const TASK_SCHEMA: &str = r#"{"type":"object","properties":{"task":{"type":"string","description":"The whole task, since the agent knows nothing of this chat"}},"required":["task"]}"#;
+
+impl RunSettings {
+    /// Offers another agent as a tool. Each call asks a copy of it as it is now, so calls know nothing of each other.
+    pub fn add_subagent(&mut self, name: &str, description: &str, agent: &ChatAgent) -> &mut Self {
+        let (client, history, settings) = (agent.client.clone(), agent.history.clone(), agent.settings.clone());
+        self.add_async_tool(name, description, TASK_SCHEMA, move |job: Job| {
+            let mut history = history.clone();
+            match history.add_user_text(&*ObjectWriter::copy_of(&job.call().input_json, &[]).text_at("task")) {
+                Ok(()) => job.delegate(client.run(&history, &settings)),
+                Err(refusal) => job.finish(ToolOutput::error(refusal.message())),
+            }
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::findings::Findings;
-use crate::event::{AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload};
+use crate::event::{AgentError, AgentEvent, ConversationResponse, Meaning, OtherPayload, SubagentPayload};
 use crate::field::Text;
 
 /// A saved transcript has these members under their names.
@@ -22,6 +22,9 @@ pub(crate) struct AgentRun {
     #[serde(rename = "verdict")]
     findings: Findings,
     calls: Calls,
+    /// The name and arguments of each call of a subagent that has no result yet, by its path of ids.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    child_calls: BTreeMap<String, (Text, Text)>,
     /// The run has passed a limit, and remembers no further calls or questions.
     #[serde(skip)]
     is_full: bool,
@@ -40,6 +43,17 @@ pub(crate) enum Role {
     },
     Other,
 }
+
+/// A call of a subagent began or ended, at any depth.
+pub(crate) struct ChildCall {
+    pub name: Text,
+    pub arguments: Text,
+    /// As Longbridge spells it.
+    pub status: &'static str,
+}
+
+/// Further ones are shown only when they end.
+const MOST_OPEN_CHILD_CALLS: usize = 1024;
 
 pub(crate) struct Followed {
     pub role: Role,
@@ -72,6 +86,33 @@ impl AgentRun {
         let is_delta = matches!(event, AgentEvent::TextDelta(_) | AgentEvent::ThinkingDelta(_));
         let role = if is_delta { Role::Other } else { self.role_of(event) };
         Followed { role, is_thinking, ends_run: ends_run || is_late_error }
+    }
+
+    pub fn follow_child(&mut self, child: &SubagentPayload) -> Option<ChildCall> {
+        let path_to = |id: &str| {
+            let wrappers = std::iter::successors(Some(child), |it| {
+                if let AgentEvent::Subagent(inner) = &*it.event { Some(inner) } else { None }
+            });
+            wrappers.map(|it| &*it.tool_use_id).chain([id]).collect::<Vec<_>>().join(" ")
+        };
+        let (id, name, arguments) = match child.event.innermost() {
+            AgentEvent::ToolCall(it) => (&it.call.id, &it.call.name, &it.call.input_json),
+            AgentEvent::ToolExecuting(it) => (&it.tool_use_id, &it.name, &it.input_json),
+            AgentEvent::ToolResult(it) => {
+                let begun = self.child_calls.remove(&path_to(&it.result.tool_use_id));
+                let (name, arguments) = begun.unwrap_or_else(|| (it.name.clone(), Text::default()));
+                return Some(ChildCall {
+                    name,
+                    arguments,
+                    status: if it.result.is_error { "failed" } else { "succeeded" },
+                });
+            }
+            _ => return None,
+        };
+        let (name, arguments) = (name.clone(), arguments.text().clone());
+        let has_room = self.child_calls.len() < MOST_OPEN_CHILD_CALLS && !self.is_full;
+        let is_new = has_room && self.child_calls.insert(path_to(id), (name.clone(), arguments.clone())).is_none();
+        is_new.then_some(ChildCall { name, arguments, status: "running" })
     }
 
     /// Between runs it counts for the next one, whose start it may have been.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{
     AgentError, AgentErrorPayload, AgentEvent, ConversationResponse, HumanInteraction, InputRequiredPayload, Interrupt,
-    Meaning, OtherPayload, Question, StopReason, Verdict,
+    Meaning, OtherPayload, Question, QuestionOption, StopReason, Verdict,
 };
 use crate::field::{List, Text};
 
@@ -102,7 +102,15 @@ impl From<&AgentErrorPayload> for AgentError {
 
 impl From<&InputRequiredPayload> for HumanInteraction {
     fn from(request: &InputRequiredPayload) -> Self {
-        let question = Question { question: request.message.clone(), ..Default::default() };
+        let options = request
+            .options
+            .iter()
+            .map(|it| QuestionOption { label: it.label.clone(), description: it.description.clone() });
+        let question = Question {
+            question: request.message.clone(),
+            options: options.collect(),
+            multi_select: request.multi_select,
+        };
         Self {
             tool_call_id: request.id.clone(),
             interrupt_id: request.id.clone(),

@@ -59,6 +59,7 @@ impl Bridge for ToAgent {
             }
             ConversationStreamEvent::NodeToolUseStarted(it) => {
                 out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload {
+                    delegate: Default::default(),
                     tool_use_id: it.tool_use_id,
                     name: it.tool_func_name.or(&it.tool_name).clone(),
                     input_json: Json::from_arguments(&it.tool_args),
@@ -182,7 +183,13 @@ fn pass_outputs_on(message: &MessagePayload, out: &mut Sink<AgentEvent>) {
 }
 
 fn executing(tool_use_id: Text, name: &Text, input_json: Json) -> AgentEvent {
-    AgentEvent::ToolExecuting(ToolExecutingPayload { details: None, tool_use_id, name: name.clone(), input_json })
+    AgentEvent::ToolExecuting(ToolExecutingPayload {
+        delegate: Default::default(),
+        details: None,
+        tool_use_id,
+        name: name.clone(),
+        input_json,
+    })
 }
 
 fn tool_result(tool_use_id: Text, status: &str, error: &Text, content: &Text) -> ToolResult {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use super::agent_run::{AgentRun, Role};
 use super::bridged::Bridge;
+use super::delegated;
 use crate::dialect::{GatherBudget, Sink};
 use crate::event::wire::stored;
 use crate::event::{
     AgentEvent, ChatFinishedPayload, ChatStartedPayload, ContextCompressFinishedPayload, ConversationResponse,
-    ConversationStreamEvent, ConversationStreamEventKind, KindNames, Meaning, NodeToolUseFinishedPayload,
+    ConversationStreamEvent, ConversationStreamEventKind, DelegateKind, KindNames, Meaning, NodeToolUseFinishedPayload,
     NodeToolUseOutputs, NodeToolUseStartedPayload, OtherPayload, PlanChangedPayload, ToolCall, ToolCallDeltaPayload,
     ToolResultPayload,
 };
@@ -34,10 +35,17 @@ struct Gathered {
     answer: Text,
     /// Where in the answer the last turn starts.
     turn_start: usize,
-    /// The name and arguments of each call that has no result yet.
-    open_calls: HashMap<Text, (Text, Text)>,
+    /// Those that have no result yet.
+    open_calls: HashMap<Text, OpenCall>,
     /// The lengths of the ids that the run remembers until its next turn.
     turn_ids: Vec<usize>,
+}
+
+#[derive(Default)]
+struct OpenCall {
+    name: Text,
+    arguments: Text,
+    delegate: DelegateKind,
 }
 
 impl Bridge for ToConversation {
@@ -80,19 +88,21 @@ impl ToConversation {
         match (role, event) {
             (Role::Outside, event) => as_other(event),
             (Role::Opening, AgentEvent::TurnStart(start)) => {
-                let (chat_uid, message_id) = (start.chat_uid, start.id);
-                ConversationStreamEvent::ChatStarted(ChatStartedPayload { chat_uid, message_id, ..Default::default() })
+                let (chat_uid, message_id, is_plain_text) = (start.chat_uid, start.id, start.is_plain_text);
+                ConversationStreamEvent::ChatStarted(ChatStartedPayload {
+                    chat_uid,
+                    message_id,
+                    is_plain_text,
+                    ..Default::default()
+                })
             }
-            (Role::NewCall { number }, AgentEvent::ToolCall(it)) => {
-                ConversationStreamEvent::NodeToolUseStarted(gathered.start_tool(*it.call, number, out))
-            }
+            (Role::NewCall { number }, AgentEvent::ToolCall(it)) => ConversationStreamEvent::NodeToolUseStarted(
+                gathered.start_tool(*it.call, number, DelegateKind::Plain, out),
+            ),
             (Role::NewCall { number }, AgentEvent::ToolExecuting(it)) => {
                 let call = ToolCall { id: it.tool_use_id, name: it.name, input_json: it.input_json };
-                let started = gathered.start_tool(call, number, out);
-                ConversationStreamEvent::NodeToolUseStarted(NodeToolUseStartedPayload {
-                    details: it.details,
-                    ..started
-                })
+                let started = gathered.start_tool(call, number, it.delegate, out);
+                delegated::start(NodeToolUseStartedPayload { details: it.details, ..started }, it.delegate)
             }
             (_, AgentEvent::TextDelta(piece)) => {
                 if gathered.budget.take(piece.delta.len(), "the run's answer", out) {
@@ -101,7 +111,16 @@ impl ToConversation {
                 ConversationStreamEvent::plain_message(&self.answer_type, piece.delta)
             }
             (_, AgentEvent::ThinkingDelta(it)) => ConversationStreamEvent::plain_message(&self.think_type, it.delta),
-            (_, AgentEvent::ToolResult(it)) => ConversationStreamEvent::NodeToolUseFinished(gathered.finish_tool(it)),
+            (_, AgentEvent::ToolResult(it)) => gathered.finish_tool(it),
+            (_, AgentEvent::Subagent(it)) => match self.run.follow_child(&it) {
+                Some(call) => {
+                    let parent = gathered.open_calls.get(&it.tool_use_id);
+                    let (name, kind) = parent.map(|open| (open.name.clone(), open.delegate)).unwrap_or_default();
+                    delegated::progress(it.tool_use_id, name, kind, call)
+                }
+                None => as_other(AgentEvent::Subagent(it)),
+            },
+            (_, AgentEvent::ContextCompacting) => ConversationStreamEvent::ContextCompressStarted(Default::default()),
             (_, AgentEvent::ContextCompacted(tokens)) => {
                 let payload = ContextCompressFinishedPayload { outputs_json: Json::of(&tokens), ..Default::default() };
                 ConversationStreamEvent::ContextCompressFinished(payload)
@@ -161,7 +180,13 @@ fn data_of(event: &AgentEvent) -> Json {
 }
 
 impl Gathered {
-    fn start_tool(&mut self, call: ToolCall, call_number: u32, out: &mut Out) -> NodeToolUseStartedPayload {
+    fn start_tool(
+        &mut self,
+        call: ToolCall,
+        call_number: u32,
+        delegate: DelegateKind,
+        out: &mut Out,
+    ) -> NodeToolUseStartedPayload {
         const WHAT: &str = "the run's open tool calls";
         let (id, name, tool_args) = (call.id, call.name, call.input_json.into_text());
         if !id.is_empty()
@@ -170,7 +195,7 @@ impl Gathered {
         {
             self.close_call(&id);
             self.turn_ids.push(id.len());
-            self.open_calls.insert(id.clone(), (name.clone(), tool_args.clone()));
+            self.open_calls.insert(id.clone(), OpenCall { name: name.clone(), arguments: tool_args.clone(), delegate });
         }
         NodeToolUseStartedPayload {
             tool_use_id: id,
@@ -182,14 +207,15 @@ impl Gathered {
         }
     }
 
-    fn close_call(&mut self, id: &Text) -> Option<(Text, Text)> {
-        let (name, arguments) = self.open_calls.remove(id)?;
-        self.budget.return_entry(id.len() + name.len() + arguments.len());
-        Some((name, arguments))
+    fn close_call(&mut self, id: &Text) -> Option<OpenCall> {
+        self.open_calls
+            .remove(id)
+            .inspect(|open| self.budget.return_entry(id.len() + open.name.len() + open.arguments.len()))
     }
 
-    fn finish_tool(&mut self, done: ToolResultPayload) -> NodeToolUseFinishedPayload {
-        let (started_as, tool_args) = self.close_call(&done.result.tool_use_id).unwrap_or_default();
+    fn finish_tool(&mut self, done: ToolResultPayload) -> ConversationStreamEvent {
+        let OpenCall { name: started_as, arguments: tool_args, delegate } =
+            self.close_call(&done.result.tool_use_id).unwrap_or_default();
         let name = done.name.or(&started_as);
         let mut finished = NodeToolUseFinishedPayload {
             tool_use_id: done.result.tool_use_id,
@@ -207,7 +233,7 @@ impl Gathered {
             finished.status = "succeeded".into();
             finished.outputs.text = done.result.content;
         }
-        finished
+        delegated::end(finished, delegate)
     }
 
     /// Counts what the run keeps of an event that has no counterpart.

@@ -137,8 +137,7 @@ impl HttpTransport {
                 // The run may have been freed while another's callback ran.
                 if call.is_cancelled() { None } else { get_key(was_refused) }
             };
-            let key = handle.run_callback(ask).await?;
-            provider.renew_key(&key.ok_or_else(|| Error::sign_in("the key's callback gave no key"))?);
+            provider.renew_key(handle.run_callback(ask).await?)?;
         }
         Ok(provider)
     }
@@ -181,6 +180,9 @@ impl HttpTransport {
             attempt.remarks.extend(response.remark_on_proxy());
             if matches!(status, 401 | 403) && self.provider.withholds_key() {
                 attempt.remarks.push("the environment's key is not sent to this URL, so set one".into());
+            }
+            if status == 404 {
+                attempt.remarks.push(format!("the path was {}", response.response.url().path()));
             }
             _ = attempt.set_http_status(status.min(599));
             for (name, value) in response.response.headers() {

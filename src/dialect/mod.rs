@@ -23,7 +23,7 @@ pub(crate) use crate::frame::{Ending, Frame};
 #[cfg(feature = "client")]
 pub(crate) use coding::acp::error_of as acp_error;
 pub(crate) use gather::GatherBudget;
-pub(crate) use provider::{cause_of, cause_of_status, has_error_member};
+pub(crate) use provider::{cause_of, cause_of_status, has_error_member, is_about_models_call, is_good_ending};
 pub(crate) use reader::{Read, Reader};
 pub(crate) use shape::{Repeat, Shapes};
 pub(crate) use sink::{Output, Sink};

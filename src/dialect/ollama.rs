@@ -5,7 +5,7 @@ use super::reader::{Read, expected};
 use super::shape::{Channel, Shape, Target};
 use crate::error::Error;
 use crate::event::{ReasoningBlockKind, TurnStartPayload, Usage};
-use crate::field::Json;
+use crate::field::{Json, Text};
 use crate::frame::Frame;
 use crate::json::value::Object;
 use crate::json::write::ObjectWriter;
@@ -62,7 +62,7 @@ impl Protocol for Ollama {
         }
         for call in calls {
             let function = call.object("function")?;
-            turn.whole_call(call.text("id"), function.text("name"), function.text("arguments"), out);
+            turn.whole_call(call.text("id"), function.text("name"), function.text("arguments"), Text::default(), out);
         }
         if is_last {
             self.end(line, turn, out)?;

@@ -159,9 +159,9 @@ pub(crate) const DIALECTS: [Row; 13] = [
         dialect: Dialect::Bedrock,
         name: c"bedrock",
         title: "a Bedrock stream",
-        framings: &[Framing::Binary],
+        framings: &[Framing::Binary, Framing::Lines],
         reader: provider::<bedrock::Bedrock>(),
-        claims: |_, _| false,
+        claims: bedrock::claims,
         has_error_frames: false,
     },
     Row {

@@ -6,11 +6,13 @@ use super::sink::Sink;
 use crate::error::Error;
 use crate::event::wire::agent::payload;
 use crate::event::wire::stored;
-use crate::event::{AgentEvent, AgentEventKind, KindNames, Usage, untagged};
+use crate::event::{AgentEvent, AgentEventKind, KindNames, RetryingPayload, Usage, untagged};
 use crate::field::Text;
 use crate::frame::Frame;
 use crate::json::items::ItemBudget;
 use crate::json::value::Object;
+
+const BACKOFF: &str = "scheduled_backoff";
 
 pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
     let of_turns = ["turn_start", "text_delta", "thinking_delta", "reasoning_complete", "turn_end", "complete"];
@@ -34,6 +36,12 @@ impl Reader<AgentEvent> for Talos {
         let channel = match AgentEventKind::named(&name) {
             Some(AgentEventKind::TextDelta) => Channel::Answer(None),
             Some(AgentEventKind::ThinkingDelta) => Channel::Thinking(None),
+            None if name == "provider_progress" && object.get("progress").object_or_empty().str("stage") == BACKOFF => {
+                let wait = object.object("progress")?;
+                let (attempt, delay_ms) = (wait.get("attempt").small_count()?, wait.count("delay_ms")?);
+                out.emit(AgentEvent::Retrying(RetryingPayload { attempt, delay_ms, ..Default::default() }));
+                return Ok(Read::Aside);
+            }
             None => return Ok(Read::Unknown(Text::from(&*name))),
             Some(_) => return self.read_event(&name, &object, out).map(|()| Read::Aside),
         };
@@ -65,6 +73,7 @@ impl Talos {
                 if !frame.has("turn") && !out.run_ended {
                     start.turn = self.turn.map_or(0, |turn| turn.saturating_add(1));
                 }
+                start.is_plain_text |= !frame.has("turn");
                 self.turn = Some(start.turn);
             }
             AgentEvent::TurnEnd(end) => {

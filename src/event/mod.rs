@@ -12,8 +12,11 @@ pub use agent::*;
 pub use conversation::*;
 pub use decoded::Decoded;
 pub(crate) use decoded::{Delta, EventModel};
-pub use models::{AgentEvent, CHAT_PARENT, ConversationStreamEvent, OtherPayload, STREAM_RESTARTED, TURN_RESTARTED};
-pub(crate) use models::{ChatParent, Meaning, USAGE_BEFORE_CUT};
+pub use models::{
+    AgentEvent, CHAT_PARENT, ConversationStreamEvent, DEEPEST_SUBAGENT, OtherPayload, STREAM_RESTARTED,
+    SubagentPayload, TURN_RESTARTED,
+};
+pub(crate) use models::{ChatParent, Meaning, USAGE_BEFORE_CUT, UnreadableCall};
 pub(crate) use names::{KindNames, untagged};
 pub use verdict::{HistoryOutcome, TranscriptStatus};
 pub(crate) use verdict::{Proof, Verdict};

@@ -52,9 +52,41 @@ pub enum AgentEvent {
     PlanUpdated(PlanUpdatedPayload),
     /// An `input_required` has its answer, and the run goes on.
     InputAnswered(InputAnsweredPayload),
+    /// A tool that runs says how far it has come.
+    ToolProgress(ToolProgressPayload),
+    /// An event of an agent that works on a call.
+    Subagent(SubagentPayload),
+    /// A request failed, and will be tried again.
+    Retrying(RetryingPayload),
+    /// The history is being shortened.
+    ContextCompacting,
+    /// A block of reasoning ended that has a signature, or is redacted.
+    ThinkingSigned(ThinkingSignedPayload),
 }
 
+/// An event of an agent that works on a call.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SubagentPayload {
+    /// The id of that call.
+    pub tool_use_id: Text,
+    /// The agent's event, which may itself be a `Subagent`.
+    pub event: Box<AgentEvent>,
+}
+
+/// How many levels of subagents a run may have below it.
+pub const DEEPEST_SUBAGENT: u32 = 8;
+
 impl AgentEvent {
+    pub(crate) fn of_subagent(tool_use_id: Text, event: Self) -> Self {
+        Self::Subagent(SubagentPayload { tool_use_id, event: Box::new(event) })
+    }
+
+    /// The event inside all `Subagent` events.
+    pub(crate) fn innermost(&self) -> &Self {
+        if let Self::Subagent(child) = self { child.event.innermost() } else { self }
+    }
+
     /// Which variant this is.
     pub fn kind(&self) -> AgentEventKind {
         use AgentEventKind as Kind;
@@ -78,6 +110,11 @@ impl AgentEvent {
             Self::InputRequired(_) => Kind::InputRequired,
             Self::PlanUpdated(_) => Kind::PlanUpdated,
             Self::InputAnswered(_) => Kind::InputAnswered,
+            Self::ThinkingSigned(_) => Kind::ThinkingSigned,
+            Self::ContextCompacting => Kind::ContextCompacting,
+            Self::Retrying(_) => Kind::Retrying,
+            Self::Subagent(_) => Kind::Subagent,
+            Self::ToolProgress(_) => Kind::ToolProgress,
         }
     }
 
@@ -186,9 +223,10 @@ impl ConversationStreamEvent {
         }
     }
 
-    /// The outcome, if this is one of the two events that carry it.
+    /// The outcome, if this is one of the two events that carry it, and no question in mid-run.
     pub fn outcome(&self) -> Option<&ConversationResponse> {
         match self {
+            Self::HumanInteractionRequired(paused) if paused.interrupt.as_ref().is_some_and(|it| it.goes_on) => None,
             Self::WorkflowFinished(outcome) | Self::HumanInteractionRequired(outcome) => Some(outcome),
             _ => None,
         }
@@ -243,6 +281,12 @@ pub(crate) struct DetailsOfCall {
     pub details: ToolDetails,
 }
 
+pub(crate) struct UnreadableCall {
+    pub id: Text,
+    pub name: Text,
+    pub arguments: Text,
+}
+
 /// The data of a `CHAT_PARENT` event.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -267,6 +311,8 @@ pub(crate) enum Meaning {
     Conversation(Arc<ConversationStreamEvent>),
     /// A turn was cut off, and had used this much.
     Usage(Box<Usage>),
+    /// A call that is whole, but cannot be read. A run tells the model.
+    UnreadableCall(Arc<UnreadableCall>),
     StreamRestarted,
     TurnRestarted,
     ChatParent(Arc<ChatParent>),

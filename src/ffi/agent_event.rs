@@ -3,11 +3,14 @@
 use std::ffi::c_char;
 
 use super::StreamStatus;
+use super::boundary::new_handle;
 use super::event_box::{self, View};
 use crate::error::Error;
 use crate::event::*;
+use crate::field::Text;
 
 /// One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
+/// A `context_compacting` has none.
 ///
 /// Only the library makes one. It is yours until `lb_agent_event_free`: it owns all that
 /// it points to, outlives its decoder, never changes, and may be read or freed on any thread.
@@ -54,6 +57,40 @@ pub struct AgentEventView {
     pub plan_updated: *const PlanUpdatedPayload,
     /// An `input_required` has its answer, and the run goes on.
     pub input_answered: *const InputAnsweredPayload,
+    /// A tool that runs says how far it has come.
+    pub tool_progress: *const ToolProgressPayload,
+    /// An event of an agent that works on a call.
+    pub subagent: *const SubagentView,
+    /// A request failed, and will be tried again.
+    pub retrying: *const RetryingPayload,
+    /// A block of reasoning ended that has a signature, or is redacted.
+    pub thinking_signed: *const ThinkingSignedPayload,
+}
+
+/// An event of an agent that works on a call.
+#[repr(C)]
+pub struct SubagentView {
+    /// The id of that call.
+    pub tool_use_id: Text,
+    /// The agent's event, which may itself be a `subagent`. The outer event owns it.
+    pub event: *const AgentEventView,
+}
+
+impl SubagentView {
+    fn export(payload: &SubagentPayload) -> *const Self {
+        let event = event_box::export::<AgentEventView>((*payload.event).clone().into());
+        new_handle(Self { tool_use_id: payload.tool_use_id.clone(), event })
+    }
+}
+
+impl Drop for AgentEventView {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.subagent.is_null() {
+            // SAFETY: `SubagentView::export` made both, and only this view has them.
+            unsafe { event_box::free(Box::from_raw(self.subagent.cast_mut()).event.cast_mut()) }
+        }
+    }
 }
 
 impl View for AgentEventView {
@@ -83,6 +120,11 @@ impl View for AgentEventView {
             E::InputRequired(payload) => self.input_required = payload,
             E::PlanUpdated(payload) => self.plan_updated = payload,
             E::InputAnswered(payload) => self.input_answered = payload,
+            E::ThinkingSigned(payload) => self.thinking_signed = payload,
+            E::ContextCompacting => {}
+            E::Retrying(payload) => self.retrying = payload,
+            E::Subagent(payload) => self.subagent = SubagentView::export(payload),
+            E::ToolProgress(payload) => self.tool_progress = payload,
         }
     }
 }

@@ -125,6 +125,20 @@ pub(super) unsafe fn borrowed<'a, T>(handle: *const T, name: &str) -> Result<&'a
     unsafe { handle.as_ref() }.ok_or_else(|| null_argument(name))
 }
 
+/// # Safety
+/// `handle` is NULL, or came from a box and is not used again.
+pub(super) unsafe fn taken<T>(handle: *mut T, name: &str) -> Result<T, Error> {
+    // SAFETY: by this function's contract.
+    if handle.is_null() { Err(null_argument(name)) } else { Ok(*unsafe { Box::from_raw(handle) }) }
+}
+
+/// # Safety
+/// As for `optional`.
+pub(super) unsafe fn bytes_of<'a>(text: *const c_char, name: &str) -> Result<&'a [u8], Error> {
+    // SAFETY: by this function's contract.
+    if text.is_null() { Err(null_argument(name)) } else { Ok(unsafe { CStr::from_ptr(text) }.to_bytes()) }
+}
+
 /// Changes a handle that keeps no error.
 ///
 /// # Safety

@@ -62,9 +62,9 @@ impl Framer {
         let mut frame = FrameBuffer::default();
         frame.limit = limit;
         // A program may print a banner first, which would look like SSE, or with its `[` like an array.
-        let is_printed = framings.contains(&Framing::Lines) && !framings.contains(&Framing::EventStream);
+        let is_printed = framings.first() == Some(&Framing::Lines);
         let state = if is_printed { State::Lines(Lines::default()) } else { State::Undecided };
-        let (input, expects_binary, head) = (Input::default(), framings == [Framing::Binary], Vec::new());
+        let (input, expects_binary, head) = (Input::default(), framings.contains(&Framing::Binary), Vec::new());
         Self { input, state, frame, expects_binary, head, saw_text_without_frames: false }
     }
 

@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rpds::VectorSync;
 use serde::{Deserialize, Serialize};
 
 use super::call::{KeptCall, KeptQuestion};
 use super::call_ids::CallIds;
+use super::concessions::Concessions;
+use super::file::MessageFile;
 use super::native::{Native, dialect_by_name};
 use super::options::{Options, Setting};
-use super::part::Part;
+use super::part::{Part, ToolOutput};
 use super::tools::Tools;
 use crate::dialect::Dialect;
 use crate::event::{StopReason, ToolCall, Usage};
@@ -27,7 +30,7 @@ pub(super) struct Conversation {
     pub instructions: Text,
     pub tools: Arc<Tools>,
     pub provider_tools: Vec<Native>,
-    pub entries: Vec<Arc<Entry>>,
+    pub entries: VectorSync<Entry>,
     /// The provider that the next turn will come from, if that is known.
     #[serde(skip)]
     pub provider: Text,
@@ -41,6 +44,14 @@ pub(super) struct Conversation {
     pub left_out: usize,
     #[serde(default, skip_serializing_if = "is_default")]
     pub summary: Text,
+    /// The index of a question among those, which is sent all the same, since its tool loop went on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kept_question: Option<usize>,
+    /// Set if a run has made the summary: the next serial number at that time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub summarised_at: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub concessions: Concessions,
     /// Of all turns, also those that failed or were dropped.
     #[serde(default, skip_serializing_if = "is_default")]
     pub usage: Usage,
@@ -79,6 +90,8 @@ pub enum HistoryRole {
     Model = 1,
     /// It has instructions that stood in mid-chat, in a request that was read.
     System = 2,
+    /// A run, which tells the model what was wrong with its turn. It is sent as the user's.
+    Note = 3,
 }
 
 /// What Claude's signed thinking in a chat is bound to.
@@ -114,6 +127,9 @@ pub(super) struct Entry {
     pub data: Json,
     #[serde(default, skip_serializing_if = "is_default")]
     pub state: EntryState,
+    /// A request has no more than so many bytes of each of its results.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub result_limit: Option<usize>,
     /// Where format version 1 had a turn's text.
     #[serde(default, rename = "text", skip_serializing)]
     pub text_of_version_1: Text,
@@ -194,6 +210,21 @@ impl Entry {
         self.calls.push(KeptCall::new(id, request));
         self.parts.push(Part::Call);
     }
+
+    /// Its own, and those of its results.
+    pub fn files(&self) -> impl Iterator<Item = &MessageFile> {
+        let own = self.parts.iter().filter(|_| !self.is_turn()).filter_map(Part::file);
+        own.chain(self.calls.iter().filter_map(KeptCall::result).flat_map(ToolOutput::files))
+    }
+
+    /// Leaves a turn only what any provider takes.
+    pub fn forget_provider(&mut self) {
+        if self.is_turn() {
+            self.native = None;
+            self.imported.clear();
+            self.parts.retain(|part| !matches!(part, Part::Reasoning(_)));
+        }
+    }
 }
 
 impl Conversation {
@@ -205,42 +236,72 @@ impl Conversation {
 
     pub fn push(&mut self, entry: Entry) {
         let serial = self.take_serial();
-        self.entries.push(Arc::new(Entry { serial, ..entry }));
+        self.entries.push_back_mut(Entry { serial, ..entry });
     }
 
     pub fn last_mut(&mut self) -> Option<&mut Entry> {
-        self.entries.last_mut().map(Arc::make_mut)
+        self.entries.get_mut(self.entries.len().checked_sub(1)?)
     }
 
     pub fn last_turn(&self) -> Option<&Entry> {
-        self.entries.iter().rfind(|entry| entry.is_turn()).map(Arc::as_ref)
+        self.entries.iter().rfind(|entry| entry.is_turn())
     }
 
     pub fn last_turn_mut(&mut self) -> Option<&mut Entry> {
-        self.entries.iter_mut().rfind(|entry| entry.is_turn()).map(Arc::make_mut)
+        self.entries.get_mut(self.last_turn_index()?)
     }
 
     /// What the user has added since then stays.
     pub fn remove_last_turn(&mut self) {
-        if let Some(index) = self.entries.iter().rposition(|entry| entry.is_turn()) {
+        if let Some(index) = self.last_turn_index() {
             self.remove(index..index + 1);
-            self.left_out -= usize::from(index < self.left_out);
         }
     }
 
+    /// A summary goes with any entry that it stands for, and all that is left is then sent again.
     pub fn remove(&mut self, indexes: Range<usize>) {
-        for entry in self.entries.drain(indexes) {
-            entry.calls.iter().for_each(|call| Arc::make_mut(&mut self.call_ids).drop_call(&call.id));
+        let later: Vec<_> = (indexes.end..self.entries.len()).map(|index| self.entries[index].clone()).collect();
+        for call in indexes.clone().flat_map(|index| &self.entries[index].calls) {
+            Arc::make_mut(&mut self.call_ids).drop_call(&call.id);
         }
+        while self.entries.len() > indexes.start && self.entries.drop_last_mut() {}
+        self.entries.extend(later);
+        if indexes.is_empty() || indexes.start >= self.left_out {
+            return;
+        }
+        let stays_left_out = indexes.start == 0 && self.summary.is_empty();
+        self.leave_out(if stays_left_out { self.left_out.saturating_sub(indexes.end) } else { 0 }, Text::default());
     }
 
-    /// Keeps the first `len` entries. If that cuts into those left out, the summary no longer stands for them.
+    pub fn leave_out(&mut self, len: usize, summary: Text) {
+        (self.left_out, self.summary, self.kept_question, self.summarised_at) = (len, summary, None, None);
+    }
+
+    pub fn last_turn_index(&self) -> Option<usize> {
+        self.entries.iter().rposition(Entry::is_turn)
+    }
+
+    pub fn question_index(&self) -> Option<usize> {
+        self.entries.iter().rposition(Entry::is_users)
+    }
+
+    pub fn is_left_out(&self, index: usize) -> bool {
+        index < self.left_out && self.kept_question != Some(index)
+    }
+
+    /// The entries of the next request, with their indexes. It takes no time for those that are left out.
+    pub fn sent(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        let indexes = self.kept_question.into_iter().chain(self.left_out..self.entries.len());
+        indexes.filter(|&index| self.is_sent(index)).map(|index| (index, &self.entries[index]))
+    }
+
+    pub fn change_each(&mut self, mut change: impl FnMut(&mut Entry)) {
+        (0..self.entries.len()).for_each(|index| change(&mut self.entries[index]));
+    }
+
+    /// Keeps the first `len` entries.
     pub fn truncate(&mut self, len: usize) {
         self.remove(len.min(self.entries.len())..self.entries.len());
-        if len < self.left_out {
-            self.left_out = 0;
-            self.summary = Text::default();
-        }
     }
 
     /// Where each exchange starts: at the first entry, and at each later message of the user.
@@ -251,7 +312,7 @@ impl Conversation {
     /// Whether the entry at `index` is in the next request.
     pub fn is_sent(&self, index: usize) -> bool {
         let is_overtaken = || self.entries.get(index + 1).is_some_and(|next| next.is_users());
-        index >= self.left_out && !(self.entries[index].state == EntryState::Withdrawn && is_overtaken())
+        !self.is_left_out(index) && !(self.entries[index].state == EntryState::Withdrawn && is_overtaken())
     }
 
     /// Notes that a setting is no longer as the request had it that the history was read from.

@@ -1,7 +1,5 @@
 //! Adds messages, changes them, and takes them back.
 
-use std::sync::Arc;
-
 use super::call::CallStage;
 use super::conversation::{Entry, EntryState, HistoryRole};
 use super::file::MessageFile;
@@ -63,7 +61,8 @@ impl History {
             ..Default::default()
         };
         self.open_example()?;
-        let example = self.conversation.entries.last_mut().map(Arc::make_mut).expect("an example is open");
+        let last = self.conversation.entries.len() - 1;
+        let example = &mut self.conversation.entries[last];
         example.add_call(call, &mut self.conversation.call_ids);
         example.calls.last_mut().expect("a call was added").stage = CallStage::Unstarted;
         example.origin.stop_reason = StopReason::ToolUse;
@@ -109,7 +108,7 @@ impl History {
     /// Drops all that follows the user's last message, so that the next request asks again.
     pub fn drop_reply(&mut self) -> Result<(), Error> {
         self.refuse_open_turn()?;
-        let question = self.conversation.entries.iter().rposition(|entry| entry.is_users());
+        let question = self.conversation.question_index();
         self.drop_from(question.ok_or_else(|| Error::invalid_argument("the user has asked nothing"))? + 1);
         if let Some(question) = self.conversation.last_mut() {
             question.state = EntryState::Asked;
@@ -136,11 +135,11 @@ impl History {
         self.conversation.exchange_starts().count()
     }
 
-    /// Drops the `count` oldest exchanges, but never the newest, and says how many went.
+    /// Drops the `count` oldest exchanges, but never the newest, and says how many went. A summary of them goes too.
     pub fn drop_oldest(&mut self, count: usize) -> usize {
         let (dropped, len) = self.oldest(count);
         self.conversation.remove(0..len);
-        self.conversation.left_out = self.conversation.left_out.saturating_sub(len);
+
         dropped
     }
 
@@ -148,8 +147,7 @@ impl History {
     /// They stay readable. `summary` is sent in their place, unless it is "". A count of 0 sends all again.
     pub fn leave_out_oldest(&mut self, count: usize, summary: impl AsRef<[u8]>) -> usize {
         let (left_out, len) = self.oldest(count);
-        self.conversation.left_out = len;
-        self.conversation.summary = if left_out == 0 { Text::default() } else { as_text(summary.as_ref()) };
+        self.conversation.leave_out(len, if left_out == 0 { Text::default() } else { as_text(summary.as_ref()) });
         left_out
     }
 
@@ -162,11 +160,7 @@ impl History {
     /// of the same dialect, unless a [`Provider`](crate::Provider) writes the requests. A change of dialect needs no call.
     pub fn change_provider(&mut self) -> Result<(), Error> {
         self.refuse_open_turn()?;
-        for turn in self.conversation.entries.iter_mut().filter(|entry| entry.is_turn()).map(Arc::make_mut) {
-            turn.native = None;
-            turn.imported.clear();
-            turn.parts.retain(|part| !matches!(part, Part::Reasoning(_)));
-        }
+        self.conversation.change_each(Entry::forget_provider);
         Ok(())
     }
 
@@ -180,7 +174,7 @@ impl History {
     pub fn set_message_data(&mut self, message_index: usize, json: &str) -> Result<(), Error> {
         let entry = self.conversation.entries.get_mut(message_index);
         let entry = entry.ok_or_else(|| Error::invalid_argument(format!("there is no message {message_index}")))?;
-        Arc::make_mut(entry).data = own_json(json)?;
+        entry.data = own_json(json)?;
         Ok(())
     }
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::call::{CallStage, KeptCall, LateResult};
-use super::conversation::ThinkingBasis;
+use super::concessions::Concessions;
+use super::conversation::{Entry, HistoryRole, ThinkingBasis};
 use super::options::{Setting, ToolChoice};
-use super::part::Part;
+use super::part::{Part, joined_text};
 use super::tools::Tool;
 use super::{History, ToolOutput, format, tool_of};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::event::{ToolCall, Usage};
-use crate::field::Text;
+use crate::field::{Json, Text};
 
 /// What a run's requests have beside its history, which never holds any of it.
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub(crate) struct Additions {
     tools: Vec<Tool>,
     /// Those of the history's own tools that the model is not told of.
     pub hidden: Vec<Text>,
+    /// What the servers say about their tools.
+    pub instructions: String,
     /// The model has made a call. One that had to call a tool in every turn could never answer.
     pub lifts_forced_choice: bool,
 }
@@ -45,7 +48,71 @@ impl History {
             ToolChoice::Required => sent.options_for(Setting::Tools).tool_choice = ToolChoice::Auto,
             _ => {}
         }
+        if !additions.instructions.is_empty() {
+            sent.set_instructions(
+                format!("{}\n\n{}", self.conversation.instructions, additions.instructions).trim_start(),
+            );
+        }
         sent
+    }
+
+    /// Makes a run's copy one that this format takes, and this model has not refused.
+    pub(crate) fn fit_to(&mut self, dialect: Dialect, concessions: &Concessions) {
+        let sent = &mut self.conversation;
+        // A request that was read may go on from what the service has stored.
+        sent.options.is_unstored = sent.source.as_ref().is_none_or(|source| source.dialect != dialect);
+        concessions.apply_to(sent);
+        sent.cut_results();
+        sent.put_notes_for_files(|_, entry, file| entry.is_turn() && !format::carries(dialect, file));
+        let fitted =
+            sent.tools.all().iter().filter_map(|tool| format::fitted_tool(tool, dialect, concessions.looseness()));
+        for tool in fitted.collect::<Vec<_>>() {
+            Arc::make_mut(&mut sent.tools).add(tool);
+            sent.note_change(Setting::Tools);
+        }
+    }
+
+    /// What this provider has refused for the chat's model.
+    pub(crate) fn concessions_to(&self, provider: &Text) -> Concessions {
+        let (known, model) = (&self.conversation.concessions, &self.conversation.model);
+        if known.provider == *provider && known.model == *model {
+            return known.clone();
+        }
+        Concessions { provider: provider.clone(), model: model.clone(), ..Concessions::default() }
+    }
+
+    /// A request with these was taken.
+    pub(crate) fn keep_concessions(&mut self, concessions: Concessions) {
+        self.conversation.concessions = concessions;
+    }
+
+    pub(crate) fn id(&self) -> &Text {
+        &self.conversation.id
+    }
+
+    pub(crate) fn newest_question(&self) -> Text {
+        let question = self.conversation.question_index().map(|index| &self.conversation.entries[index]);
+        question.map(|entry| joined_text(&entry.parts, "\n\n").as_ref().into()).unwrap_or_default()
+    }
+
+    pub(crate) fn output_schema(&self) -> &Json {
+        &self.conversation.options.output_schema
+    }
+
+    /// Tells the model what was wrong with its last turn.
+    pub(crate) fn add_note(&mut self, words: &str) {
+        self.conversation.push(Entry { parts: vec![Part::Text(words.into())], ..Entry::of(HistoryRole::Note) });
+    }
+
+    /// Drops the last turn if it has nothing that a person could read or see.
+    pub(crate) fn drop_empty_turn(&mut self) -> bool {
+        let says_something = |part: &Part| part.file().is_some() || part.text().is_some_and(|it| !it.trim().is_empty());
+        let last = self.conversation.entries.last();
+        let is_empty = last.is_some_and(|turn| turn.is_turn() && !turn.parts.iter().any(says_something));
+        if is_empty {
+            self.conversation.remove_last_turn();
+        }
+        is_empty
     }
 
     /// The next reply will be this provider's answer to `sent`.
@@ -89,9 +156,15 @@ impl History {
         if self.conversation.entries.last().is_some_and(|last| !last.is_turn()) {
             return self.close_last_turn(why);
         }
-        if let Some(turn) = self.conversation.entries.last_mut().filter(|turn| turn.waits()).map(Arc::make_mut) {
+        if let Some(turn) = self.conversation.last_mut().filter(|turn| turn.waits()) {
             turn.calls.iter_mut().filter(|call| call.stage != CallStage::Unstarted).for_each(|call| call.close(why));
         }
+    }
+
+    pub(crate) fn close_call(&mut self, id: &str, why: &str) -> Option<&ToolOutput> {
+        let call = self.waiting_call(id)?;
+        call.close(why);
+        call.result()
     }
 
     pub(crate) fn mark_unstarted(&mut self, id: &str) {
@@ -111,28 +184,5 @@ impl History {
         if let Some(call) = self.waiting_call(id) {
             call.given = Some(ToolOutput::of_text(words, true));
         }
-    }
-
-    /// Leaves out the older half of the exchanges that are still sent. False if only the newest is.
-    pub(crate) fn leave_out_older_half(&mut self) -> bool {
-        let conversation = &mut self.conversation;
-        let starts: Vec<_> = conversation.exchange_starts().filter(|&start| start >= conversation.left_out).collect();
-        if starts.len() > 1 {
-            conversation.left_out = starts[starts.len() / 2];
-        }
-        starts.len() > 1
-    }
-}
-
-impl ToolOutput {
-    /// Puts a note in the place of each file that the format cannot carry. Such a file would have every
-    /// later request refused.
-    pub(crate) fn fitted_to(mut self, dialect: Dialect) -> Self {
-        for part in &mut self.parts {
-            if let Some(file) = part.file().filter(|file| !format::carries(dialect, file)) {
-                *part = Part::Text(format!("[A file of the type {} was left out.]", file.mime_type).into());
-            }
-        }
-        self
     }
 }

@@ -3,8 +3,10 @@
 // Plain data.
 mod call;
 mod call_ids;
+mod concessions;
 mod conversation;
 mod file;
+mod fitting;
 mod native;
 mod options;
 mod part;
@@ -24,11 +26,15 @@ mod edits;
 mod files;
 mod for_runs;
 mod offered;
+mod refusals;
 mod settings;
+mod shortening;
 
 use std::sync::Arc;
 
 pub(crate) use call::LateResult;
+pub(crate) use call_ids::CHILD_MARK;
+pub(crate) use concessions::Concessions;
 pub use conversation::HistoryRole;
 #[cfg(feature = "client")]
 pub(crate) use file::FileKind;
@@ -38,6 +44,8 @@ pub(crate) use format::{Habits, Target, is_model_format, plain_name};
 pub(crate) use offered::Offered;
 pub use options::{Effort, ToolChoice};
 pub use part::ToolOutput;
+pub(crate) use refusals::Refusal;
+pub(crate) use shortening::{OlderPart, Unshortened};
 pub use view::{HistoryMessage, HistoryView, MessagePart, MessagePartKind};
 
 use crate::dialect::Dialect;

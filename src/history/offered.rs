@@ -57,4 +57,16 @@ impl Offered {
             || self.takes_any_name
             || (self.has_native_tools && is_named_by_type)
     }
+
+    /// `None` for a tool that has none, or that only a format's own JSON defines.
+    pub fn schema_of(&self, offer: &ToolCallPayload) -> Option<&Json> {
+        self.schemas.get(&offer.call.name).filter(|schema| !schema.is_empty() && offer.toolset.is_empty())
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.schemas.keys().chain(&self.native_names).map(Text::as_str).collect();
+        names.retain(|name| !name.is_empty());
+        names.sort_unstable();
+        names
+    }
 }

@@ -62,6 +62,15 @@ pub(super) struct Options {
     pub has_strict_tools: bool,
     pub output_schema: Json,
     pub is_caching: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub wants_reasoning_summary: bool,
+    /// These are set only in a run's copy. The first two are what a service has refused.
+    #[serde(skip)]
+    pub omits_thinking_text: bool,
+    #[serde(skip)]
+    pub has_loose_answer: bool,
+    #[serde(skip)]
+    pub is_unstored: bool,
 }
 
 /// What a format spells as a whole.
@@ -93,6 +102,9 @@ impl Setting {
         Self::OutputSchema,
     ];
 }
+
+/// Anthropic demands a limit. A run lowers this one for a model that refuses it.
+pub(super) const DEFAULT_MAX_TOKENS: u32 = 32_000;
 
 impl Effort {
     /// As most formats spell it; "" for the default.
@@ -130,6 +142,12 @@ impl Options {
         if self.tool_choice == ToolChoice::Auto && !self.allows(&tool) {
             self.chosen_tools.insert(self.chosen_tools.partition_point(|name| *name < tool), tool);
         }
+    }
+
+    /// Whether to ask for the text of the thinking that an effort or a budget brings.
+    pub fn shows_thinking(&self) -> bool {
+        let thinks = self.thinking_budget.is_some() || !matches!(self.effort, Effort::Default | Effort::None);
+        thinks && !self.omits_thinking_text
     }
 
     /// The tool of a named choice.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::file::MessageFile;
+use super::file::{FileKind, MessageFile};
 use crate::error::Error;
 use crate::field::Text;
 
@@ -21,6 +21,25 @@ pub(super) enum Part {
 impl Part {
     pub fn text(&self) -> Option<&Text> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// Its text, also if it is a text document.
+    pub fn as_words(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::File(file) if file.kind() == FileKind::Text && file.has_bytes() => {
+                Some(format!("{}:\n\n{}", file.name_or_made_up(), file.text()).into())
+            }
+            part => part.text().map(Cow::from),
+        }
+    }
+
+    /// About how many bytes those words have.
+    pub fn words_len(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::File(file) if file.kind() == FileKind::Text => file.base64.len() / 4 * 3,
+            _ => 0,
+        }
     }
 
     pub fn file(&self) -> Option<&MessageFile> {
@@ -72,6 +91,11 @@ impl ToolOutput {
     /// `fault` of the `tool_result`.
     pub fn of_fault(cause: &str) -> Self {
         Self { fault: cause.into(), ..Self::of_text("The tool failed.", true) }
+    }
+
+    /// An output that tells the model that the tool failed, and why.
+    pub fn error(text: impl AsRef<[u8]>) -> Self {
+        Self::of_text(text, true)
     }
 
     /// Sets whether the tool failed.

@@ -65,6 +65,7 @@ fn read_conversation(saved: &Object) -> Result<Conversation, Error> {
         return Err(Error::new(ErrorKind::BadValue, "provider_tools: each `json` must be an object"));
     }
     conversation.left_out = conversation.left_out.min(conversation.entries.len());
+    conversation.kept_question.take_if(|index| *index >= conversation.left_out);
     give_ids(&mut conversation);
     Ok(conversation)
 }
@@ -92,16 +93,17 @@ fn give_ids(conversation: &mut Conversation) {
     let ids = Arc::make_mut(&mut conversation.call_ids);
     let mut seen = HashSet::new();
     let mut without_id = Vec::new();
-    for entry in conversation.entries.iter_mut().map(Arc::make_mut) {
-        for (index, call) in entry.calls.iter_mut().enumerate() {
+    for (place, entry) in conversation.entries.iter().enumerate() {
+        for (index, call) in entry.calls.iter().enumerate() {
             if !call.id.is_empty() && seen.insert(call.id.clone()) {
                 ids.note(&call.id, index);
             } else {
-                without_id.push((index, call));
+                without_id.push((place, index));
             }
         }
     }
-    for (index, call) in without_id {
+    for (place, index) in without_id {
+        let call = &mut conversation.entries[place].calls[index];
         call.id = ids.assign(&call.request.id, index);
         seen.insert(call.id.clone());
     }
@@ -115,14 +117,14 @@ fn from_rewritten_version_2(mut conversation: Conversation) -> Conversation {
 }
 
 fn from_version_1(mut conversation: Conversation) -> Conversation {
-    for turn in conversation.entries.iter_mut().map(Arc::make_mut).filter(|entry| entry.is_turn()) {
+    conversation.change_each(|turn| {
         let Entry { parts, calls, native, text_of_version_1: text, .. } = turn;
         parts.extend((!text.is_empty()).then(|| Part::Text(std::mem::take(text))));
         parts.extend(calls.iter().map(|_| Part::Call));
         if let Some(native) = native {
             native.json = surrogates::mended(&native.json);
         }
-    }
+    });
     conversation.accept_thinking();
     conversation
 }

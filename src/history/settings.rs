@@ -10,6 +10,7 @@ use crate::field::Json;
 impl History {
     pub(super) fn options_for(&mut self, setting: Setting) -> &mut Options {
         self.conversation.note_change(setting);
+        self.conversation.concessions.reconsider(setting);
         &mut self.conversation.options
     }
 
@@ -85,6 +86,11 @@ impl History {
     /// Asks the service to cache the prompt, so that each turn of a loop pays only for what is new. It is a hint.
     pub fn set_caching(&mut self, is_on: bool) {
         self.conversation.options.is_caching = is_on;
+    }
+
+    /// Asks OpenAI for a summary of the reasoning, which it gives only to verified organisations. It is a hint.
+    pub fn set_reasoning_summary(&mut self, is_on: bool) {
+        self.options_for(Setting::Thinking).wants_reasoning_summary = is_on;
     }
 
     /// Takes back every option.

@@ -42,8 +42,9 @@ impl Conversation {
         if are_written_anew && !self.provider_tools.is_empty() {
             add("anew");
         }
-        let calls = self.entries[self.left_out..].iter().flat_map(|entry| &entry.calls);
+        let calls = self.sent().flat_map(|(_, entry)| &entry.calls);
         calls.filter(|call| call.was_answered_late()).for_each(|call| add(&call.id));
+        self.sent().filter_map(|(_, entry)| entry.result_limit).for_each(|limit| add(&limit.to_string()));
         hasher.update(&self.entries.get(self.left_out).map_or(0, |first| first.serial).to_le_bytes());
         hasher.finalize()
     }

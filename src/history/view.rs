@@ -69,6 +69,9 @@ pub struct HistoryMessage {
     pub raw_stop_reason: Text,
     /// The program's own JSON on this message; "" if it set none.
     pub data_json: Json,
+
+    /// Whether the view's `summary` is sent in its place.
+    pub is_summarised: bool,
 }
 
 /// What a history holds.
@@ -93,7 +96,7 @@ pub struct HistoryView {
 pub(super) fn view_of(conversation: &Conversation) -> HistoryView {
     let entries = conversation.entries.iter().enumerate();
     HistoryView {
-        messages: entries.map(|(index, entry)| Box::new(message_of(entry, conversation.is_sent(index)))).collect(),
+        messages: entries.map(|(index, entry)| Box::new(message_of(entry, index, conversation))).collect(),
         model: conversation.model.clone(),
         instructions: conversation.instructions.clone(),
         summary: conversation.summary.clone(),
@@ -102,7 +105,7 @@ pub(super) fn view_of(conversation: &Conversation) -> HistoryView {
     }
 }
 
-fn message_of(entry: &Entry, is_sent: bool) -> HistoryMessage {
+fn message_of(entry: &Entry, index: usize, conversation: &Conversation) -> HistoryMessage {
     let of_text = |kind, text: &Text| MessagePart { kind, text: text.clone(), ..Default::default() };
     let mut calls = entry.calls.iter().map(|call| of_call(MessagePartKind::Call, call));
     let mut parts = Vec::new();
@@ -125,7 +128,8 @@ fn message_of(entry: &Entry, is_sent: bool) -> HistoryMessage {
     HistoryMessage {
         role: entry.role,
         parts: parts.into_iter().map(Box::new).collect(),
-        is_sent,
+        is_sent: conversation.is_sent(index),
+        is_summarised: conversation.is_left_out(index) && !conversation.summary.is_empty(),
         provider: origin.provider,
         model: origin.model,
         usage: Box::new(origin.usage),

@@ -160,6 +160,15 @@ impl<'a> ObjectWriter<'a> {
         objects_of_valid(self.json_at(key))
     }
 
+    /// As `objects_at`, without the items that are no objects.
+    #[cfg(feature = "mcp")]
+    pub fn loose_objects_at(&self, key: &str) -> Option<Vec<Self>> {
+        let json = Some(self.json_at(key)).filter(|json| json.starts_with('['))?;
+        let budget = ItemBudget::for_document(json);
+        let items = Value::items_of_valid(json, &budget).ok()?;
+        Some(items.into_iter().filter_map(|item| Self::of_valid(item, &budget).ok()).collect())
+    }
+
     /// These members, and then those of `defaults` that are not among them. A null removes a default.
     /// A default that was put together as an object is merged in the same way, and any other is replaced.
     pub fn or_defaults(mut self, defaults: Self) -> Self {
@@ -191,6 +200,23 @@ impl<'a> ObjectWriter<'a> {
     /// The member, to be changed in its place, if it is an object.
     pub fn object_mut(&mut self, key: &str) -> Option<&mut Self> {
         self.0.iter_mut().rfind(|member| member.0 == key)?.1.open()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| &**key)
+    }
+
+    /// The members that came as JSON, and have not been changed.
+    pub fn values_as_read(&self) -> impl Iterator<Item = &'a str> {
+        self.0
+            .iter()
+            .filter_map(|(_, value)| if let Draft::Json(Cow::Borrowed(json)) = value { Some(*json) } else { None })
+    }
+
+    /// For members whose keys are new.
+    pub fn extended(mut self, more: impl Iterator<Item = (Cow<'a, str>, Draft<'a>)>) -> Self {
+        self.0.extend(more);
+        self
     }
 
     pub fn members_mut(&mut self) -> impl Iterator<Item = (&mut Cow<'a, str>, &mut Draft<'a>)> {

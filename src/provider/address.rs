@@ -39,7 +39,21 @@ impl Provider {
         if url.contains(['?', '#']) || parsed.authority().is_some_and(|authority| authority.as_str().contains('@')) {
             return Err(refusal("it must have no user, query or fragment"));
         }
-        Ok(url.trim_end_matches('/').into())
+        Ok(self.without_route(url.trim_end_matches('/')).into())
+    }
+
+    /// People paste the URL of the route itself, or of a part of it.
+    fn without_route<'a>(&self, url: &'a str) -> &'a str {
+        let tails: &[&str] = match self.service.dialect {
+            Dialect::Anthropic => &["/v1/messages", "/v1"],
+            Dialect::OpenaiResponses => &["/responses"],
+            Dialect::Ollama => &["/api/chat", "/api"],
+            Dialect::Gemini => &["/v1beta/models", "/v1beta", "/v1beta1"],
+            Dialect::Bedrock => &["/model"],
+            _ => &["/chat/completions"],
+        };
+        let has_host = |base: &&str| base.matches('/').count() >= 2;
+        tails.iter().find_map(|tail| url.strip_suffix(tail).filter(has_host)).unwrap_or(url)
     }
 
     pub(super) fn own_url(&self) -> Result<String, Error> {
@@ -68,17 +82,24 @@ impl Provider {
         Error::invalid_argument(format!("{} needs {what}: set it, or the variable {variable}", self.name))
     }
 
-    /// With a version the deployment is in the path, and without one only in the body. A base with a path is taken as it is.
+    /// With a version the deployment is in the path, and without one only in the body.
     pub(super) fn azure_url(&self, base: &str, deployment: Option<&str>, route: &str) -> Result<String, Error> {
         let has_version = !self.api_version.is_empty();
         let query = if has_version { format!("?api-version={}", escaped(&self.api_version)) } else { String::new() };
+        let is_complete = base.ends_with("/v1") || base.contains("/deployments/");
+        let base = base.strip_suffix("/openai").filter(|rest| !rest.ends_with('/')).unwrap_or(base);
         let between = match deployment {
-            _ if base.matches('/').count() > 2 => String::new(),
+            _ if is_complete => String::new(),
             _ if !has_version => "/openai/v1".into(),
             Some(deployment) => format!("/openai/deployments/{}", segment("model", deployment)?),
             None => "/openai".into(),
         };
         Ok(format!("{base}{between}/{route}{query}"))
+    }
+
+    /// Vertex takes an API key in place of a token, and then needs no project. Google's tokens start with `ya29.`.
+    pub(super) fn has_express_key(&self) -> bool {
+        self.service.layout == Layout::Vertex && ["AIza", "AQ."].iter().any(|start| self.key.starts_with(start))
     }
 
     pub(super) fn google_version(&self) -> Result<String, Error> {
@@ -97,7 +118,7 @@ impl Provider {
             return Ok(path);
         }
         let publisher = if path.starts_with("models/") { "publishers/google/" } else { "" };
-        if self.project.is_empty() && self.url.is_empty() {
+        if self.project.is_empty() && self.url.is_empty() && !self.has_express_key() {
             return Err(self.missing("a project", "GOOGLE_CLOUD_PROJECT"));
         }
         if self.project.is_empty() {

@@ -30,12 +30,19 @@ impl Provider {
                 self.set_header("openai-organization", &first_of(&["OPENAI_ORG_ID"]));
                 self.set_header("openai-project", &first_of(&["OPENAI_PROJECT_ID"]));
             }
+            "anthropic" => {
+                for (name, value) in first_of(&["ANTHROPIC_CUSTOM_HEADERS"]).lines().filter_map(|it| it.split_once(':'))
+                {
+                    self.set_header(name, value);
+                }
+            }
             "azure" => self.api_version = first_of(&["OPENAI_API_VERSION"]),
             "vertex" => {
                 self.project = first_of(&["GOOGLE_CLOUD_PROJECT"]);
                 self.region = first_of(&["GOOGLE_CLOUD_LOCATION"]);
             }
             "bedrock" => {
+                self.catalogue_url = first_of(&["AWS_ENDPOINT_URL_BEDROCK", "AWS_ENDPOINT_URL"]);
                 self.region = first_of(&["AWS_REGION", "AWS_DEFAULT_REGION"]);
                 let (key_id, secret) = (first_of(&["AWS_ACCESS_KEY_ID"]), first_of(&["AWS_SECRET_ACCESS_KEY"]));
                 if self.key.is_empty() && !key_id.is_empty() {

@@ -38,6 +38,8 @@ pub struct Provider {
     name: String,
     /// "" for the service's own.
     url: String,
+    /// Where Bedrock lists its models, if the environment says so.
+    catalogue_url: String,
     key: String,
     key_header: &'static str,
     /// The key or the AWS credentials are the environment's.
@@ -78,11 +80,17 @@ impl Provider {
         Ok(Self { url: base_url.into(), ..Self::of(table::plain(dialect), name) })
     }
 
+    /// For a model that the program answers for. Its replies are read as Chat Completions.
+    pub(crate) fn without_service(name: &str) -> Self {
+        Self::of(table::plain(Dialect::OpenaiChat), name)
+    }
+
     fn of(service: Service, name: &str) -> Self {
         Self {
             service,
             name: name.into(),
             url: String::new(),
+            catalogue_url: String::new(),
             key: String::new(),
             key_header: service.key_header,
             is_key_inherited: false,

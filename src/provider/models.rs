@@ -59,7 +59,12 @@ impl Provider {
             }
             (Dialect::Ollama, _) => format!("{base}/api/tags"),
             (Dialect::Bedrock, _) => {
-                let base = if self.url.is_empty() { base.replacen("bedrock-runtime.", "bedrock.", 1) } else { base };
+                let base = match self.catalogue_url.trim_end_matches('/') {
+                    // The runtime's own host lists nothing, but a gateway that the program has set may.
+                    _ if self.url != self.inherited_url => base.replacen("//bedrock-runtime", "//bedrock", 1),
+                    "" => base.replacen("//bedrock-runtime", "//bedrock", 1),
+                    given => given.to_owned(),
+                };
                 let profiles = format!("{base}/inference-profiles?maxResults=1000{}", token("nextToken"));
                 if page.is_of_profiles { profiles } else { format!("{base}/foundation-models") }
             }

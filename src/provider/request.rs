@@ -51,8 +51,13 @@ impl Provider {
     /// The next request of this history, which notes that the reply will be this provider's.
     /// `settings_json` is as for [`History::request`].
     pub fn request(&self, history: &mut History, settings_json: &str) -> Result<ProviderRequest, Error> {
-        let Outgoing { url, headers, body } = self.turn_request(history, settings_json)?;
+        let request = self.typed_request(history, settings_json)?;
         history.expect_reply_from(&self.name);
+        Ok(request)
+    }
+
+    pub(crate) fn typed_request(&self, history: &History, settings_json: &str) -> Result<ProviderRequest, Error> {
+        let Outgoing { url, headers, body } = self.turn_request(history, settings_json)?;
         let headers =
             headers.into_iter().map(|(name, value)| Box::new(RequestHeader { name: name.into(), value: value.into() }));
         Ok(ProviderRequest {
@@ -77,7 +82,8 @@ impl Provider {
 
     pub(super) fn outgoing(&self, url: String, body: Option<String>, now: SystemTime) -> Result<Outgoing, Error> {
         self.check_for_key()?;
-        let mut own = Vec::new();
+        // Without this, HTTP lets a server compress its reply.
+        let mut own = vec![("accept-encoding", "identity".to_owned())];
         if body.is_some() {
             own.push(("content-type", "application/json".to_owned()));
         }
@@ -89,8 +95,9 @@ impl Provider {
         }
         let sends_key = !self.withholds_key();
         if sends_key && !self.key.is_empty() {
-            let scheme = if self.key_header == AUTHORIZATION { "Bearer " } else { "" };
-            own.push((self.key_header, format!("{scheme}{}", self.key)));
+            let header = if self.has_express_key() { "x-goog-api-key" } else { self.key_header };
+            let scheme = if header == AUTHORIZATION { "Bearer " } else { "" };
+            own.push((header, format!("{scheme}{}", self.key)));
         }
         if let Some(aws) = self.aws.as_ref().filter(|_| sends_key) {
             own.extend(aws.sign(&url, body.as_deref(), self.region()?, now));
@@ -130,12 +137,14 @@ impl Provider {
 
     /// Sets the key anew, in the header that it had.
     #[cfg(feature = "client")]
-    pub(crate) fn renew_key(&mut self, key: &str) {
+    pub(crate) fn renew_key(&mut self, key: Option<String>) -> Result<(), Error> {
+        let key = key.ok_or_else(|| Error::sign_in("the key's callback gave no key"))?;
         (self.key, self.aws, self.is_key_inherited) = (key.trim().into(), None, false);
         // Azure's keys last, so one that is renewed is a token.
         if self.service.layout == Layout::Azure {
             self.key_header = AUTHORIZATION;
         }
+        Ok(())
     }
 }
 

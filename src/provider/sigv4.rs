@@ -1,9 +1,11 @@
 //! AWS's Signature Version 4, as far as Bedrock needs it. AWS's own crate needs a far newer Rust than this library.
 
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
+
+use crate::time_text::rfc_3339;
 
 use crate::url_text::{escaped, hex};
 
@@ -19,7 +21,7 @@ pub(super) struct AwsCredentials {
 impl AwsCredentials {
     /// The headers to add. The query of `url` must be escaped and in order already.
     pub fn sign(&self, url: &str, body: Option<&str>, region: &str, now: SystemTime) -> Vec<(&'static str, String)> {
-        let time = timestamp(now);
+        let time = rfc_3339(now.duration_since(UNIX_EPOCH).unwrap_or_default()).replace(['-', ':'], "");
         let mut headers = vec![("x-amz-date", time.clone())];
         if !self.session_token.is_empty() {
             headers.push(("x-amz-security-token", self.session_token.clone()));
@@ -51,13 +53,6 @@ impl AwsCredentials {
 fn host_header(url: &http::Uri) -> String {
     let usual_port = if url.scheme_str() == Some("https") { ":443" } else { ":80" };
     url.authority().map_or("", |authority| authority.as_str().trim_end_matches(usual_port)).to_ascii_lowercase()
-}
-
-/// "20261229T083000Z", from HTTP's "Tue, 29 Dec 2026 08:30:00 GMT".
-fn timestamp(now: SystemTime) -> String {
-    let date = httpdate::fmt_http_date(now);
-    let month = "JanFebMarAprMayJunJulAugSepOctNovDec".find(&date[8..11]).unwrap_or(0) / 3 + 1;
-    format!("{}{month:02}{}T{}Z", &date[12..16], &date[5..7], date[17..25].replace(':', ""))
 }
 
 pub(crate) fn hmac_sha256(key: &[u8], text: &str) -> Vec<u8> {

@@ -36,6 +36,9 @@ pub(super) const AUTHORIZATION: &str = "authorization";
 
 const OLD_LIMIT: Habits = Habits { has_old_token_limit: true, ..Habits::NONE };
 
+const ALTERNATION: Habits = Habits { needs_alternation: true, ..Habits::NONE };
+const LOCAL: Habits = Habits { needs_alternation: true, ..OLD_LIMIT };
+
 /// The row of a service that speaks this format and has no habits.
 pub(super) const fn plain(dialect: Dialect) -> Service {
     let key_header = match dialect {
@@ -96,7 +99,7 @@ pub(super) const SERVICES: [Service; 17] = [
         url: "https://{region}-aiplatform.googleapis.com",
         url_variables: &["GOOGLE_VERTEX_BASE_URL"],
         key_header: AUTHORIZATION,
-        habits: Habits { refuses_call_ids: true, ..Habits::NONE },
+        habits: Habits { refuses_call_ids: true, lacks_mixed_tools: true, ..Habits::NONE },
         ..plain(Dialect::Gemini)
     },
     Service {
@@ -104,12 +107,13 @@ pub(super) const SERVICES: [Service; 17] = [
         url: "http://127.0.0.1:11434",
         url_variables: &["OLLAMA_HOST"],
         key_variables: &["OLLAMA_API_KEY"],
+        habits: ALTERNATION,
         ..plain(Dialect::Ollama)
     },
     Service {
         name: "bedrock",
         url: "https://bedrock-runtime.{region}.amazonaws.com",
-        url_variables: &["AWS_ENDPOINT_URL_BEDROCK_RUNTIME"],
+        url_variables: &["AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_ENDPOINT_URL"],
         key_variables: &["AWS_BEARER_TOKEN_BEDROCK"],
         ..plain(Dialect::Bedrock)
     },
@@ -123,14 +127,12 @@ pub(super) const SERVICES: [Service; 17] = [
         habits: Habits { refuses_stream_options: true, ..Habits::NONE },
         ..imitator("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"])
     },
-    Service { habits: OLD_LIMIT, ..imitator("deepseek", "https://api.deepseek.com", &["DEEPSEEK_API_KEY"]) },
     Service {
-        habits: Habits {
-            refuses_stream_options: true,
-            has_short_ids: true,
-            refuses_user_after_result: true,
-            ..OLD_LIMIT
-        },
+        habits: Habits { needs_reasoning_member: true, lacks_output_schema: true, ..OLD_LIMIT },
+        ..imitator("deepseek", "https://api.deepseek.com", &["DEEPSEEK_API_KEY"])
+    },
+    Service {
+        habits: Habits { refuses_stream_options: true, has_short_ids: true, needs_alternation: true, ..OLD_LIMIT },
         ..imitator("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"])
     },
     imitator("xai", "https://api.x.ai/v1", &["XAI_API_KEY"]),
@@ -140,7 +142,7 @@ pub(super) const SERVICES: [Service; 17] = [
         habits: Habits { refuses_stream_options: true, ..OLD_LIMIT },
         ..imitator("together", "https://api.together.ai/v1", &["TOGETHER_API_KEY"])
     },
-    Service { habits: OLD_LIMIT, ..imitator("llama.cpp", "http://127.0.0.1:8080/v1", &[]) },
-    Service { habits: OLD_LIMIT, ..imitator("lm-studio", "http://127.0.0.1:1234/v1", &[]) },
-    imitator("vllm", "http://127.0.0.1:8000/v1", &[]),
+    Service { habits: LOCAL, ..imitator("llama.cpp", "http://127.0.0.1:8080/v1", &[]) },
+    Service { habits: LOCAL, ..imitator("lm-studio", "http://127.0.0.1:1234/v1", &[]) },
+    Service { habits: ALTERNATION, ..imitator("vllm", "http://127.0.0.1:8000/v1", &[]) },
 ];

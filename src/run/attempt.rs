@@ -7,7 +7,8 @@ use crate::decoder::{Decoder, Next};
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
-    AgentErrorPayload, AgentEvent, Decoded, Meaning, OtherPayload, StopReason, TurnEndPayload, Usage, Verdict,
+    AgentErrorPayload, AgentEvent, Decoded, ErrorCause, Meaning, OtherPayload, StopReason, TurnEndPayload, Usage,
+    Verdict,
 };
 use crate::field::{Json, Text};
 use crate::runtime::waiting::Flag;
@@ -34,7 +35,10 @@ pub(crate) struct Attempt {
     last_line_start: u64,
     /// Why no more bytes come.
     stop: Option<Error>,
+    /// The cause that the program gave for that.
+    pub own_cause: Option<ErrorCause>,
     has_content: bool,
+    has_unreadable_call: bool,
     end: Option<Decoded<AgentEvent>>,
     /// What it is known to have used.
     pub usage: Usage,
@@ -63,7 +67,9 @@ impl Attempt {
             num_bytes: 0,
             last_line_start: 0,
             stop: None,
+            own_cause: None,
             has_content: false,
+            has_unreadable_call: false,
             end: None,
             usage: Usage::default(),
         }
@@ -129,6 +135,7 @@ impl Attempt {
             match &mut decoded.event {
                 AgentEvent::Other(OtherPayload { meaning: Meaning::Usage(_), .. }) => continue,
                 AgentEvent::Other(other) => {
+                    self.has_unreadable_call |= matches!(other.meaning, Meaning::UnreadableCall(_));
                     other.data_json = self.hidden_in_json(&other.data_json);
                     decoded.raw_json = self.secrets.for_content().hide(&decoded.raw_json);
                 }
@@ -169,9 +176,13 @@ impl Attempt {
     }
 
     fn conclude(&mut self) -> Step {
-        let Some(Decoded { event: AgentEvent::TurnEnd(end), raw_json, .. }) = self.end.take() else {
+        let Some(Decoded { event: AgentEvent::TurnEnd(mut end), raw_json, .. }) = self.end.take() else {
             return self.fail_with(Error::truncated());
         };
+        // The turn gave no reason, and has failed only for its call.
+        if self.has_unreadable_call && end.raw_stop_reason.is_empty() && end.stop_reason == StopReason::Error {
+            (end.stop_reason, end.raw_stop_reason) = (StopReason::Other, "tool_use".into());
+        }
         if Verdict::of(end.stop_reason) == Verdict::Failed && end.stop_reason != StopReason::Refusal {
             return self.fail_with(Error::new(
                 ErrorKind::Service,
@@ -184,6 +195,7 @@ impl Attempt {
     fn fail_with(&mut self, error: Error) -> Step {
         let mut event = error_event(&error);
         self.decoder.add_head_to(&mut event);
+        event.cause = self.own_cause.unwrap_or(event.cause);
         self.fail(event, "", Some(error))
     }
 

@@ -2,15 +2,18 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::error::Error;
 use crate::event::{
-    AgentEvent, Decoded, InputRequiredPayload, ToolCall, ToolExecutingPayload, ToolResult, ToolResultPayload,
+    AgentEvent, Decoded, DelegateKind, InputRequiredPayload, ToolCall, ToolExecutingPayload, ToolProgressPayload,
+    ToolResult, ToolResultPayload, Usage,
 };
 use crate::field::Text;
 use crate::history::{History, LateResult, ToolOutput};
+use crate::json::write::ObjectWriter;
 use crate::runtime::waiting::Flag;
-use crate::stream::{Outbox, Steering, Worker, steering_refusal};
+use crate::stream::{EventStream, Outbox, Steering, Worker, steering_refusal};
 
 /// Who starts a tool's jobs.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -21,6 +24,8 @@ pub(crate) enum Runner {
     /// The library's own code, on any thread.
     #[cfg_attr(not(feature = "mcp"), expect(dead_code))]
     Server,
+    /// A function of the program's that returns at once, on the thread that pulls.
+    Job,
     /// A function of the program's, which may hold up the thread that pulls.
     Function,
 }
@@ -38,13 +43,25 @@ pub(crate) struct Ticket {
     pub late: LateResult,
 }
 
-struct OpenCall {
+pub(super) struct OpenCall {
     call: ToolCall,
     runner: Runner,
     /// The `tool_call`, until it is given to the program.
     offer: Option<Decoded<AgentEvent>>,
+    /// Its `tool_executing` waits until the job has shown whether it hands the call to another agent.
+    is_unannounced: bool,
     stage: Stage,
     ticket: Ticket,
+    pub child: Option<Child>,
+}
+
+/// An agent that works on a call.
+pub(super) struct Child {
+    pub stream: Arc<EventStream<AgentEvent>>,
+    pub kind: DelegateKind,
+    pub usage: Usage,
+    /// It is in the queue of those that may have something to pull.
+    pub is_due: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,9 +81,16 @@ pub(super) struct Records {
 #[derive(Default)]
 pub(super) struct Calls {
     pub tools: HashMap<Text, ToolRules>,
-    open: HashMap<Text, OpenCall>,
+    pub open: HashMap<Text, OpenCall>,
+    timeout: Duration,
+    /// In the order of their times.
+    deadlines: VecDeque<(Duration, Text)>,
     due_for_anyone: VecDeque<Text>,
+    due_jobs: VecDeque<Text>,
     due_functions: VecDeque<Text>,
+    pub due_children: VecDeque<Text>,
+    /// They are cancelled and dropped outside the lock.
+    pub ended_children: Vec<Child>,
     /// The provider's own, with their indexes in the turn.
     questions: HashMap<Text, Vec<usize>>,
     /// The program was given these calls, and the run has stopped waiting for them.
@@ -74,6 +98,10 @@ pub(super) struct Calls {
 }
 
 impl Calls {
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, ..Self::default() }
+    }
+
     pub fn are_all_answered(&self) -> bool {
         self.open.is_empty() && self.questions.is_empty()
     }
@@ -93,8 +121,9 @@ impl Calls {
             records.history.mark_unstarted(&id);
             records.outbox.push(approval_for(&call));
         }
-        let stage = Stage::AwaitsApproval;
-        self.open.insert(id.clone(), OpenCall { call, runner, offer: Some(offer), stage, ticket: Ticket::default() });
+        let (offer, stage, ticket) = (Some(offer), Stage::AwaitsApproval, Ticket::default());
+        self.open
+            .insert(id.clone(), OpenCall { call, runner, offer, is_unannounced: false, stage, ticket, child: None });
         if !needs_approval {
             self.make_due(&id, records);
         }
@@ -108,40 +137,93 @@ impl Calls {
         let queue = match open.runner {
             Runner::Host => return open.offer.take().into_iter().for_each(|offer| records.outbox.push(offer)),
             Runner::Server => &mut self.due_for_anyone,
+            Runner::Job => &mut self.due_jobs,
             Runner::Function => &mut self.due_functions,
         };
+        queue.push_back(open.call.id.clone());
+        open.is_unannounced = true;
+        if open.runner != Runner::Job {
+            self.announce(id, records);
+        }
+    }
+
+    /// Gives the call's `tool_executing`, unless that has been given.
+    pub fn announce(&mut self, id: &str, records: &mut Records) {
+        let Some(open) = self.open.get_mut(id).filter(|open| open.is_unannounced) else { return };
+        open.is_unannounced = false;
         let ToolCall { id: tool_use_id, name, input_json } = open.call.clone();
-        queue.push_back(tool_use_id.clone());
-        let executing = ToolExecutingPayload { tool_use_id, name, input_json, details: None };
+        let delegate = open.child.as_ref().map(|child| child.kind).unwrap_or_default();
+        let executing = ToolExecutingPayload { tool_use_id, name, input_json, details: None, delegate };
         records.outbox.push(AgentEvent::ToolExecuting(executing).into());
     }
 
-    pub fn has_work_for_puller(&self) -> bool {
-        !self.due_functions.is_empty()
+    pub fn report(&mut self, id: &Text, text: &str, records: &mut Records) {
+        if self.open.contains_key(id) {
+            self.announce(id, records);
+            records.outbox.push_progress(ToolProgressPayload { tool_use_id: id.clone(), text: text.into() });
+        }
     }
 
-    pub fn take_due(&mut self, worker: Worker) -> Option<(ToolCall, Ticket)> {
+    pub fn deadline(&self) -> Option<Duration> {
+        self.deadlines.front().map(|(time, _)| *time)
+    }
+
+    /// Stops waiting for the jobs whose time is up.
+    pub fn expire(&mut self, now: Duration, records: &mut Records) {
+        while let Some((_, id)) = self.deadlines.front().filter(|(time, _)| *time <= now).cloned() {
+            self.deadlines.pop_front();
+            let Some(OpenCall { call, runner, ticket, .. }) = self.close(&id, records) else { continue };
+            ticket.cancelled.raise();
+            if runner == Runner::Host {
+                self.overtaken.insert(id, ticket.late);
+            }
+            if let Some(note) = records.history.close_call(&call.id, "The tool ran out of time") {
+                records.outbox.push(result_event(&call, note));
+            }
+        }
+    }
+
+    fn close(&mut self, id: &str, records: &mut Records) -> Option<OpenCall> {
+        self.announce(id, records);
+        let mut open = self.open.remove(id)?;
+        self.ended_children.extend(open.child.take());
+        Some(open)
+    }
+
+    /// Of those that the run has not counted yet.
+    pub fn usage_of_children(&self) -> impl Iterator<Item = &Usage> {
+        self.open.values().flat_map(|open| &open.child).chain(&self.ended_children).map(|child| &child.usage)
+    }
+
+    pub fn has_work_for_puller(&self) -> bool {
+        !self.due_jobs.is_empty() || !self.due_functions.is_empty() || !self.due_children.is_empty()
+    }
+
+    pub fn take_due(&mut self, worker: Worker, now: Duration) -> Option<(ToolCall, Ticket)> {
         let id = match worker {
             Worker::Anyone => self.due_for_anyone.pop_front(),
-            Worker::Puller => self.due_functions.pop_front(),
+            Worker::Puller => self.due_jobs.pop_front().or_else(|| self.due_functions.pop_front()),
         };
-        self.note_start(&id?).map(|open| (open.call.clone(), open.ticket.clone()))
+        self.note_start(&id?, now).map(|open| (open.call.clone(), open.ticket.clone()))
     }
 
     /// The program has pulled this `tool_call`.
-    pub fn note_offer(&mut self, id: &str) {
-        self.note_start(id);
+    pub fn note_offer(&mut self, id: &str, now: Duration) {
+        self.note_start(id, now);
     }
 
-    fn note_start(&mut self, id: &str) -> Option<&OpenCall> {
+    fn note_start(&mut self, id: &str, now: Duration) -> Option<&OpenCall> {
         let open = self.open.get_mut(id)?;
         open.stage = Stage::Running;
+        if self.timeout < Duration::MAX {
+            self.deadlines.push_back((now.saturating_add(self.timeout), open.call.id.clone()));
+        }
         Some(open)
     }
 
     /// An output that the history refuses becomes an error result, since nobody could give another.
     pub fn finish(&mut self, id: &str, output: ToolOutput, records: &mut Records) {
-        if let Some(OpenCall { call, .. }) = self.open.remove(id)
+        if let Some(OpenCall { call, .. }) = self.close(id, records)
             && let Err(error) = records.give_result(&call, output)
         {
             records.refuse_call(&call, error.message());
@@ -151,8 +233,8 @@ impl Calls {
     pub fn steer(&mut self, id: &str, steering: Steering, records: &mut Records) -> Result<(), Error> {
         match steering {
             Steering::Output(output) => self.take_hosts_result(id, output, records),
-            Steering::Approval(is_approved) => self.take_approval(id, is_approved, records),
-            Steering::Answer(_) => Err(Error::invalid_argument("this run's questions take only an approval")),
+            Steering::Approval(is_approved) => self.take_approval(id, is_approved, "", records),
+            Steering::Answer(reason) => self.take_approval(id, false, reason, records),
         }
     }
 
@@ -167,10 +249,12 @@ impl Calls {
         Ok(())
     }
 
-    fn take_approval(&mut self, id: &str, is_approved: bool, records: &mut Records) -> Result<(), Error> {
+    fn take_approval(&mut self, id: &str, is_approved: bool, reason: &str, records: &mut Records) -> Result<(), Error> {
         if self.open.get(id).is_none_or(|open| open.stage != Stage::AwaitsApproval) {
             for index in self.questions.remove(id).ok_or_else(|| steering_refusal("question", id))? {
-                records.history.add_approval(index, is_approved)?;
+                let answer =
+                    ObjectWriter::new().json("approved", is_approved.to_string()).text_if_any("reason", reason);
+                records.history.add_answer(index, &answer.finish())?;
             }
             records.outbox.note_answer(id);
             return Ok(());
@@ -179,14 +263,16 @@ impl Calls {
         if is_approved {
             self.make_due(id, records);
         } else if let Some(open) = self.open.remove(id) {
-            records.refuse_call(&open.call, "The user did not allow this call.");
+            let said = if reason.is_empty() { String::new() } else { format!(" They said: {reason}") };
+            records.refuse_call(&open.call, &format!("The user did not allow this call.{said}"));
         }
         Ok(())
     }
 
     /// Waits for nobody. `keeps_events` says that the program can still pull the `tool_call`s that it has not.
     pub fn stop(&mut self, keeps_events: bool, history: &mut History) {
-        for (id, OpenCall { runner, stage, ticket, .. }) in self.open.drain() {
+        for (id, OpenCall { runner, stage, ticket, child, .. }) in self.open.drain() {
+            self.ended_children.extend(child);
             ticket.cancelled.raise();
             let is_hosts = runner == Runner::Host;
             let may_run = stage == Stage::Running || (stage == Stage::Due && is_hosts && keeps_events);
@@ -196,7 +282,8 @@ impl Calls {
                 self.overtaken.insert(id, ticket.late);
             }
         }
-        (self.due_for_anyone, self.due_functions, self.questions) = Default::default();
+        (self.due_for_anyone, self.due_jobs, self.due_functions, self.due_children) = Default::default();
+        (self.deadlines, self.questions) = Default::default();
     }
 }
 

@@ -1,57 +1,66 @@
-//! A run on a provider: its turns, their tries, and its limits.
+//! A run on a provider: its phases and its limits. `turns`, `retries`, `summary` and `children` have the rest of it.
 //!
 //! Its driver sends the requests, stores the replies' bytes and tells the time. The bytes are read only as the
 //! program pulls, one event ahead, so the history never has text that was not shown.
 
+use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::attempt::{Attempt, Step};
-use super::calls::{Calls, Records, Runner, Ticket, ToolRules};
-use super::rules::{Retrying, RunRules};
+use super::calls::{Calls, Records, Ticket, ToolRules};
+use super::rules::{Purpose, RunRules, Speaker};
+use super::summary::Summary;
 use crate::decoder::Next;
-use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
-    AgentEvent, Decoded, ErrorCause, OtherPayload, RunResult, StopReason, ToolCall, ToolCallPayload, TurnEndPayload,
-    TurnStartPayload, Usage, Verdict,
+    AgentEvent, Decoded, ErrorCause, RunResult, StopReason, ToolCall, ToolCallPayload, TurnEndPayload, UnreadableCall,
+    Usage,
 };
 use crate::field::Text;
-use crate::history::{Additions, History, Offered, ToolOutput};
+use crate::history::{Additions, Concessions, History, Offered, ToolOutput, Unshortened};
 use crate::runtime::waiting::Flag;
 use crate::stream::{CallActivity, Failure, Outbox, Steering, Worker};
 
-/// After these words the provider wants to be asked again, with nothing added.
-const PAUSES: [&str; 2] = ["pause_turn", "compaction"];
 /// How long the end of the body is awaited after the turn's end. Only then can the connection be used again.
 const LAST_BYTES_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Run {
-    provider: Text,
-    dialect: Dialect,
-    retrying: Retrying,
-    rules: RunRules,
-    records: Records,
-    additions: Additions,
-    offered: Offered,
-    phase: Phase,
-    turn: Turn,
-    calls: Calls,
-    num_turns: u32,
-    num_calls: u32,
-    usage: Usage,
-    elapsed: Duration,
+    pub(super) purpose: Purpose,
+    pub(super) speaker: Speaker,
+    /// Set if another provider makes the summaries.
+    pub(super) summariser: Option<Speaker>,
+    pub(super) rules: RunRules,
+    pub(super) records: Records,
+    pub(super) additions: Additions,
+    /// The history keeps them once a request with them has been taken.
+    pub(super) concessions: Concessions,
+    pub(super) offered: Offered,
+    pub(super) phase: Phase,
+    pub(super) turn: Turn,
+    /// Set while the requests are for a summary.
+    pub(super) summary: Option<Box<Summary>>,
+    pub(super) calls: Calls,
+    /// What the user has added, for the next request.
+    pub(super) steering: Vec<Text>,
+    pub(super) counts: Counts,
+    pub(super) usage: Usage,
+    pub(super) elapsed: Duration,
 }
 
-enum Phase {
+pub(super) enum Phase {
     /// It is being given its tools.
     Starting,
+    /// Its tools have changed, and are being listed again.
+    Listing,
     /// A request is to be sent at this time.
     Due(Duration),
     Reading(Box<Attempt>),
     /// It waits for results or answers.
     BetweenTurns,
+    /// The model has answered. Until the program has pulled that, the user can still add something.
+    Answered,
     /// Its last event has not been pulled, so a cancel can still take that event's place.
     Ending,
     Over,
@@ -59,18 +68,44 @@ enum Phase {
 
 /// The turn under way, through all its tries.
 #[derive(Default)]
-struct Turn {
+pub(super) struct Turn {
     /// Its `turn_start` was given, and its `turn_end` was not.
-    is_open: bool,
-    retried: u32,
-    /// Why the last try failed.
-    failed_for: Option<(ErrorCause, Text)>,
-    has_renewed_key: bool,
-    has_shown: bool,
-    text: Text,
+    pub is_open: bool,
+    /// The chat as the last try had it.
+    pub sent: Option<History>,
+    /// Set once the chat was shortened for this turn.
+    pub unshortened: Option<Box<Unshortened>>,
+    pub tries: Tries,
+    pub has_shown: bool,
+    pub text: Text,
     /// Its calls and questions.
-    held: Vec<Decoded<AgentEvent>>,
-    num_held_calls: usize,
+    pub held: Vec<Decoded<AgentEvent>>,
+    pub num_held_calls: usize,
+    pub unreadable: Vec<Arc<UnreadableCall>>,
+}
+
+/// Of one request.
+#[derive(Default)]
+pub(super) struct Tries {
+    pub retried: u32,
+    pub conceded: u32,
+    /// Why the last one failed.
+    pub failed_for: Option<(ErrorCause, Text)>,
+    pub has_renewed_key: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub turns: u32,
+    pub calls: u32,
+    /// For the turns of which the service gave no counts.
+    pub estimated_tokens: u64,
+    /// These two are of turns in a row.
+    pub empty_turns: u32,
+    pub refused_calls: u32,
+    pub unfit_answers: u32,
+    /// How many runs stand above this one.
+    pub depth: u32,
 }
 
 /// A request to send.
@@ -84,31 +119,54 @@ pub(crate) struct Ask {
 }
 
 impl Run {
-    pub fn new(provider: &str, dialect: Dialect, retrying: Retrying, history: History, rules: RunRules) -> Self {
+    pub fn new(purpose: Purpose, speaker: Speaker, history: History, rules: RunRules) -> Self {
         Self {
-            provider: provider.into(),
-            dialect,
-            retrying,
+            purpose,
+            concessions: history.concessions_to(&speaker.provider),
+            speaker,
+            summariser: None,
+            calls: Calls::new(rules.tool_timeout),
             rules,
             records: Records { history, outbox: Outbox::default() },
             additions: Additions::default(),
             offered: Offered::default(),
             phase: Phase::Starting,
             turn: Turn::default(),
-            calls: Calls::default(),
-            num_turns: 0,
-            num_calls: 0,
+            summary: None,
+            steering: Vec::new(),
+            counts: Counts::default(),
             usage: Usage::default(),
             elapsed: Duration::ZERO,
         }
     }
 
-    /// Goes on with the calls that wait in the history, and else asks the model.
-    pub fn begin(&mut self, additions: Additions, tools: impl IntoIterator<Item = (Text, ToolRules)>) {
-        if !matches!(self.phase, Phase::Starting) {
-            return;
+    pub fn set_tools(&mut self, mut additions: Additions, tools: HashMap<Text, ToolRules>) {
+        additions.lifts_forced_choice = self.additions.lifts_forced_choice;
+        self.additions = additions;
+        self.calls.tools = tools;
+    }
+
+    /// For a run whose request is due.
+    pub fn await_tools(&mut self) {
+        self.phase = Phase::Listing;
+    }
+
+    /// It has its tools. At its start, it goes on with the calls that wait in the history.
+    pub fn go_on(&mut self) {
+        match self.phase {
+            Phase::Listing => self.phase = Phase::Due(self.elapsed),
+            Phase::Starting => {
+                self.phase = Phase::BetweenTurns;
+                if self.purpose == Purpose::Answer {
+                    self.resume_calls();
+                }
+                self.advance();
+            }
+            _ => {}
         }
-        (self.additions, self.calls.tools, self.phase) = (additions, tools.into_iter().collect(), Phase::BetweenTurns);
+    }
+
+    fn resume_calls(&mut self) {
         self.records.history.close_abandoned_calls("The chat was interrupted");
         let mut next_index = 0;
         while let Some((index, question)) = self.records.history.next_question(next_index) {
@@ -122,36 +180,39 @@ impl Run {
         }
         for call in waiting {
             let offer = ToolCallPayload { call: Box::new(call), ..Default::default() };
-            self.open_call(AgentEvent::ToolCall(offer).into());
+            let vetted = self.vet(AgentEvent::ToolCall(offer).into());
+            self.open_call(vetted);
         }
     }
 
     /// Tells how long the run has taken so far.
     pub fn set_time(&mut self, elapsed: Duration) {
         self.elapsed = self.elapsed.max(elapsed);
-        if self.elapsed >= self.rules.time_limit && !self.has_ended() {
-            self.run_out_of_time();
+        if self.elapsed >= self.rules.time_limit && !self.has_ended() && !matches!(self.phase, Phase::Answered) {
+            self.reach_limit();
         } else if let Phase::Reading(attempt) = &mut self.phase
             && attempt.last_moment.take_if(|last| self.elapsed >= *last).is_some()
         {
             self.read(|attempt| attempt.stop(Error::truncated()));
         }
+        self.calls.expire(self.elapsed, &mut self.records);
     }
 
     /// When the run must next be told the time.
     pub fn deadline(&self) -> Option<Duration> {
         let own = match &self.phase {
-            Phase::Ending | Phase::Over => return None,
+            Phase::Answered | Phase::Ending | Phase::Over => return None,
             Phase::Due(time) => Some(*time).filter(|&time| time > self.elapsed),
             Phase::Reading(attempt) => attempt.last_moment,
-            Phase::Starting | Phase::BetweenTurns => None,
+            Phase::BetweenTurns => self.calls.deadline(),
+            Phase::Starting | Phase::Listing => None,
         };
         Some(own.unwrap_or(Duration::MAX).min(self.rules.time_limit)).filter(|&time| time < Duration::MAX)
     }
 
     /// Why the run waits, and until when.
     pub fn pause(&self) -> Option<(CallActivity, Duration)> {
-        match (&self.phase, &self.turn.failed_for) {
+        match (&self.phase, &self.turn.tries.failed_for) {
             (Phase::Due(time), _) if *time <= self.elapsed => None,
             (Phase::Due(time), Some((ErrorCause::RateLimit, _))) => Some((CallActivity::RateLimited, *time)),
             (Phase::Due(time), _) => Some((CallActivity::Reconnecting, *time)),
@@ -160,27 +221,38 @@ impl Run {
     }
 
     pub fn has_request(&self) -> bool {
-        match self.phase {
-            Phase::Due(time) => time <= self.elapsed,
-            Phase::BetweenTurns => self.calls.are_all_answered(),
-            _ => false,
-        }
+        matches!(self.phase, Phase::Due(time) if time <= self.elapsed)
+    }
+
+    pub fn is_summarising(&self) -> bool {
+        self.summary.is_some()
+    }
+
+    /// Whom the next request is for.
+    pub(super) fn listener(&self) -> &Speaker {
+        self.summariser.as_ref().filter(|_| self.is_summarising()).unwrap_or(&self.speaker)
     }
 
     pub fn take_request(&mut self) -> Option<Ask> {
         if !self.has_request() {
             return None;
         }
-        if matches!(self.phase, Phase::BetweenTurns) {
-            self.turn = Turn::default();
-        }
-        let history = self.records.history.with(&self.additions);
-        self.offered = Offered::by(&history, &self.rules.request_json);
-        self.records.history.expect_reply_to(&history, &self.provider, self.dialect);
-        let attempt = Attempt::new(self.dialect, self.rules.reads_think_tags);
-        let (request_json, over) = (self.rules.request_json.clone(), Arc::clone(&attempt.over));
+        let (history, request_json) = self.summary_request().unwrap_or_else(|| self.turn_request());
+        self.turn.sent = Some(history.clone());
+        let attempt = Attempt::new(self.listener().dialect, self.rules.reads_think_tags);
+        let (after, over) = (self.turn.tries.failed_for.clone(), Arc::clone(&attempt.over));
         self.phase = Phase::Reading(Box::new(attempt));
-        Some(Ask { history, request_json, after: self.turn.failed_for.clone(), over })
+        Some(Ask { history, request_json, after, over })
+    }
+
+    fn turn_request(&mut self) -> (History, String) {
+        self.take_steering();
+        let Speaker { provider, dialect, .. } = &self.speaker;
+        let mut sent = self.records.history.with(&self.additions);
+        self.offered = Offered::by(&sent, &self.rules.request_json);
+        sent.fit_to(*dialect, &self.concessions);
+        self.records.history.expect_reply_to(&sent, provider, *dialect);
+        (sent, self.rules.request_json.clone())
     }
 
     /// Gives the reply that is being read more.
@@ -194,8 +266,9 @@ impl Run {
     /// The request could not be sent, or got no reply.
     pub fn fail_to_ask(&mut self, error: Error) {
         if matches!(self.phase, Phase::Reading(_)) {
-            // No service has refused a key, so there is none to renew.
-            self.turn.has_renewed_key |= error.kind() == ErrorKind::SignIn;
+            // No service has refused anything.
+            self.turn.tries.has_renewed_key |= error.kind() == ErrorKind::SignIn;
+            self.turn.sent = None;
             self.fail_try(error.into(), None);
         }
     }
@@ -205,7 +278,7 @@ impl Run {
     }
 
     pub fn is_ready(&self) -> bool {
-        self.records.outbox.is_ready() || self.calls.has_work_for_puller()
+        self.records.outbox.is_ready() || self.calls.has_work_for_puller() || matches!(self.phase, Phase::Answered)
     }
 
     pub fn has_ended(&self) -> bool {
@@ -218,6 +291,10 @@ impl Run {
     }
 
     pub fn next(&mut self) -> Next<AgentEvent> {
+        if matches!(self.phase, Phase::Answered) && !self.records.outbox.is_ready() {
+            if self.steering.is_empty() { self.complete(StopReason::EndTurn) } else { self.take_another_turn() }
+        }
+        self.advance();
         let next = self.records.outbox.next();
         if let Next::Event(decoded) = &next {
             match &decoded.event {
@@ -226,7 +303,7 @@ impl Run {
                     self.records.history.push_agent_event(decoded);
                 }
                 AgentEvent::ThinkingDelta(_) | AgentEvent::Media(_) => self.records.history.push_agent_event(decoded),
-                AgentEvent::ToolCall(offer) => self.calls.note_offer(&offer.call.id),
+                AgentEvent::ToolCall(offer) => self.calls.note_offer(&offer.call.id, self.elapsed),
                 AgentEvent::Complete(_) | AgentEvent::Error(_) => self.settle(&decoded.event),
                 _ => {}
             }
@@ -236,19 +313,42 @@ impl Run {
     }
 
     pub fn take_job(&mut self, worker: Worker) -> Option<(ToolCall, Ticket)> {
-        self.calls.take_due(worker)
+        self.calls.take_due(worker, self.elapsed)
+    }
+
+    /// The job's `start` has returned.
+    pub fn announce_job(&mut self, id: &str) {
+        self.calls.announce(id, &mut self.records);
+    }
+
+    pub fn report_job(&mut self, id: &Text, text: &str) {
+        self.calls.report(id, text, &mut self.records);
     }
 
     pub fn finish_job(&mut self, id: &str, output: ToolOutput) {
-        self.calls.finish(id, output.fitted_to(self.dialect), &mut self.records);
+        self.calls.finish(id, output, &mut self.records);
     }
 
     pub fn steer(&mut self, id: &str, steering: Steering) -> Result<(), Error> {
-        let steering = match steering {
-            Steering::Output(output) => Steering::Output(output.fitted_to(self.dialect)),
-            answer => answer,
-        };
         self.calls.steer(id, steering, &mut self.records)
+    }
+
+    pub fn add_user_text(&mut self, text: &str) -> Result<(), Error> {
+        if self.has_ended() || self.purpose != Purpose::Answer {
+            return Err(Error::invalid_argument("the run has no further turn, so ask this as a new question"));
+        }
+        if text.trim().is_empty() {
+            return Err(Error::invalid_argument("the user's text is blank"));
+        }
+        self.steering.push(text.into());
+        Ok(())
+    }
+
+    /// For a history that waits for nothing.
+    fn take_steering(&mut self) -> bool {
+        let texts = mem::take(&mut self.steering);
+        texts.iter().for_each(|text| _ = self.records.history.add_user_text(text.as_bytes()));
+        !texts.is_empty()
     }
 
     /// The chat so far. A turn that is still streaming is in it as a stopped one.
@@ -268,12 +368,18 @@ impl Run {
     }
 
     pub fn cancel(&mut self) {
-        if !self.is_over() {
-            self.stop(false);
-            self.phase = Phase::Over;
-            self.records.history.keep_partial();
-            self.records.outbox.cancel(self.result(StopReason::Cancelled));
+        if self.is_over() {
+            return;
         }
+        self.stop(false);
+        self.phase = Phase::Over;
+        if self.purpose != Purpose::Summary {
+            self.records.history.keep_partial();
+        }
+        if self.take_steering() {
+            self.records.history.keep_partial();
+        }
+        self.records.outbox.cancel(self.result(StopReason::Cancelled));
     }
 
     /// For a fault that no further try can mend.
@@ -286,19 +392,21 @@ impl Run {
     fn stop(&mut self, keeps_events: bool) {
         if let Phase::Reading(mut attempt) = mem::replace(&mut self.phase, Phase::Ending) {
             attempt.give_up();
-            self.count_lost_try(&attempt.usage);
+            self.count_outside_turns(&attempt.usage);
         }
         self.calls.stop(keeps_events, &mut self.records.history);
+        self.count_ended_children();
     }
 
-    fn count_lost_try(&mut self, usage: &Usage) {
+    /// For what a lost try, a summary or a subagent has used.
+    pub(super) fn count_outside_turns(&mut self, usage: &Usage) {
         self.usage.add(usage);
         self.records.history.add_usage(usage);
     }
 
     /// Leaves the history ready for the next question, now that the program has pulled the `last` event.
     fn settle(&mut self, last: &AgentEvent) {
-        if !matches!(mem::replace(&mut self.phase, Phase::Over), Phase::Ending) {
+        if !matches!(mem::replace(&mut self.phase, Phase::Over), Phase::Ending) || self.purpose == Purpose::Summary {
             return;
         }
         let history = &mut self.records.history;
@@ -309,13 +417,18 @@ impl Run {
             "The run failed"
         };
         history.finish();
-        history.close_last_turn(why);
+        if self.purpose == Purpose::Answer {
+            history.close_last_turn(why);
+        }
+        if self.take_steering() {
+            self.records.history.finish();
+        }
     }
 
-    /// Reads until there is something to pull.
-    fn advance(&mut self) {
+    /// Does all that needs neither the program nor the network, and reads until there is something to pull.
+    pub fn advance(&mut self) {
         while !self.records.outbox.is_ready() {
-            let Phase::Reading(attempt) = &mut self.phase else { return };
+            let Phase::Reading(attempt) = &mut self.phase else { break };
             match attempt.step() {
                 Step::NeedsBytes => {
                     if attempt.has_seen_end() {
@@ -323,18 +436,63 @@ impl Run {
                     }
                     return;
                 }
-                Step::Event(decoded) => self.take(decoded),
+                Step::Event(decoded) => match &mut self.summary {
+                    Some(summary) => summary.take(&decoded.event),
+                    None => self.take(decoded),
+                },
+                Step::Ended(end, _) if self.summary.is_some() => self.end_summary_request(&end),
                 Step::Ended(end, raw_json) => self.end_turn(end, raw_json),
                 Step::Failed(failure) => {
                     let (usage, should_retry) = (mem::take(&mut attempt.usage), attempt.should_retry);
-                    self.count_lost_try(&usage);
+                    self.count_outside_turns(&usage);
                     self.fail_try(failure, should_retry);
                 }
             }
         }
+        if matches!(self.phase, Phase::BetweenTurns) && self.calls.are_all_answered() {
+            self.count_ended_children();
+            self.begin_turn();
+        }
     }
 
-    fn run_out_of_time(&mut self) {
+    fn begin_turn(&mut self) {
+        if !self.schedule(Duration::ZERO) {
+            return;
+        }
+        self.turn = Turn::default();
+        if self.purpose == Purpose::Summary && !self.begin_summary() {
+            self.complete(StopReason::EndTurn);
+        } else if self.purpose == Purpose::Answer && self.has_passed_context_limit() {
+            self.begin_summary();
+        }
+    }
+
+    /// Has the next request sent after this wait. False if the budget is spent, which ends the run.
+    pub(super) fn schedule(&mut self, wait: Duration) -> bool {
+        self.phase = Phase::Due(self.elapsed.saturating_add(wait));
+        if self.has_spent_budget() {
+            self.reach_limit();
+        }
+        !self.has_ended()
+    }
+
+    pub(super) fn has_spent_budget(&self) -> bool {
+        let used = [&self.usage]
+            .into_iter()
+            .chain(self.calls.usage_of_children().filter(|_| self.rules.token_budget < u64::MAX));
+        let tokens = used.flat_map(|usage| [usage.total_input_tokens, usage.total_output_tokens]);
+        self.rules.token_budget < u64::MAX
+            && tokens.fold(self.counts.estimated_tokens, u64::saturating_add) >= self.rules.token_budget
+    }
+
+    pub(super) fn take_another_turn(&mut self) {
+        self.phase = Phase::BetweenTurns;
+        if self.counts.turns >= self.rules.max_turns {
+            self.complete(StopReason::Limit);
+        }
+    }
+
+    pub(super) fn reach_limit(&mut self) {
         if self.turn.is_open {
             let end = TurnEndPayload { stop_reason: StopReason::Limit, ..Default::default() };
             self.give_turn_end(end, Text::default());
@@ -342,153 +500,13 @@ impl Run {
         self.complete(StopReason::Limit);
     }
 
-    fn take(&mut self, mut decoded: Decoded<AgentEvent>) {
-        if !self.turn.is_open && !matches!(decoded.event, AgentEvent::TurnStart(_) | AgentEvent::Other(_)) {
-            self.take(AgentEvent::TurnStart(TurnStartPayload::default()).into());
-        }
-        match &mut decoded.event {
-            AgentEvent::TurnStart(start) => {
-                start.turn = self.num_turns;
-                self.records.history.push_agent_event(&decoded);
-                if !mem::replace(&mut self.turn.is_open, true) {
-                    self.num_turns += 1;
-                    self.records.outbox.push(decoded);
-                }
-            }
-            AgentEvent::ToolCall(_) | AgentEvent::InputRequired(_) => self.hold(decoded),
-            AgentEvent::Other(_) => self.records.outbox.push(decoded),
-            _ => {
-                self.turn.has_shown = true;
-                self.records.outbox.push(decoded);
-            }
-        }
-    }
-
-    fn hold(&mut self, mut decoded: Decoded<AgentEvent>) {
-        self.records.history.push_agent_event(&decoded);
-        if let AgentEvent::ToolCall(offer) = &mut decoded.event {
-            offer.call.id = self.records.history.call_id(self.turn.num_held_calls).unwrap_or_default().into();
-            self.turn.num_held_calls += 1;
-        }
-        self.turn.held.push(decoded);
-    }
-
-    fn end_turn(&mut self, end: TurnEndPayload, raw_json: Text) {
-        if !self.turn.is_open {
-            self.take(AgentEvent::TurnStart(TurnStartPayload::default()).into());
-        }
-        self.phase = Phase::BetweenTurns;
-        self.usage.add(&end.usage);
-        self.records.history.push_agent_event(&AgentEvent::TurnEnd(end.clone()).into());
-        self.records.history.finish();
-        self.num_calls = self.num_calls.saturating_add(self.turn.num_held_calls.try_into().unwrap_or(u32::MAX));
-
-        let verdict = Verdict::of_turn(&end, self.turn.num_held_calls);
-        let is_whole = matches!(verdict, Verdict::Whole | Verdict::Unexplained | Verdict::Paused);
-        let goes_on = if is_whole { !self.turn.held.is_empty() } else { PAUSES.contains(&&*end.raw_stop_reason) };
-        let is_at_limit = self.num_turns >= self.rules.max_turns || self.num_calls > self.rules.max_tool_calls;
-        if is_whole && goes_on && !is_at_limit {
-            return self.offer_held(end, raw_json);
-        }
-        let reason = match end.stop_reason {
-            _ if goes_on => StopReason::Limit,
-            _ if is_whole => verdict.stop_reason(),
-            StopReason::ToolUse => StopReason::Other,
-            reason => reason,
-        };
-        for decoded in mem::take(&mut self.turn.held) {
-            if let AgentEvent::ToolCall(offer) = &decoded.event {
-                self.records.history.mark_unstarted(&offer.call.id);
-            }
-        }
-        self.records.history.close_last_turn("The turn or the run stopped early");
-        self.give_turn_end(end, raw_json);
-        if !goes_on || is_at_limit {
-            self.complete(reason);
-        }
-    }
-
-    /// What the program must act on comes before the turn's end, and what the run does itself after it.
-    fn offer_held(&mut self, end: TurnEndPayload, raw_json: Text) {
-        let (mut own, mut num_questions) = (Vec::new(), 0);
-        for decoded in mem::take(&mut self.turn.held) {
-            match &decoded.event {
-                AgentEvent::InputRequired(question) => {
-                    self.calls.await_answer(&question.id, num_questions);
-                    num_questions += 1;
-                    self.records.outbox.push(decoded);
-                }
-                AgentEvent::ToolCall(offer) if self.goes_straight_to_host(offer) => self.open_call(decoded),
-                _ => own.push(decoded),
-            }
-        }
-        self.give_turn_end(end, raw_json);
-        own.into_iter().for_each(|decoded| self.open_call(decoded));
-    }
-
-    fn goes_straight_to_host(&self, offer: &ToolCallPayload) -> bool {
-        let rules = self.calls.rules_of(&offer.call);
-        rules.runner == Runner::Host && !rules.needs_approval && self.offered.has(offer)
-    }
-
-    fn open_call(&mut self, decoded: Decoded<AgentEvent>) {
-        let AgentEvent::ToolCall(offer) = &decoded.event else { return };
-        self.additions.lifts_forced_choice = true;
-        if self.offered.has(offer) {
-            self.calls.open((*offer.call).clone(), decoded, &mut self.records);
-        } else {
-            self.records.refuse_call(&offer.call, &format!("There is no tool named `{}`.", offer.call.name));
-        }
-    }
-
-    fn give_turn_end(&mut self, end: TurnEndPayload, raw_json: Text) {
-        self.turn.is_open = false;
-        let end = TurnEndPayload { turn: self.num_turns - 1, ..end };
-        self.records.outbox.push(Decoded { raw_json, ..AgentEvent::TurnEnd(end).into() });
-    }
-
-    fn fail_try(&mut self, failure: Failure, should_retry: Option<bool>) {
-        (self.turn.held, self.turn.num_held_calls) = Default::default();
-        let may_repeat = !self.turn.has_shown || self.rules.restarts_turns;
-        let Some(wait) = may_repeat.then(|| self.prepare_retry(&failure, should_retry)).flatten() else {
-            return self.fail(failure);
-        };
-        self.records.history.finish();
-        if mem::take(&mut self.turn.has_shown) {
-            self.turn.text = Text::default();
-            self.records.outbox.push(AgentEvent::Other(OtherPayload::turn_restarted()).into());
-        }
-        self.turn.failed_for = Some((failure.event.cause, failure.event.message));
-        self.phase = Phase::Due(self.elapsed.saturating_add((self.retrying.jitter)(wait)));
-    }
-
-    /// Puts right what can be, and gives the wait before the next try if there is to be one.
-    fn prepare_retry(&mut self, failure: &Failure, should_retry: Option<bool>) -> Option<Duration> {
-        let history = &mut self.records.history;
-        match failure.event.cause {
-            ErrorCause::ContextOverflow if self.rules.trims_at_overflow && history.leave_out_older_half() => {
-                self.records.outbox.push(AgentEvent::ContextCompacted(Default::default()).into());
-                Some(Duration::ZERO)
-            }
-            ErrorCause::Auth if self.retrying.can_renew_key && !mem::replace(&mut self.turn.has_renewed_key, true) => {
-                Some(Duration::ZERO)
-            }
-            _ if self.turn.retried >= self.rules.retries => None,
-            _ => {
-                let wait = self.retrying.wait_after(&failure.event, should_retry, self.turn.retried)?;
-                self.turn.retried += 1;
-                Some(wait).filter(|&wait| self.elapsed.saturating_add(wait) < self.rules.time_limit)
-            }
-        }
-    }
-
-    fn fail(&mut self, mut failure: Failure) {
+    pub(super) fn fail(&mut self, mut failure: Failure) {
         self.stop(true);
         *failure.event.usage = self.usage.clone();
         self.records.outbox.fail(failure);
     }
 
-    fn complete(&mut self, stop_reason: StopReason) {
+    pub(super) fn complete(&mut self, stop_reason: StopReason) {
         self.stop(true);
         self.records.outbox.complete(self.result(stop_reason));
     }
@@ -496,7 +514,7 @@ impl Run {
     fn result(&self, stop_reason: StopReason) -> RunResult {
         RunResult {
             total_usage: Box::new(self.usage.clone()),
-            turn_count: self.num_turns,
+            turn_count: self.counts.turns,
             stop_reason,
             answer: self.turn.text.clone(),
             answer_is_last_message: true,

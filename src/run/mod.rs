@@ -2,23 +2,35 @@
 
 mod attempt;
 mod calls;
+mod children;
 mod driver;
 mod job;
 mod link;
+mod listing;
 mod machine;
+mod own_model;
 mod reply;
+mod retries;
 mod rules;
 mod settings;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod toolbox;
+mod tools;
+mod turns;
 
-pub(crate) use driver::{Driven, Model};
-pub(crate) use job::{Job, Tool};
-pub(crate) use reply::{ModelReply, Transport};
-pub(crate) use rules::Retrying;
+pub(crate) use driver::Driven;
+pub use job::Job;
+pub use reply::ModelReply;
+pub(crate) use reply::{Model, Transport};
 #[cfg(feature = "client")]
 pub(crate) use rules::RunRules;
+pub(crate) use rules::{Purpose, Retrying, Speaker};
 pub use settings::{RunSettings, ToolPolicy};
+pub use tools::{IntoTool, OnThread, on_thread};
 #[cfg(feature = "mcp")]
-pub(crate) use {calls::Runner, job::ToolServer, job::WithTools};
+pub(crate) use {
+    calls::Runner,
+    job::{Tool, ToolList, ToolServer, WithTools},
+};

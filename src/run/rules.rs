@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use crate::backoff::{Backoff, with_jitter};
+use crate::dialect::Dialect;
 use crate::event::{AgentErrorPayload, ErrorCause};
+use crate::field::Text;
 
 /// The wait between tries grows no further than this, unless the service asks for more.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
@@ -13,11 +15,35 @@ pub(crate) struct RunRules {
     pub max_turns: u32,
     pub max_tool_calls: u32,
     pub time_limit: Duration,
+    pub tool_timeout: Duration,
+    pub token_budget: u64,
+    pub context_limit: u64,
     pub retries: u32,
     pub restarts_turns: bool,
     pub trims_at_overflow: bool,
     pub reads_think_tags: bool,
     pub request_json: String,
+    /// These two are "" for the usual.
+    pub summary_model: Text,
+    pub summary_instructions: Text,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// It goes on until the model has answered.
+    Answer,
+    /// It asks once, and leaves every call to the program.
+    OneTurn,
+    /// It only summarises the older part of the chat.
+    Summary,
+}
+
+/// A provider, as far as the state machine knows it.
+#[derive(Clone)]
+pub(crate) struct Speaker {
+    pub provider: Text,
+    pub dialect: Dialect,
+    pub retrying: Retrying,
 }
 
 /// How a provider is tried again.
@@ -42,11 +68,16 @@ impl Default for RunRules {
             max_turns: 25,
             max_tool_calls: u32::MAX,
             time_limit: Duration::MAX,
+            tool_timeout: Duration::MAX,
+            token_budget: u64::MAX,
+            context_limit: u64::MAX,
             retries: 2,
             restarts_turns: false,
-            trims_at_overflow: false,
-            reads_think_tags: false,
+            trims_at_overflow: true,
+            reads_think_tags: true,
             request_json: String::new(),
+            summary_model: Text::default(),
+            summary_instructions: Text::default(),
         }
     }
 }

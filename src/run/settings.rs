@@ -5,12 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::calls::Runner;
-use super::job::{Job, Tool, ToolServer};
+use super::job::{Tool, ToolServer};
+use super::reply::Model;
 use super::rules::RunRules;
 use crate::error::Error;
-use crate::event::ToolCall;
-use crate::history::ToolOutput;
 
 /// What a run does when the model calls a tool. More may be added.
 #[repr(C)]
@@ -35,6 +33,7 @@ pub struct RunSettings {
     pub(super) policies: BTreeMap<String, ToolPolicy>,
     /// Each with the policy of those of its tools that have none of their own.
     pub(crate) servers: Vec<(Arc<dyn ToolServer>, ToolPolicy)>,
+    pub(crate) summariser: Option<Model>,
 }
 
 impl RunSettings {
@@ -61,6 +60,36 @@ impl RunSettings {
         self
     }
 
+    /// Sets how long one call may take, from its start. After that the model gets an error result, and the run goes on.
+    pub fn set_tool_timeout(&mut self, time: Duration) -> &mut Self {
+        self.rules.tool_timeout = time;
+        self
+    }
+
+    /// Sets how many tokens a run may read and write, with its summaries and subagents. It then sends no further request.
+    pub fn set_token_budget(&mut self, tokens: u64) -> &mut Self {
+        self.rules.token_budget = tokens;
+        self
+    }
+
+    /// Has the chat summarised as soon as a request has had more tokens than this, and not only at an overflow.
+    pub fn set_context_limit(&mut self, tokens: u64) -> &mut Self {
+        self.rules.context_limit = tokens;
+        self
+    }
+
+    /// Sets the model that makes summaries; "" for the chat's own.
+    pub fn set_summary_model(&mut self, model: &str) -> &mut Self {
+        self.rules.summary_model = model.into();
+        self
+    }
+
+    /// Sets what that model is told to keep; "" for the library's own words.
+    pub fn set_summary_instructions(&mut self, text: &str) -> &mut Self {
+        self.rules.summary_instructions = text.into();
+        self
+    }
+
     /// Sets how often a turn is tried again after a rate limit, an outage or a broken connection.
     pub fn set_retries(&mut self, retries: u32) -> &mut Self {
         self.rules.retries = retries;
@@ -79,30 +108,15 @@ impl RunSettings {
         self
     }
 
-    /// Has the oldest exchanges left out of the request when the context overflows, with a `context_compacted`.
+    /// Sets whether a chat that has grown too long is summarised, as it is by default.
     pub fn set_trim_at_overflow(&mut self, on: bool) -> &mut Self {
         self.rules.trims_at_overflow = on;
         self
     }
 
-    /// Has a `<think>…</think>` at the start of a turn's text read as reasoning.
+    /// Sets whether a `<think>…</think>` at the start of a turn's text is reasoning, as it is by default.
     pub fn set_think_tags(&mut self, on: bool) -> &mut Self {
         self.rules.reads_think_tags = on;
-        self
-    }
-
-    /// Offers a tool, in place of any of that name. It runs on the thread that pulls, between a `tool_executing`
-    /// and its `tool_result`. After a panic the model hears only that the tool failed.
-    pub fn add_tool<Output: Into<ToolOutput>>(
-        &mut self,
-        name: &str,
-        description: &str,
-        schema_json: &str,
-        run: impl Fn(&ToolCall) -> Output + Send + Sync + 'static,
-    ) -> &mut Self {
-        let start = Arc::new(move |job: Job| job.finish_with(|job| run(job.call()).into()));
-        let (name, description, schema_json) = (name.into(), description.into(), schema_json.into());
-        self.tools.push(Tool { name, description, schema_json, runner: Runner::Function, start });
         self
     }
 
@@ -112,9 +126,14 @@ impl RunSettings {
         self
     }
 
+    pub(super) fn without_tools(&self) -> Self {
+        Self { rules: self.rules.clone(), summariser: self.summariser.clone(), ..Self::default() }
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
-        if self.rules.max_turns == 0 || self.rules.time_limit.is_zero() {
-            return Err(Error::invalid_argument("a run's limit of turns or of time cannot be 0"));
+        let RunRules { max_turns, time_limit, tool_timeout, token_budget, context_limit, .. } = self.rules;
+        if max_turns == 0 || time_limit.is_zero() || tool_timeout.is_zero() || token_budget == 0 || context_limit == 0 {
+            return Err(Error::invalid_argument("a run's limit of turns, of time or of tokens cannot be 0"));
         }
         Ok(())
     }

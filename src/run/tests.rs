@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::machine::Run;
-use super::rules::{Retrying, RunRules};
+use super::rules::{Purpose, Retrying, RunRules, Speaker};
 use crate::decoder::Next;
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::event::{AgentEvent, ErrorCause, StopReason};
-use crate::history::{Additions, History, ToolOutput};
+use crate::history::{History, ToolOutput};
 use crate::stream::Steering;
 
 const CALL: &str = include_str!("../../samples/ollama.jsonl");
@@ -39,8 +39,9 @@ fn question() -> History {
 
 fn begun(history: &History, rules: RunRules) -> Run {
     let retrying = Retrying { jitter: |wait| wait, ..Retrying::default() };
-    let mut run = Run::new("ollama", Dialect::Ollama, retrying, history.clone(), rules);
-    run.begin(Additions::default(), []);
+    let speaker = Speaker { provider: "ollama".into(), dialect: Dialect::Ollama, retrying };
+    let mut run = Run::new(Purpose::Answer, speaker, history.clone(), rules);
+    run.go_on();
     run
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::calls::{Runner, ToolRules};
-use super::job::Tool;
+use super::job::{Tool, ToolList};
 use super::settings::{RunSettings, ToolPolicy};
 use crate::error::Error;
 use crate::field::Text;
@@ -15,16 +15,17 @@ const LONGEST_STEM: usize = 52;
 #[derive(Default)]
 pub(super) struct Toolbox {
     pub tools: HashMap<Text, Tool>,
-    pub rules: Vec<(Text, ToolRules)>,
+    pub rules: HashMap<Text, ToolRules>,
     pub additions: Additions,
 }
 
 impl Toolbox {
     /// `listed` has the tools of each of the settings' servers.
-    pub fn of<'a>(
+    pub fn of(
         settings: &RunSettings,
-        listed: impl Iterator<Item = &'a Vec<Tool>>,
+        listed: &[&ToolList],
         history: &History,
+        has_all_tools: bool,
     ) -> Result<Self, Error> {
         let mut toolbox = Self::default();
         let policy_of = |name: &str| settings.policies.get(name).copied();
@@ -38,7 +39,7 @@ impl Toolbox {
         }
 
         let of_servers =
-            listed.zip(&settings.servers).flat_map(|(tools, server)| tools.iter().map(|it| (it, server.1)));
+            listed.iter().zip(&settings.servers).flat_map(|(list, server)| list.tools.iter().map(|it| (it, server.1)));
         let of_servers: Vec<_> = of_servers.collect();
         let names = free_names(&of_servers, |name| !history.has_tool(name) && taken.insert(name.into()));
         for ((tool, usual), name) in of_servers.into_iter().zip(names) {
@@ -48,7 +49,16 @@ impl Toolbox {
             let by_own_name = policy_of(&tool.name).filter(|&policy| !is_shared || policy != ToolPolicy::Allow);
             toolbox.offer(&name, tool, policy_of(&name).or(by_own_name).unwrap_or(usual))?;
         }
-        match settings.policies.keys().find(|name| !taken.contains(*name) && !history.has_tool(name)) {
+        let said = listed
+            .iter()
+            .zip(&settings.servers)
+            .filter(|(list, server)| !list.tools.is_empty() && server.1 != ToolPolicy::Hide);
+        let said: Vec<_> = said.map(|(list, _)| list.instructions.trim()).filter(|words| !words.is_empty()).collect();
+        if !said.is_empty() {
+            toolbox.additions.instructions =
+                format!("The tools' servers say this about their use:\n\n{}", said.join("\n\n"));
+        }
+        match settings.policies.keys().find(|name| has_all_tools && !taken.contains(*name) && !history.has_tool(name)) {
             Some(name) => {
                 Err(Error::invalid_argument(format!("a policy is set for `{name}`, but there is no such tool")))
             }
@@ -59,7 +69,9 @@ impl Toolbox {
     fn guard_hosts_tool(&mut self, name: &str, policy: ToolPolicy) {
         match policy {
             ToolPolicy::Allow => {}
-            ToolPolicy::Ask => self.rules.push((name.into(), ToolRules { runner: Runner::Host, needs_approval: true })),
+            ToolPolicy::Ask => {
+                _ = self.rules.insert(name.into(), ToolRules { runner: Runner::Host, needs_approval: true })
+            }
             ToolPolicy::Hide => self.additions.hidden.push(name.into()),
         }
     }
@@ -68,21 +80,27 @@ impl Toolbox {
         if policy != ToolPolicy::Hide {
             self.additions.add_tool(name, &tool.description, &tool.schema_json)?;
             self.rules
-                .push((name.into(), ToolRules { runner: tool.runner, needs_approval: policy == ToolPolicy::Ask }));
+                .insert(name.into(), ToolRules { runner: tool.runner, needs_approval: policy == ToolPolicy::Ask });
             self.tools.insert(name.into(), tool.clone());
         }
         Ok(())
     }
 }
 
+/// Gemini refuses a name that starts with a digit.
+fn portable_name(name: &str) -> String {
+    let start = if name.starts_with(|first: char| first.is_ascii_digit() || first == '-') { "_" } else { "" };
+    plain_name(&format!("{start}{name}")).into_owned()
+}
+
 /// `take` claims a name if that is free.
 fn free_names(tools: &[(&Tool, ToolPolicy)], mut take: impl FnMut(&str) -> bool) -> Vec<String> {
     // A tool that can keep its name has the first claim to it.
     let keep: Vec<bool> =
-        tools.iter().map(|(tool, _)| plain_name(&tool.name) == tool.name && take(&tool.name)).collect();
+        tools.iter().map(|(tool, _)| portable_name(&tool.name) == tool.name && take(&tool.name)).collect();
     let (mut names, mut last_number) = (Vec::new(), 1);
     for ((tool, _), keeps_name) in tools.iter().zip(keep) {
-        let mut name = plain_name(&tool.name).into_owned();
+        let mut name = portable_name(&tool.name);
         let stem: String = name.chars().take(LONGEST_STEM).collect();
         while !keeps_name && !take(&name) {
             last_number += 1;

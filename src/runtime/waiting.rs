@@ -76,7 +76,6 @@ impl Flag {
         self.is_raised.load(SeqCst)
     }
 
-    #[cfg(feature = "client")]
     pub async fn raised(&self) {
         self.signal.until(|| self.is_raised()).await;
     }

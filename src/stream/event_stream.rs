@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use std::{fmt, mem};
 
 use super::outbox::Outbox;
-use super::outlet::{Outlet, Take};
+use super::outlet::{Outlet, OutletState, Take};
 use super::ready_socket::ReadySocket;
-use super::source::{CallActivity, Source, Steering, StreamItem};
+use super::source::{CallActivity, Source, Steerable, Steering, StreamItem};
 use super::waker::Waker;
 use crate::decoder::{Model, Next};
 use crate::error::{Error, ErrorKind};
-use crate::event::{AgentEvent, ConversationStreamEvent};
+use crate::event::{AgentEvent, ConversationStreamEvent, DelegateKind};
 use crate::history::{History, ToolOutput};
 use crate::runtime::shutdown::Task;
 use crate::runtime::waiting::{FOR_EVER, lock};
@@ -51,9 +51,19 @@ impl EventStream {
     }
 
     pub(crate) fn failed(error: Error) -> Self {
+        Self::never_started(error, false)
+    }
+
+    /// The same for a call to Longbridge's service, which has no events but those that the service sends.
+    #[cfg(feature = "client")]
+    pub(crate) fn failed_call(error: Error) -> Self {
+        Self::never_started(error, true)
+    }
+
+    fn never_started(error: Error, is_call: bool) -> Self {
         let mut outbox = Outbox::default();
         outbox.fail(error);
-        Self::of(Arc::new(Outlet::new(NeverStarted(outbox))))
+        Self::of(Arc::new(Outlet::new(NeverStarted { outbox, is_call })))
     }
 
     pub(crate) fn keeping(mut self, kept: impl Send + Sync + 'static) -> Self {
@@ -62,16 +72,21 @@ impl EventStream {
     }
 
     fn of(outlet: Arc<Outlet<dyn Source>>) -> Self {
-        Self { link: Link { outlet, kept: None }, take: Source::next_conversation_event, yields_failure: true }
-    }
-
-    /// The same run as agent events, so that one loop serves every agent. The last is `complete` or `error`.
-    pub fn into_agent_events(self) -> EventStream<AgentEvent> {
-        EventStream { link: self.link, take: |source| Ok(source.next_agent_event()), yields_failure: false }
+        Self { link: Link { outlet, kept: None }, take: OutletState::next_conversation_event, yields_failure: true }
     }
 }
 
 impl<E: Model> EventStream<E> {
+    /// The same run as agent events, so that one loop serves every agent. The last is `complete` or `error`.
+    pub fn into_agent_events(self) -> EventStream<AgentEvent> {
+        EventStream { link: self.link, take: OutletState::next_agent_event, yields_failure: false }
+    }
+
+    /// The same run as Longbridge's events, so that a terminal which draws those draws any agent.
+    pub fn into_conversation_events(self) -> EventStream {
+        EventStream { link: self.link, take: OutletState::next_conversation_event, yields_failure: true }
+    }
+
     /// Gives what is next, or [`Next::NeedInput`] if nothing came within `timeout`.
     ///
     /// [`Next::Truncated`] means that the call failed or was cancelled; [`error`](Self::error) says why.
@@ -79,7 +94,17 @@ impl<E: Model> EventStream<E> {
         self.pull(timeout, self.take).unwrap_or(Next::Truncated)
     }
 
-    pub(crate) fn pull<T: Model>(&self, timeout: Duration, take: Take<dyn Source, T>) -> Result<Next<T>, Error> {
+    #[cfg(feature = "c-api")]
+    pub(crate) fn pull_agent_event(&self, timeout: Duration) -> Result<Next<AgentEvent>, Error> {
+        self.pull(timeout, OutletState::next_agent_event)
+    }
+
+    #[cfg(feature = "c-api")]
+    pub(crate) fn pull_conversation_event(&self, timeout: Duration) -> Result<Next<ConversationStreamEvent>, Error> {
+        self.pull(timeout, OutletState::next_conversation_event)
+    }
+
+    fn pull<T: Model>(&self, timeout: Duration, take: Take<dyn Source, T>) -> Result<Next<T>, Error> {
         if process::is_forked() {
             return Ok(Next::Truncated);
         }
@@ -99,18 +124,33 @@ impl<E: Model> EventStream<E> {
 
     /// Gives the result of a `tool_call`, from any thread and in any order. An unknown or answered id is refused.
     pub fn add_tool_output(&self, call_id: &str, output: impl Into<ToolOutput>) -> Result<(), Error> {
-        let steering = Steering::Output(output.into());
-        self.link.act(|source| source.steer(call_id, steering))?
+        self.steer(call_id, Steering::Output(output.into()))
     }
 
     /// Answers the `input_required` with this id with yes or no, from any thread.
     pub fn add_approval(&self, id: &str, is_approved: bool) -> Result<(), Error> {
-        self.link.act(|source| source.steer(id, Steering::Approval(is_approved)))?
+        self.steer(id, Steering::Approval(is_approved))
     }
 
-    /// Answers it with the id or label of one of its options.
+    /// Answers it with the id or label of one of its options. An approval without options is denied, with this reason.
     pub fn add_answer(&self, id: &str, text: &str) -> Result<(), Error> {
-        self.link.act(|source| source.steer(id, Steering::Answer(text)))?
+        self.steer(id, Steering::Answer(text))
+    }
+
+    /// Adds the user's text to a provider's run, from any thread. It joins the next request, and a model that was
+    /// about to end gets one more turn. It is refused after the run's end.
+    pub fn add_user_text(&self, text: &str) -> Result<(), Error> {
+        self.link.act(|source| source.add_user_text(text))?
+    }
+
+    /// Another run pulls it from now on.
+    pub(crate) fn adopt(&self, depth: u32, tell_parent: Arc<dyn Fn() + Send + Sync>) -> DelegateKind {
+        if process::is_forked() {
+            return DelegateKind::Agent;
+        }
+        let mut state = lock(&self.link.outlet.state);
+        state.program.tell_parent = Some(tell_parent);
+        state.source.become_child(depth)
     }
 
     /// A provider run's chat so far; None for any other stream. Once the run has ended, it can take the next message.
@@ -204,8 +244,20 @@ impl<E: Model> EventStream<E> {
     }
 }
 
+impl<E: Model> Steerable for EventStream<E> {
+    fn steer(&self, id: &str, steering: Steering) -> Result<(), Error> {
+        match self.link.look(|source| source.child_for(id))? {
+            Some((child, id)) => child.steer(id, steering),
+            None => self.link.act(|source| source.steer(id, steering))?,
+        }
+    }
+}
+
 /// A run that could not be started.
-struct NeverStarted(Outbox);
+struct NeverStarted {
+    outbox: Outbox,
+    is_call: bool,
+}
 
 impl Source for NeverStarted {
     fn is_ready(&self) -> bool {
@@ -217,17 +269,17 @@ impl Source for NeverStarted {
     }
 
     fn next_agent_event(&mut self) -> Next<AgentEvent> {
-        self.0.next()
+        self.outbox.next()
     }
 
-    fn next_conversation_event(&mut self) -> Result<Next<ConversationStreamEvent>, Error> {
-        Ok(Next::Truncated)
+    fn next_conversation_event(&mut self) -> Option<Next<ConversationStreamEvent>> {
+        self.is_call.then_some(Next::Truncated)
     }
 
     fn cancel(&mut self) {}
 
     fn error(&self) -> Option<Error> {
-        self.0.error()
+        self.outbox.error()
     }
 }
 

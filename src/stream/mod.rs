@@ -12,5 +12,5 @@ pub use event_stream::EventStream;
 pub(crate) use outbox::error_behind;
 pub(crate) use outbox::{Failure, Outbox, error_event};
 pub(crate) use outlet::Outlet;
-pub(crate) use source::{Activity, Source, Steering, Worker, steering_refusal};
+pub(crate) use source::{Activity, Source, Steerable, Steering, Worker, steering_refusal};
 pub use source::{CallActivity, StreamItem};

@@ -7,9 +7,12 @@ use crate::dialect::cause_of_status;
 use crate::error::{Error, ErrorKind};
 use crate::event::{
     AgentErrorPayload, AgentEvent, CompletePayload, Decoded, ErrorCause, InputAnsweredPayload, RunResult, StopReason,
+    ToolProgressPayload,
 };
 use crate::field::Text;
 use crate::secrets::Secrets;
+
+const MOST_WAITING_REPORTS: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Outbox {
@@ -82,6 +85,15 @@ impl Outbox {
         if !self.has_ended() {
             self.raw_bytes += decoded.raw_json.len();
             self.events.push_back(Decoded { ends_run: false, ..decoded });
+        }
+    }
+
+    /// A tool that reports faster than the program pulls has its last report replaced.
+    pub fn push_progress(&mut self, progress: ToolProgressPayload) {
+        let is_same_call = |event: &&mut AgentEvent| matches!(event, AgentEvent::ToolProgress(it) if it.tool_use_id == progress.tool_use_id);
+        match self.events.iter_mut().skip(MOST_WAITING_REPORTS).map(|decoded| &mut decoded.event).rfind(is_same_call) {
+            Some(last) => *last = AgentEvent::ToolProgress(progress),
+            None => self.push(AgentEvent::ToolProgress(progress).into()),
         }
     }
 

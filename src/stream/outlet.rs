@@ -2,12 +2,15 @@
 
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::SystemTime;
 
 use super::ready_socket::ReadySocket;
 use super::source::{Activity, Source, Worker};
 use super::waker::Waker;
+use crate::bridge::LiveBridge;
 use crate::decoder::{Model, Next};
 use crate::error::Error;
+use crate::event::{AgentEvent, ConversationStreamEvent};
 use crate::runtime::shutdown::Task;
 use crate::runtime::waiting::{Signal, lock};
 
@@ -35,17 +38,53 @@ pub(super) struct ProgramState {
     pub has_new_activity: bool,
     pub has_whole_answer: bool,
     pub has_lost_frame: bool,
+    /// Tells the run that pulls this one that there is something new. It is called outside the lock.
+    pub tell_parent: Option<Arc<dyn Fn() + Send + Sync>>,
+    has_pulled_agent_event: bool,
+    /// Made by the first pull of a conversation event, unless the source has its own.
+    bridge: Option<Box<LiveBridge>>,
     activity: Activity,
     is_socket_raised: bool,
     is_download_waiting: bool,
 }
 
 /// Takes a source's next event in one of the two models.
-pub(super) type Take<S, E> = fn(&mut S) -> Result<Next<E>, Error>;
+pub(super) type Take<S, E> = fn(&mut OutletState<S>) -> Result<Next<E>, Error>;
 
 impl<S: Source + ?Sized> OutletState<S> {
     pub fn is_ready(&self) -> bool {
-        self.source.is_ready() || self.program.has_new_activity
+        let is_bridge_ready = self.program.bridge.as_ref().is_some_and(|bridge| bridge.is_ready());
+        self.source.is_ready() || self.program.has_new_activity || is_bridge_ready
+    }
+
+    pub fn next_agent_event(&mut self) -> Result<Next<AgentEvent>, Error> {
+        if self.program.bridge.is_some() {
+            return Err(Error::invalid_argument("this stream is being read as conversation events"));
+        }
+        self.program.has_pulled_agent_event = true;
+        Ok(self.source.next_agent_event())
+    }
+
+    pub fn next_conversation_event(&mut self) -> Result<Next<ConversationStreamEvent>, Error> {
+        if self.program.has_pulled_agent_event {
+            return Err(Error::invalid_argument("this stream is being read as agent events"));
+        }
+        if let Some(next) = self.source.next_conversation_event() {
+            return Ok(next);
+        }
+        let bridge = self.program.bridge.get_or_insert_with(|| Box::new(LiveBridge::new(self.source.opening())));
+        loop {
+            if let Some(decoded) = bridge.next() {
+                return Ok(Next::Event(decoded));
+            }
+            match self.source.next_agent_event() {
+                Next::Event(decoded) => bridge.take(decoded, SystemTime::now()),
+                Next::BadFrame(error) => return Ok(Next::BadFrame(error)),
+                Next::NeedInput => return Ok(Next::NeedInput),
+                Next::End => return Ok(Next::End),
+                Next::Truncated => return Ok(Next::Truncated),
+            }
+        }
     }
 }
 
@@ -73,7 +112,7 @@ impl<S: Source + ?Sized> Outlet<S> {
     pub(super) fn pull<E: Model>(&self, take: Take<S, E>) -> Result<Option<Next<E>>, Error> {
         loop {
             let mut state = lock(&self.state);
-            let next = take(&mut state.source)?;
+            let next = take(&mut state)?;
             match &next {
                 Next::Event(decoded) => {
                     if let Some(is_whole) = decoded.event.is_whole_answer() {
@@ -117,11 +156,12 @@ impl<S: Source + ?Sized> Outlet<S> {
     }
 
     fn tell(&self, mut state: MutexGuard<OutletState<S>>, is_news: bool) {
+        let was_ready = state.is_ready();
         let OutletState { program, source } = &mut *state;
         let activity = source.activity();
         let is_new_activity = mem::replace(&mut program.activity, activity) != activity;
         program.has_new_activity |= is_new_activity && program.watches_activity;
-        let is_ready = source.is_ready() || program.has_new_activity;
+        let is_ready = was_ready || program.has_new_activity;
         if let Some(socket) = self.socket.get()
             && mem::replace(&mut program.is_socket_raised, is_ready) != is_ready
         {
@@ -136,7 +176,9 @@ impl<S: Source + ?Sized> Outlet<S> {
             waker.wake_soon();
         }
         let ended_task = program.task.take_if(|_| source.has_ended());
+        let tell_parent = program.tell_parent.clone().filter(|_| has_news);
         drop(state);
+        tell_parent.inspect(|tell| tell());
         if has_news {
             self.is_ready.notify();
         }

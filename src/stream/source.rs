@@ -1,10 +1,12 @@
 //! What a pulled stream's events come from.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::bridge::Opening;
 use crate::decoder::Next;
 use crate::error::Error;
-use crate::event::{AgentEvent, ConversationStreamEvent, Decoded};
+use crate::event::{AgentEvent, ConversationStreamEvent, Decoded, DelegateKind};
 use crate::history::{History, ToolOutput};
 use crate::runtime::pool::Work;
 
@@ -30,8 +32,14 @@ pub(crate) trait Source: Send {
 
     fn next_agent_event(&mut self) -> Next<AgentEvent>;
 
-    fn next_conversation_event(&mut self) -> Result<Next<ConversationStreamEvent>, Error> {
-        Err(Error::invalid_argument("this stream gives agent events only"))
+    /// `None` unless these are its own events. Any other source is read through the bridge.
+    fn next_conversation_event(&mut self) -> Option<Next<ConversationStreamEvent>> {
+        None
+    }
+
+    /// What the bridge says of the run at its start.
+    fn opening(&self) -> Opening {
+        Opening::default()
     }
 
     /// Stops the run, and drops what has not been pulled.
@@ -41,6 +49,20 @@ pub(crate) trait Source: Send {
 
     fn steer(&mut self, _id: &str, _steering: Steering) -> Result<(), Error> {
         Err(Error::invalid_argument("this run takes no results or answers"))
+    }
+
+    fn add_user_text(&mut self, _text: &str) -> Result<(), Error> {
+        Err(Error::invalid_argument("only a provider's run takes text while it is under way"))
+    }
+
+    /// The subagent that this id is for, and the id that it has there.
+    fn child_for<'a>(&self, _id: &'a str) -> Option<(Arc<dyn Steerable>, &'a str)> {
+        None
+    }
+
+    /// It works on a call from now on, with so many runs above it.
+    fn become_child(&mut self, _depth: u32) -> DelegateKind {
+        DelegateKind::Agent
     }
 
     /// What must be done outside the lock. It is asked for after each change.
@@ -67,6 +89,10 @@ pub(crate) enum Steering<'a> {
     Approval(bool),
     /// An option, or free text.
     Answer(&'a str),
+}
+
+pub(crate) trait Steerable {
+    fn steer(&self, id: &str, steering: Steering) -> Result<(), Error>;
 }
 
 pub(crate) fn steering_refusal(what: &str, id: &str) -> Error {

@@ -3,8 +3,7 @@
 use super::questions::OpenQuestion;
 use super::view::{Source, Step};
 use crate::event::{
-    ChatParent, CitationPayload, InputRequiredPayload, MediaPayload, ReasoningBlock, ToolDetails, TranscriptStatus,
-    Usage,
+    ChatParent, CitationPayload, HumanInteraction, MediaPayload, ReasoningBlock, ToolDetails, TranscriptStatus, Usage,
 };
 use crate::field::{Json, List, Text};
 
@@ -14,6 +13,7 @@ pub(super) enum Input<'a> {
     ReplyStart {
         chat_uid: &'a Text,
         message_id: &'a Text,
+        is_plain_text: bool,
     },
     /// A further call to the model began within the reply.
     TurnStart,
@@ -52,12 +52,15 @@ pub(super) enum Input<'a> {
         parent: Step,
         child: Step,
     },
+    /// What the step with this id says of how far it has come.
+    Progress(&'a Text, &'a Text),
     /// More about the step with this id.
     Details(&'a Text, &'a ToolDetails),
     /// The program has a result for the model, so another reply is due.
     ReplyDue,
     /// A provider has a question. If it pauses the run for that, the answer brings another reply.
-    Question(&'a InputRequiredPayload),
+    /// With it is the id of the call that waits.
+    Question(&'a HumanInteraction, &'a Text),
     /// The question with this id has its answer.
     Answered(&'a Text),
 

@@ -6,8 +6,8 @@ use super::questions::open_questions;
 use super::view::{Step, StepKind, StepStatus};
 use crate::bridge::{AgentRun, Role};
 use crate::event::{
-    AgentEvent, ConversationResponse, ConversationStreamEvent, Meaning, MessagePayload, MessageRole, OtherPayload,
-    SUBAGENT_NAME, ToolDetails, ToolResultPayload, Verdict, step_failed,
+    AgentEvent, ConversationResponse, ConversationStreamEvent, DelegateKind, Meaning, MessagePayload, MessageRole,
+    OtherPayload, SUBAGENT_NAME, ToolDetails, ToolResultPayload, Verdict, step_failed,
 };
 use crate::field::{Json, Text};
 
@@ -15,7 +15,11 @@ pub(super) fn conversation_event(event: &ConversationStreamEvent, fold: &mut Fol
     use ConversationStreamEvent as Event;
     match event {
         Event::ChatStarted(start) => {
-            fold.take(Input::ReplyStart { chat_uid: &start.chat_uid, message_id: &start.message_id });
+            fold.take(Input::ReplyStart {
+                chat_uid: &start.chat_uid,
+                message_id: &start.message_id,
+                is_plain_text: start.is_plain_text,
+            });
             fold.take(Input::ErrorText { code: 0, message: start.error_message.or(&start.error) });
         }
         Event::ChatFinished(end) => {
@@ -43,6 +47,11 @@ fn conversation_work(event: &ConversationStreamEvent, fold: &mut Fold) {
         Event::ThinkingStarted(_) => fold.take(Input::Thinking(true)),
         Event::ThinkingFinished(_) => fold.take(Input::Thinking(false)),
         Event::PlanChanged(plan) => fold.take(Input::Plan(&plan.outputs_json)),
+        Event::HumanInteractionRequired(it) if event.outcome().is_none() => {
+            for asked in it.interrupt.iter().flat_map(|interrupt| &interrupt.interactions) {
+                fold.take(Input::Question(asked, &asked.tool_call_id));
+            }
+        }
         Event::WorkflowFinished(it) | Event::HumanInteractionRequired(it) => outcome(it, fold),
         _ => {
             if let Some(step) = reported_step(event) {
@@ -98,7 +107,7 @@ fn other_event(other: &OtherPayload, fold: &mut Fold) {
         Meaning::ChatParent(parent) => fold.take(Input::Parent(parent)),
         Meaning::Answered(id) => fold.take(Input::Answered(id)),
         Meaning::Details(call) => fold.take(Input::Details(&call.tool_use_id, &call.details)),
-        Meaning::Unmarked | Meaning::Opaque => {}
+        Meaning::Unmarked | Meaning::Opaque | Meaning::UnreadableCall(_) => {}
     }
 }
 
@@ -119,19 +128,34 @@ pub(super) fn agent_event(event: &AgentEvent, ends_run: bool, run: &mut AgentRun
     match (followed.role, event) {
         (Role::Outside, _) => agent_remark(event, fold),
         (Role::Opening, AgentEvent::TurnStart(start)) => {
-            fold.take(Input::ReplyStart { chat_uid: &start.chat_uid, message_id: &start.id });
+            fold.take(Input::ReplyStart {
+                chat_uid: &start.chat_uid,
+                message_id: &start.id,
+                is_plain_text: start.is_plain_text,
+            });
         }
         (Role::NewCall { .. }, AgentEvent::ToolCall(it)) => {
             work(Input::OfferedCall(started(&it.call.id, &it.call.name, &it.call.input_json)));
         }
         (Role::NewCall { .. }, AgentEvent::ToolExecuting(it)) => {
-            work(Input::Step(started(&it.tool_use_id, &it.name, &it.input_json)));
+            let kind = match it.delegate {
+                DelegateKind::Plain => StepKind::Tool,
+                DelegateKind::Subagent => StepKind::Subagent,
+                DelegateKind::Agent => StepKind::Agent,
+            };
+            work(Input::Step(Step { kind, ..started(&it.tool_use_id, &it.name, &it.input_json) }));
         }
         (_, AgentEvent::TextDelta(piece)) => work(Input::Answer(&piece.delta)),
         (_, AgentEvent::ThinkingDelta(piece)) => work(Input::Reasoning(&piece.delta)),
         (_, AgentEvent::ToolResult(result)) => work(Input::Step(finished(result))),
         (_, AgentEvent::PlanUpdated(plan)) => work(Input::Plan(&Json::of(&plan.entries))),
-        (_, AgentEvent::ContextCompacted(_)) => fold.take(Input::SignOfLife),
+        (_, AgentEvent::Subagent(it)) => {
+            if let Some(call) = run.follow_child(it) {
+                let parent = Step { kind: StepKind::Subagent, id: it.tool_use_id.clone(), ..Step::default() };
+                work(Input::ChildStep { parent, child: child_step(&call.name, &call.arguments, call.status, 0) });
+            }
+        }
+        (_, AgentEvent::ContextCompacted(_) | AgentEvent::ContextCompacting) => fold.take(Input::SignOfLife),
         _ => agent_remark(event, fold),
     }
     describe(event.call_details(), fold);
@@ -155,7 +179,8 @@ fn agent_remark(event: &AgentEvent, fold: &mut Fold) {
         AgentEvent::ReasoningComplete(done) => fold.take(Input::ReasoningBlocks(&done.blocks)),
         AgentEvent::Citation(citation) => fold.take(Input::Citation(citation)),
         AgentEvent::Media(file) => fold.take(Input::File(file)),
-        AgentEvent::InputRequired(request) => fold.take(Input::Question(request)),
+        AgentEvent::InputRequired(request) => fold.take(Input::Question(&request.into(), &request.tool_use_id)),
+        AgentEvent::ToolProgress(it) => fold.take(Input::Progress(&it.tool_use_id, &it.text)),
         AgentEvent::InputAnswered(answered) => fold.take(Input::Answered(&answered.id)),
         AgentEvent::ToolResult(result) => {
             fold.take(Input::Step(finished(result)));
@@ -183,17 +208,19 @@ fn finished(done: &ToolResultPayload) -> Step {
     step.ended(result.is_error, error, content.or(done.output_json.text()), 0.0)
 }
 
+fn child_step(name: &Text, arguments: &Text, status: &str, milliseconds: i64) -> Step {
+    let none = &Text::default();
+    let step = Step::running(StepKind::Tool, none, name, none, arguments);
+    if status == "running" {
+        step
+    } else {
+        step.ended(step_failed(status, none), none, none, milliseconds as f64 / 1000.0)
+    }
+}
+
 fn reported_step(event: &ConversationStreamEvent) -> Option<Input<'_>> {
     let none = &Text::default();
     let subagent = |id, goal, prompt| Step::running(StepKind::Subagent, id, &SUBAGENT_NAME.into(), goal, prompt);
-    let child = |name, arguments, status: &Text, milliseconds: i64| {
-        let step = Step::running(StepKind::Tool, none, name, none, arguments);
-        if *status == "running" {
-            step
-        } else {
-            step.ended(step_failed(status, none), none, none, milliseconds as f64 / 1000.0)
-        }
-    };
     Some(match event {
         ConversationStreamEvent::NodeToolUseStarted(it) => {
             let (name, title) = (it.tool_func_name.or(&it.tool_name), it.tips.or(&it.tool_name));
@@ -209,7 +236,12 @@ fn reported_step(event: &ConversationStreamEvent) -> Option<Input<'_>> {
         ConversationStreamEvent::SubagentStarted(it) => Input::Step(subagent(&it.tool_use_id, &it.goal, &it.prompt)),
         ConversationStreamEvent::SubagentProgress(it) => Input::ChildStep {
             parent: subagent(&it.parent_tool_call_id, none, none),
-            child: child(&it.subagent_tool_name, &it.subagent_tool_args, &it.subagent_status, it.subagent_duration_ms),
+            child: child_step(
+                &it.subagent_tool_name,
+                &it.subagent_tool_args,
+                &it.subagent_status,
+                it.subagent_duration_ms,
+            ),
         },
         ConversationStreamEvent::SubagentFinished(it) => {
             let step = subagent(&it.tool_use_id, &it.outputs.goal, none);
@@ -221,14 +253,14 @@ fn reported_step(event: &ConversationStreamEvent) -> Option<Input<'_>> {
         }
         ConversationStreamEvent::AgentToolProgress(it) => Input::ChildStep {
             parent: Step::running(StepKind::Agent, &it.parent_tool_call_id, &it.agent_tool_name, none, none),
-            child: child(&it.inner_tool_name, &it.inner_tool_args, &it.status, it.duration_ms),
+            child: child_step(&it.inner_tool_name, &it.inner_tool_args, &it.status, it.duration_ms),
         },
         ConversationStreamEvent::AgentToolFinished(it) => {
             let step = Step::running(StepKind::Agent, &it.tool_use_id, &it.agent_tool_name, &it.tips, &it.tool_args);
             Input::Step(step.ended(
                 step_failed(&it.status, &it.error),
                 &it.error,
-                it.outputs_json.text(),
+                &serde_json::from_str(&it.outputs_json).unwrap_or_else(|_| it.outputs_json.text().clone()),
                 it.elapsed_time,
             ))
         }

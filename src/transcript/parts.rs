@@ -20,6 +20,7 @@ pub(crate) fn answer_parts(answer: &str, sources: &[Box<Source>]) -> Parts {
 
 #[derive(Clone, Default)]
 pub(super) struct PartsBuilder {
+    pub is_plain_text: bool,
     /// The answer is in the parts up to `shown`, and has been looked at up to `scanned`.
     shown: usize,
     scanned: usize,
@@ -53,7 +54,8 @@ impl PartsBuilder {
 
     /// Starts on another answer with the same sources.
     pub fn restart(&mut self) {
-        *self = Self { sources: std::mem::take(&mut self.sources), ..Self::default() };
+        *self =
+            Self { is_plain_text: self.is_plain_text, sources: std::mem::take(&mut self.sources), ..Self::default() };
     }
 
     /// Gives `source` to the parts that cite it, now and later.
@@ -95,6 +97,9 @@ impl PartsBuilder {
 
     fn scan(&mut self, answer: &str, is_whole: bool, parts: &mut Parts) {
         let bytes = answer.as_bytes();
+        if self.is_plain_text {
+            self.scanned = bytes.len();
+        }
         while self.scanned < bytes.len() {
             match self.take_markup(answer, is_whole, parts) {
                 Ok(()) => {}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{HumanInteraction, InputRequiredPayload, Interrupt, QuestionOption};
+use crate::event::{HumanInteraction, Interrupt, Question, QuestionOption};
 use crate::field::{Json, List, Text};
 
 /// How an open question is answered. More kinds may be added.
@@ -45,14 +45,11 @@ pub struct OpenQuestion {
     pub tool_args_json: Json,
 }
 
-impl From<&InputRequiredPayload> for OpenQuestion {
-    fn from(request: &InputRequiredPayload) -> Self {
-        let options = request
-            .options
-            .iter()
-            .map(|it| QuestionOption { label: it.label.clone(), description: it.description.clone() });
-        let plain = questions_of(&request.into()).pop().unwrap_or_default();
-        Self { options: options.collect(), multi_select: request.multi_select, ..plain }
+impl From<&HumanInteraction> for OpenQuestion {
+    /// For the question of a run that goes on, which shows its options also if it is an authorization.
+    fn from(interaction: &HumanInteraction) -> Self {
+        let Question { options, multi_select, .. } = interaction.questions.first().cloned().unwrap_or_default();
+        Self { options, multi_select, ..questions_of(interaction).pop().unwrap_or_default() }
     }
 }
 

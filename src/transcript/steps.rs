@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::view::{Step, StepStatus};
+use super::view::{Step, StepKind, StepStatus};
 use crate::event::ToolDetails;
 use crate::field::{List, Text};
 
@@ -78,6 +78,12 @@ impl StepIndex {
         index
     }
 
+    pub fn report(&self, steps: &mut Steps, id: &Text, progress: &Text) {
+        if let Some(&index) = self.open.get(id) {
+            steps[index].progress = progress.clone();
+        }
+    }
+
     pub fn describe(&mut self, steps: &mut Steps, id: &Text, details: &ToolDetails) {
         let Some(&index) = self.parents.get(id) else { return };
         let step = &mut steps[index];
@@ -138,6 +144,7 @@ fn is_open(step: &Step) -> bool {
 /// An end often repeats less than its start said, so what is known stands.
 fn merge_at(steps: &mut Steps, index: usize, mut news: Step, keeps_title: bool) {
     if let Some(known) = steps.get_mut(index) {
+        news.kind = if news.kind == StepKind::Tool { known.kind } else { news.kind };
         news.name = known.name.or(&news.name).clone();
         news.title = if keeps_title { &known.title } else { news.title.or(&news.name) }.clone();
         news.arguments = known.arguments.or(&news.arguments).clone();

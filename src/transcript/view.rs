@@ -70,6 +70,10 @@ pub struct Step {
     /// What the call does; set only if a coding agent says so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<ToolDetails>>,
+
+    /// What it last said of how far it has come; "" once it has ended.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub progress: Text,
 }
 
 /// A stretch of the answer, in UTF-8 bytes.

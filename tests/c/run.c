@@ -48,7 +48,7 @@ int main(void) {
     check_refused(lb_provider_run(NULL, history, NULL));
     check_refused(lb_provider_run(provider, NULL, NULL));
     check_refused(lb_acp_prompt(NULL, "One?"));
-    check_refused(lb_event_stream_refused(NULL));
+    check_refused(lb_provider_turn(provider, NULL, NULL));
 
     // The run has its own copy of all three.
     int count = 0;

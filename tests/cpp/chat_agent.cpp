@@ -56,7 +56,7 @@ static void every_failure_is_the_last_event() {
     agent.settings().set_tool_policy("no_such_tool", ToolPolicy::Hide);
     CHECK(has(Seen(agent.ask("One?")).error, "no_such_tool"));
     agent.settings().set_tool_policy("no_such_tool", ToolPolicy{99});
-    CHECK(has(Seen(agent.ask("Two?")).error, "cannot be used") && agent.history().num_exchanges() == 1);
+    CHECK(has(Seen(agent.ask("Two?")).error, "cannot be used") && agent.history().num_exchanges() == 2);
 
     std::string message;
     CHECK(Provider("olama").models([&](auto listed) { message = listed.status().message().value_or(""); }).wait());

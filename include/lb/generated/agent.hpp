@@ -359,6 +359,31 @@ struct AgentErrorPayload {
     }
 };
 
+/// A request failed, and will be tried again.
+struct RetryingPayload {
+    /// Which retry of its request this is, from 1.
+    std::uint32_t attempt{};
+    /// About how many milliseconds it is until then.
+    std::uint64_t delay_ms{};
+    /// What kind of trouble it was.
+    ErrorCause cause{ErrorCause::Other};
+    /// What went wrong, in words.
+    std::string message{};
+    /// What the service refused, and this chat now does without; "" for nothing.
+    std::string left_out{};
+
+    /// Copies the C struct.
+    static RetryingPayload from_c(const lb_retrying_payload_t &c) {
+        return {
+            c.attempt,
+            c.delay_ms,
+            detail::known_or_other(c.cause),
+            c.message,
+            c.left_out,
+        };
+    }
+};
+
 /// Which payload an agent event has. More kinds may be added.
 enum class AgentEventKind {
     /// A call to the model began.
@@ -399,6 +424,16 @@ enum class AgentEventKind {
     PlanUpdated = LB_AGENT_EVENT_PLAN_UPDATED,
     /// An `input_required` has its answer, and the run goes on.
     InputAnswered = LB_AGENT_EVENT_INPUT_ANSWERED,
+    /// A tool that runs says how far it has come.
+    ToolProgress = LB_AGENT_EVENT_TOOL_PROGRESS,
+    /// An event of an agent that works on a call.
+    Subagent = LB_AGENT_EVENT_SUBAGENT,
+    /// A request failed, and will be tried again.
+    Retrying = LB_AGENT_EVENT_RETRYING,
+    /// The history is being shortened.
+    ContextCompacting = LB_AGENT_EVENT_CONTEXT_COMPACTING,
+    /// A block of reasoning ended that has a signature, or is redacted.
+    ThinkingSigned = LB_AGENT_EVENT_THINKING_SIGNED,
 };
 
 namespace detail {
@@ -423,6 +458,11 @@ inline AgentEventKind known_or_other(lb_agent_event_kind_t c) {
     case LB_AGENT_EVENT_INPUT_REQUIRED:
     case LB_AGENT_EVENT_PLAN_UPDATED:
     case LB_AGENT_EVENT_INPUT_ANSWERED:
+    case LB_AGENT_EVENT_TOOL_PROGRESS:
+    case LB_AGENT_EVENT_SUBAGENT:
+    case LB_AGENT_EVENT_RETRYING:
+    case LB_AGENT_EVENT_CONTEXT_COMPACTING:
+    case LB_AGENT_EVENT_THINKING_SIGNED:
         return static_cast<AgentEventKind>(c);
     }
     return AgentEventKind::Other;
@@ -470,6 +510,20 @@ struct ReasoningCompletePayload {
     static ReasoningCompletePayload from_c(const lb_reasoning_complete_payload_t &c) {
         return {
             detail::list<ReasoningBlock>(c.blocks, c.num_blocks),
+        };
+    }
+};
+
+/// A block of reasoning ended that has a signature, or is redacted.
+/// `reasoning_complete` has it again, with all the others.
+struct ThinkingSignedPayload {
+    /// The block.
+    ReasoningBlock block{};
+
+    /// Copies the C struct.
+    static ThinkingSignedPayload from_c(const lb_thinking_signed_payload_t &c) {
+        return {
+            ReasoningBlock::from_c(*c.block),
         };
     }
 };
@@ -596,6 +650,10 @@ struct ToolCallPayload {
     std::uint32_t index{};
     /// The group that the tool belongs to: Anthropic's `toolset_name`, or the `namespace` of Responses. Else "".
     std::string toolset{};
+    /// Whether the tool takes free text, which the arguments have as their member `input`.
+    bool takes_free_text{};
+    /// The signature of the reasoning that led to the call, as Gemini gives it; else "".
+    std::string signature{};
 
     /// Copies the C struct.
     static ToolCallPayload from_c(const lb_tool_call_payload_t &c) {
@@ -605,8 +663,20 @@ struct ToolCallPayload {
             detail::texts(c.summary_fields, c.num_summary_fields),
             c.index,
             c.toolset,
+            c.takes_free_text,
+            c.signature,
         };
     }
+};
+
+/// Whether a call is handed to another agent. More kinds may be added.
+enum class DelegateKind {
+    /// A model's run works on it.
+    Subagent = LB_DELEGATE_SUBAGENT,
+    /// An agent of another kind works on it, such as a coding agent.
+    Agent = LB_DELEGATE_AGENT,
+    /// It is not, or not yet.
+    Plain = LB_DELEGATE_PLAIN,
 };
 
 /// The framework or the provider is running a tool. The program must not.
@@ -619,6 +689,8 @@ struct ToolExecutingPayload {
     std::string input_json{};
     /// What the call does; set only if a coding agent says so.
     std::optional<ToolDetails> details{};
+    /// Whether another agent works on it, whose events then come inside `subagent` events.
+    DelegateKind delegate{DelegateKind::Plain};
 
     /// Copies the C struct.
     static ToolExecutingPayload from_c(const lb_tool_executing_payload_t &c) {
@@ -627,6 +699,7 @@ struct ToolExecutingPayload {
             c.name,
             c.input_json,
             detail::optional<ToolDetails>(c.details),
+            static_cast<DelegateKind>(c.delegate),
         };
     }
 };
@@ -675,6 +748,22 @@ struct ToolResultPayload {
     }
 };
 
+/// A tool that runs says how far it has come.
+struct ToolProgressPayload {
+    /// The call's id.
+    std::string tool_use_id{};
+    /// What to show, in place of the last.
+    std::string text{};
+
+    /// Copies the C struct.
+    static ToolProgressPayload from_c(const lb_tool_progress_payload_t &c) {
+        return {
+            c.tool_use_id,
+            c.text,
+        };
+    }
+};
+
 /// A call to the model began.
 struct TurnStartPayload {
     /// The turn's number within the run, from 0.
@@ -685,6 +774,10 @@ struct TurnStartPayload {
     std::string model{};
     /// The chat or thread that the run belongs to, where the source names one.
     std::string chat_uid{};
+    /// Whether the turn's text is known to have none of Longbridge's markers.
+    bool is_plain_text{};
+    /// All the tokens that the model has read, where the source says so this early; else 0.
+    std::uint64_t total_input_tokens{};
 
     /// Copies the C struct.
     static TurnStartPayload from_c(const lb_turn_start_payload_t &c) {
@@ -693,6 +786,8 @@ struct TurnStartPayload {
             c.id,
             c.model,
             c.chat_uid,
+            c.is_plain_text,
+            c.total_input_tokens,
         };
     }
 };
@@ -883,7 +978,24 @@ struct PlanUpdatedPayload {
     }
 };
 
+/// An event of an agent that works on a call.
+struct SubagentPayload {
+    /// The id of that call.
+    std::string tool_use_id{};
+    /// The agent's event, which may itself be a `subagent`. The outer event owns it.
+    std::shared_ptr<const struct AgentEvent> event{};
+
+    /// Copies the C struct.
+    static SubagentPayload from_c(const lb_subagent_payload_t &c) {
+        return {
+            c.tool_use_id,
+            detail::shared<AgentEvent>(c.event),
+        };
+    }
+};
+
 /// One event of a run, in the provider-neutral model. Only the member that `kind` names has a value.
+/// A `context_compacting` has none.
 struct AgentEvent {
     /// Says which of the other members is set.
     AgentEventKind kind{AgentEventKind::Other};
@@ -925,6 +1037,14 @@ struct AgentEvent {
     std::optional<PlanUpdatedPayload> plan_updated{};
     /// An `input_required` has its answer, and the run goes on.
     std::optional<InputAnsweredPayload> input_answered{};
+    /// A tool that runs says how far it has come.
+    std::optional<ToolProgressPayload> tool_progress{};
+    /// An event of an agent that works on a call.
+    std::optional<SubagentPayload> subagent{};
+    /// A request failed, and will be tried again.
+    std::optional<RetryingPayload> retrying{};
+    /// A block of reasoning ended that has a signature, or is redacted.
+    std::optional<ThinkingSignedPayload> thinking_signed{};
 
     /// Copies the C struct.
     static AgentEvent from_c(const lb_agent_event_t &c) {
@@ -949,6 +1069,10 @@ struct AgentEvent {
             detail::optional<InputRequiredPayload>(c.input_required),
             detail::optional<PlanUpdatedPayload>(c.plan_updated),
             detail::optional<InputAnsweredPayload>(c.input_answered),
+            detail::optional<ToolProgressPayload>(c.tool_progress),
+            detail::optional<SubagentPayload>(c.subagent),
+            detail::optional<RetryingPayload>(c.retrying),
+            detail::optional<ThinkingSignedPayload>(c.thinking_signed),
         };
         if (event.kind != static_cast<AgentEventKind>(c.kind)) {
             event.other = OtherPayload{lb_agent_event_kind_name(c.kind), ""};

@@ -84,6 +84,8 @@ struct Interrupt {
     std::int64_t message_id{};
     /// The chat's number.
     std::int64_t chat_id{};
+    /// Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
+    bool goes_on{};
 
     /// Copies the C struct.
     static Interrupt from_c(const lb_interrupt_t &c) {
@@ -94,6 +96,7 @@ struct Interrupt {
             detail::list<HumanInteraction>(c.interactions, c.num_interactions),
             c.message_id,
             c.chat_id,
+            c.goes_on,
         };
     }
 };
@@ -288,6 +291,8 @@ struct ChatStartedPayload {
     std::string error{};
     /// That failure, worded for the user.
     std::string error_message{};
+    /// Whether the answer is known to have none of Longbridge's markers, since it is another agent's.
+    bool is_plain_text{};
 
     /// Copies the C struct.
     static ChatStartedPayload from_c(const lb_chat_started_payload_t &c) {
@@ -297,6 +302,7 @@ struct ChatStartedPayload {
             c.message_id,
             c.error,
             c.error_message,
+            c.is_plain_text,
         };
     }
 };

@@ -15,6 +15,8 @@ enum class HistoryRole {
     Model = LB_HISTORY_ROLE_MODEL,
     /// It has instructions that stood in mid-chat, in a request that was read.
     System = LB_HISTORY_ROLE_SYSTEM,
+    /// A run, which tells the model what was wrong with its turn. It is sent as the user's.
+    Note = LB_HISTORY_ROLE_NOTE,
 };
 
 /// A file, as bytes or by its URL.
@@ -150,6 +152,8 @@ struct HistoryMessage {
     std::string raw_stop_reason{};
     /// The program's own JSON on this message; "" if it set none.
     std::string data_json{};
+    /// Whether the view's `summary` is sent in its place.
+    bool is_summarised{};
 
     /// Copies the C struct.
     static HistoryMessage from_c(const lb_history_message_t &c) {
@@ -163,6 +167,7 @@ struct HistoryMessage {
             detail::known_or_other(c.stop_reason),
             c.raw_stop_reason,
             c.data_json,
+            c.is_summarised,
         };
     }
 };

@@ -200,6 +200,8 @@ struct Step {
     std::vector<Step> children{};
     /// What the call does; set only if a coding agent says so.
     std::optional<ToolDetails> details{};
+    /// What it last said of how far it has come; "" once it has ended.
+    std::string progress{};
 
     /// Copies the C struct.
     static Step from_c(const lb_step_t &c) {
@@ -215,6 +217,7 @@ struct Step {
             c.error,
             detail::list<Step>(c.children, c.num_children),
             detail::optional<ToolDetails>(c.details),
+            c.progress,
         };
     }
 };

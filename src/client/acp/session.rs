@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
 
 use super::blocks::blocks;
 use super::message::{self, Message};
@@ -20,6 +21,10 @@ use crate::history::MessageFile;
 use crate::json::write::ObjectWriter;
 use crate::runtime::waiting::Flag;
 use crate::stream::{Failure, Outlet};
+
+/// After its response, an agent may still send text within so long of its last line, and for so long in all.
+const LATE_TEXT_PATIENCE: Duration = Duration::from_millis(100);
+const LONGEST_LATE_TEXT: Duration = Duration::from_secs(5);
 
 pub(super) struct Prompt {
     pub text: String,
@@ -191,7 +196,11 @@ impl Session {
             match Message::of(&line).map_err(|error| error.within("the agent wrote a line that is no message"))? {
                 Message::Question(id) => question = Some(id),
                 Message::OtherRequest(id) => self.pipe.reply(message::unknown_method(&id)),
-                Message::Response(id, _) if self.take_response(id) => {}
+                Message::Response(id, result) if self.take_response(id) => {
+                    if result.is_ok() {
+                        self.follow_late_text(prompt, &mut decoder).await?;
+                    }
+                }
                 Message::Response(Some(_), _) => continue,
                 Message::Response(None, _) | Message::Notice => {}
             }
@@ -216,6 +225,30 @@ impl Session {
             prompt.outlet.until_it_has_room().await;
         }
         Err(wrong("the agent ended the prompt without a `stopReason`"))
+    }
+
+    /// Some agents send the end of their answer just after their response.
+    async fn follow_late_text(&mut self, prompt: &Prompt, decoder: &mut Decoder<AgentEvent>) -> Result<(), Error> {
+        let last_moment = Instant::now() + LONGEST_LATE_TEXT;
+        while let Ok(Some(line)) =
+            timeout_at(last_moment.min(Instant::now() + LATE_TEXT_PATIENCE), self.lines.next()).await
+        {
+            match line {
+                Ok(line)
+                    if matches!(Message::of(&line), Ok(Message::Notice)) && line.contains("agent_message_chunk") =>
+                {
+                    for decoded in decode(decoder, &line)? {
+                        prompt.outlet.change(|pulled| pulled.outbox.push(decoded));
+                    }
+                    prompt.outlet.until_it_has_room().await;
+                }
+                line => drop(self.take_aside(line)),
+            }
+            if Instant::now() >= last_moment {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn request(&mut self, method: &str, params: ObjectWriter) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::streamable_http_client::{
@@ -14,15 +14,19 @@ use rmcp::transport::streamable_http_client::{
 };
 use sse_stream::{Sse, SseStream};
 
+use super::inbox::{Inbox, Incoming};
 use crate::client::http::connection::{Connection, HttpClient};
 use crate::client::http::exchange;
 use crate::client::http::reply::{HttpReply, Piece, network_error};
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::json::surrogates;
 use crate::secrets::Secrets;
 
 const SESSION_HEADER: &str = "mcp-session-id";
+
+const MOST_REDIRECTS: usize = 4;
+/// In one stream. Each is answered by a request of its own.
+const MOST_SERVER_REQUESTS: usize = 256;
 
 pub(super) type Failure = StreamableHttpError<Error>;
 type Events = BoxStream<'static, Result<Sse, SseError>>;
@@ -38,6 +42,7 @@ pub(super) struct Endpoint {
 pub(super) struct Client {
     http: HttpClient,
     endpoint: Endpoint,
+    inbox: Arc<Inbox>,
 }
 
 impl Endpoint {
@@ -76,10 +81,10 @@ impl Endpoint {
         Secrets::new(in_headers.chain(in_query).chain(self.url.path().split('/')))
     }
 
-    pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, Error> {
+    pub fn transport(&self, inbox: Arc<Inbox>) -> Result<StreamableHttpClientTransport<Client>, Error> {
         let http = self.connection.http_client(&self.url)?;
         let config = StreamableHttpClientTransportConfig::with_uri(self.origin());
-        Ok(StreamableHttpClientTransport::with_client(Client { http, endpoint: self.clone() }, config))
+        Ok(StreamableHttpClientTransport::with_client(Client { http, endpoint: self.clone(), inbox }, config))
     }
 }
 
@@ -103,13 +108,29 @@ impl Client {
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<HttpReply, Failure> {
-        let request = request.build().map_err(|cause| Failure::Client(network_error(cause.without_url())))?;
+        let mut request = request.build().map_err(|cause| Failure::Client(network_error(cause.without_url())))?;
         let has_session = request.headers().contains_key(SESSION_HEADER);
-        let sent = exchange::send(&self.http, request, self.endpoint.secrets(), None, "MCP").await;
-        match sent.map_err(|failure| Failure::Client(failure.into()))? {
-            reply if has_session && reply.response.status() == StatusCode::NOT_FOUND => Err(Failure::SessionExpired),
-            reply => Ok(reply),
+        for _ in 0..=MOST_REDIRECTS {
+            let Some(copy) = request.try_clone() else { break };
+            let sent = exchange::send(&self.http, copy, self.endpoint.secrets(), None, "MCP").await;
+            let reply = sent.map_err(|failure| Failure::Client(failure.into()))?;
+            let location =
+                reply.response.headers().get(LOCATION).and_then(|place| request.url().join(place.to_str().ok()?).ok());
+            match (reply.response.status().as_u16(), location) {
+                (404, _) if has_session => return Err(Failure::SessionExpired),
+                (301 | 302 | 307 | 308, Some(url)) if url.origin() == request.url().origin() => {
+                    *request.url_mut() = url
+                }
+                // The headers may have a key.
+                (300..400, Some(url)) => {
+                    let words =
+                        format!("the server has moved to another origin, {}", url.origin().ascii_serialization());
+                    return Err(Failure::Client(reply.describe(Error::new(ErrorKind::Service, words))));
+                }
+                _ => return Ok(reply),
+            }
         }
+        Err(Failure::Client(Error::new(ErrorKind::Service, "the server's redirects do not end")))
     }
 }
 
@@ -134,20 +155,29 @@ impl StreamableHttpClient for Client {
             _ => return Err(refusal(&reply, b"")),
         };
         if reply.is_stream() {
-            return Ok(StreamableHttpPostResponse::Sse(events_of(reply), session));
+            return Ok(StreamableHttpPostResponse::Sse(events_of(reply, Arc::clone(&self.inbox)), session));
         }
         let body = reply.read_body(DEFAULT_LIMIT).await.map_err(Failure::Client)?;
         let is_bad_request = status.is_client_error() && !matches!(status.as_u16(), 401 | 403 | 429);
-        let error =
-            match serde_json::from_str::<ServerJsonRpcMessage>(&surrogates::mend(&String::from_utf8_lossy(&body))) {
-                Ok(JsonRpcMessage::Error(refused)) if status.is_success() || is_bad_request => refused.error,
-                Ok(answer) if status.is_success() => return Ok(StreamableHttpPostResponse::Json(answer, session)),
-                // A server of the old era may refuse the new era's first request in any way.
-                _ if is_bad_request && matches!(request.request, ClientRequest::DiscoverRequest(_)) => {
-                    ErrorData::invalid_request(status.to_string(), None)
-                }
-                _ => return Err(refusal(&reply, &body)),
-            };
+        let json = if let Incoming::Response { json, .. } = self.inbox.take(&String::from_utf8_lossy(&body)) {
+            json
+        } else {
+            String::new()
+        };
+        let error = match serde_json::from_str::<ServerJsonRpcMessage>(&json) {
+            Ok(JsonRpcMessage::Error(refused)) if status.is_success() || is_bad_request => refused.error,
+            Ok(answer) if status.is_success() => return Ok(StreamableHttpPostResponse::Json(answer, session)),
+            // A server of the old era may refuse the new era's first request in any way.
+            _ if is_bad_request && matches!(request.request, ClientRequest::DiscoverRequest(_)) => {
+                ErrorData::invalid_request(status.to_string(), None)
+            }
+            _ if status == StatusCode::METHOD_NOT_ALLOWED => {
+                let words =
+                    "the server takes no POST here; if it speaks the old HTTP+SSE transport, that is not supported";
+                return Err(Failure::Client(reply.describe(Error::new(ErrorKind::Service, words))));
+            }
+            _ => return Err(refusal(&reply, &body)),
+        };
         // Servers leave out or make up the id of a request that they refuse.
         Ok(StreamableHttpPostResponse::Json(JsonRpcMessage::error(error, Some(request.id)), None))
     }
@@ -165,7 +195,7 @@ impl StreamableHttpClient for Client {
             request = request.header("last-event-id", id);
         }
         match self.send(request).await? {
-            reply if reply.is_stream() => Ok(events_of(reply)),
+            reply if reply.is_stream() => Ok(events_of(reply, Arc::clone(&self.inbox))),
             reply if reply.response.status() == StatusCode::METHOD_NOT_ALLOWED => Err(Failure::ServerDoesNotSupportSse),
             reply => Err(refusal(&reply, b"")),
         }
@@ -189,7 +219,7 @@ fn refusal(reply: &HttpReply, body: &[u8]) -> Failure {
 }
 
 /// The stream ends at an event over the size limit.
-fn events_of(reply: HttpReply) -> Events {
+fn events_of(reply: HttpReply, inbox: Arc<Inbox>) -> Events {
     let unfinished = Arc::new(AtomicUsize::new(0));
     let pieces = stream::unfold((reply, Arc::clone(&unfinished)), async |(mut reply, unfinished)| {
         let Piece::Bytes(bytes) = reply.next_piece().await else { return None };
@@ -197,5 +227,14 @@ fn events_of(reply: HttpReply) -> Events {
         is_in_limit.then_some((Ok::<_, Error>(bytes), (reply, unfinished)))
     });
     let events = SseStream::from_bytes_stream(pieces).inspect(move |_| unfinished.store(0, Ordering::Relaxed));
-    events.map_ok(|event| Sse { data: event.data.map(|data| surrogates::mend(&data).into()), ..event }).boxed()
+    let mut num_requests = 0;
+    let mut for_rmcp = move |data: String| match inbox.take(&data) {
+        Incoming::Response { json, .. } => Some(json),
+        Incoming::Request { .. } => {
+            num_requests += 1;
+            (num_requests <= MOST_SERVER_REQUESTS && data.len() < 4096).then_some(data)
+        }
+        Incoming::Nothing => None,
+    };
+    events.map_ok(move |event| Sse { data: event.data.and_then(&mut for_rmcp), ..event }).boxed()
 }

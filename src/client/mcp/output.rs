@@ -3,47 +3,41 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, ResourceContents};
-use serde_json::Value;
 
 use crate::history::ToolOutput;
-
-/// From here on a float cannot hold every whole number.
-const EXACT_IN_FLOAT: f64 = (1u64 << 53) as f64;
+use crate::secrets::Secrets;
 
 /// The error is for the model. An integer that does not fit 64 bits would reach the server as another number.
 pub(super) fn arguments_of(input: &str) -> Result<JsonObject, &'static str> {
-    let arguments: JsonObject = serde_json::from_str(input).map_err(|_| "The arguments must be a JSON object.")?;
-    if arguments.values().any(has_rounded_number) {
+    if has_huge_integer(input) {
         return Err("A number in the arguments is too large to be passed on exactly.");
     }
-    Ok(arguments)
+    serde_json::from_str(input).map_err(|_| "The arguments must be a JSON object.")
 }
 
-fn has_rounded_number(value: &Value) -> bool {
-    match value {
-        Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|it| it.abs() > EXACT_IN_FLOAT),
-        Value::Array(items) => items.iter().any(has_rounded_number),
-        Value::Object(members) => members.values().any(has_rounded_number),
-        _ => false,
-    }
+fn has_huge_integer(json: &str) -> bool {
+    let without_escapes = json.replace("\\\\", "").replace("\\\"", "");
+    let outside_strings = without_escapes.split('"').step_by(2);
+    let words = outside_strings.flat_map(|part| part.split(|it: char| it.is_whitespace() || ",:[]{}".contains(it)));
+    let mut integers =
+        words.filter(|word| !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit() || it == b'-'));
+    integers.any(|digits| digits.parse::<i64>().is_err() && digits.parse::<u64>().is_err())
 }
 
-pub(super) fn output_of(result: CallToolResult) -> ToolOutput {
+pub(super) fn output_of(result: CallToolResult, secrets: &Secrets) -> ToolOutput {
     let mut output = ToolOutput::new(result.is_error == Some(true));
-    if let Some(structured) = result.structured_content.filter(|_| result.content.is_empty()) {
-        output.add_text(structured.to_string());
-        if has_rounded_number(&structured) {
-            output.add_text("[Numbers of this size may have been rounded.]");
-        }
-    }
     for block in result.content {
         match block {
-            ContentBlock::Text(text) => output.add_text(text.text),
+            ContentBlock::Text(text) => output.add_text(secrets.hide_in_bytes(text.text.as_bytes())),
             ContentBlock::Image(image) => add_file(&mut output, &image.mime_type, &image.data),
             ContentBlock::Audio(audio) => add_file(&mut output, &audio.mime_type, &audio.data),
-            ContentBlock::ResourceLink(link) => output.add_text(format!("{}: {}", link.name, link.uri)),
+            ContentBlock::ResourceLink(link) => {
+                output.add_text(secrets.hide_in_bytes(format!("{}: {}", link.name, link.uri).as_bytes()))
+            }
             ContentBlock::Resource(embedded) => match embedded.resource {
-                ResourceContents::TextResourceContents { text, .. } => output.add_text(text),
+                ResourceContents::TextResourceContents { text, .. } => {
+                    output.add_text(secrets.hide_in_bytes(text.as_bytes()))
+                }
                 ResourceContents::BlobResourceContents { mime_type, blob, .. } => {
                     add_file(&mut output, &mime_type.unwrap_or_default(), &blob)
                 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::future::ready;
+use std::sync::Arc;
 
 use rmcp::RoleClient;
 use rmcp::model::{
@@ -9,22 +10,45 @@ use rmcp::model::{
 };
 use rmcp::transport::Transport;
 
+use super::inbox::{Inbox, Incoming};
 use crate::client::program::{Lines, Pipe};
 use crate::error::{Error, ErrorKind};
-use crate::json::surrogates;
-use crate::json::write::ObjectWriter;
+use crate::json::scalar::check_syntax;
 
 pub(super) struct PipeTransport {
     pipe: Pipe,
     lines: Option<Lines>,
+    inbox: Arc<Inbox>,
     unanswered: HashSet<RequestId>,
     /// Errors that stand in for responses which could not be read.
     failed: VecDeque<ServerJsonRpcMessage>,
 }
 
 impl PipeTransport {
-    pub fn new(pipe: Pipe, lines: Option<Lines>) -> Self {
-        Self { pipe, lines, unanswered: HashSet::new(), failed: VecDeque::new() }
+    pub fn new(pipe: Pipe, lines: Option<Lines>, inbox: Arc<Inbox>) -> Self {
+        Self { pipe, lines, inbox, unanswered: HashSet::new(), failed: VecDeque::new() }
+    }
+
+    /// `None` for a line that is no response, such as one of the server's own log.
+    fn message_in(&self, line: &str) -> Result<Option<ServerJsonRpcMessage>, Error> {
+        let unreadable = |cause: &dyn std::fmt::Display| format!("the server wrote a line that is no message: {cause}");
+        match self.inbox.take(line) {
+            Incoming::Response { id, json } => Ok(serde_json::from_str(&json).map(Some).unwrap_or_else(|cause| {
+                // Only the request that it answers has failed.
+                let error = ErrorData::internal_error(unreadable(&cause), None);
+                serde_json::from_str(&id).ok().map(|id| JsonRpcMessage::error(error, Some(id)))
+            })),
+            Incoming::Request { id, is_ping } => {
+                let outcome =
+                    if is_ping { r#""result":{}"# } else { r#""error":{"code":-32601,"message":"Method not found"}"# };
+                self.pipe.reply(format!(r#"{{"jsonrpc":"2.0","id":{id},{outcome}}}"#));
+                Ok(None)
+            }
+            Incoming::Nothing if line.contains(r#""jsonrpc""#) => check_syntax(line)
+                .map(|()| None)
+                .map_err(|cause| Error::new(ErrorKind::WrongFormat, unreadable(&cause))),
+            Incoming::Nothing => Ok(None),
+        }
     }
 
     /// A line that cannot be read may have been any response, so no request is left to wait for it.
@@ -55,7 +79,7 @@ impl Transport<RoleClient> for PipeTransport {
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
         while self.failed.is_empty() {
-            match self.lines.as_mut()?.next().await?.and_then(|line| message_in(&line)) {
+            match self.lines.as_mut()?.next().await?.and_then(|line| self.message_in(&line)) {
                 Ok(Some(message)) => {
                     match &message {
                         JsonRpcMessage::Response(response) => _ = self.unanswered.remove(&response.id),
@@ -74,16 +98,4 @@ impl Transport<RoleClient> for PipeTransport {
     async fn close(&mut self) -> Result<(), Self::Error> {
         Ok(())
     }
-}
-
-/// `None` for an object that is no response, such as a line of the server's own log.
-fn message_in(line: &str) -> Result<Option<ServerJsonRpcMessage>, Error> {
-    let words = match serde_json::from_str(&surrogates::mend(line)) {
-        Ok(message) => return Ok(Some(message)),
-        Err(cause) => format!("the server wrote a line that is no message: {cause}"),
-    };
-    let Ok(object) = ObjectWriter::parse(line) else { return Err(Error::new(ErrorKind::WrongFormat, words)) };
-    // Only the request that it answers has failed.
-    let id = serde_json::from_str(object.json_at("id")).ok().filter(|_| !object.has("method"));
-    Ok(id.map(|id| JsonRpcMessage::error(ErrorData::internal_error(words, None), Some(id))))
 }

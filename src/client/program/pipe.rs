@@ -171,6 +171,11 @@ impl Pipe {
         }
     }
 
+    #[cfg(feature = "mcp")]
+    pub fn has_ended(&self) -> bool {
+        *self.shared.has_ended.borrow()
+    }
+
     pub fn name(&self) -> &str {
         &self.shared.name
     }

@@ -7,7 +7,7 @@ use super::provider::{Out, Protocol, Stage, Stop, Turn, cost_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
-use crate::event::{StopReason, TurnStartPayload, Usage};
+use crate::event::{Proof, StopReason, TurnStartPayload, Usage};
 use crate::field::Text;
 use crate::frame::{Ending, Frame};
 use crate::json::value::Object;
@@ -38,12 +38,12 @@ impl Protocol for Anthropic {
         let name = object.str("type");
         let read = match &*name {
             "" => return Err(expected("an Anthropic Messages event, which has a `type` key")),
-            "message" => return Err(expected("an Anthropic stream; ask Messages with \"stream\": true")),
+            "message" => self.read_whole_reply(object, turn, out),
             "ping" => {
                 out.pass_frame_on("ping");
                 return Ok(Read::Aside);
             }
-            "message_start" => self.start_message(object, turn, out),
+            "message_start" => object.object("message").and_then(|message| self.start_message(&message, turn, out)),
             "message_stop" if turn.is_open() => {
                 self.end(turn, out);
                 Ok(Read::Other)
@@ -73,8 +73,16 @@ impl Protocol for Anthropic {
 }
 
 impl Anthropic {
-    fn start_message(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
-        let message = frame.object("message")?;
+    fn read_whole_reply(&mut self, message: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
+        if !message.get("content").is_list() {
+            return Err(expected("an Anthropic message, which has a list as its `content`"));
+        }
+        self.start_message(message, turn, out)?;
+        self.finish(Ending::BetweenFrames, turn, out);
+        Ok(Read::Other)
+    }
+
+    fn start_message(&mut self, message: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let id = message.text("id");
         // Empty, unless the server resumes code that calls a tool.
         let content = message.get("content").objects()?;
@@ -84,15 +92,18 @@ impl Anthropic {
         let usage = with_counts(&Usage::default(), &message.object("usage")?)?;
         self.finish(Ending::BetweenFrames, turn, out);
         *self = Self { just_started: Some(id.clone()), ..Self::default() };
-        turn.start(TurnStartPayload { id, model: message.text("model"), ..Default::default() }, out);
+        let (model, total_input_tokens) = (message.text("model"), usage.total_input_tokens);
+        turn.start(TurnStartPayload { id, model, total_input_tokens, ..Default::default() }, out);
         turn.usage = usage;
-        note_container(&message, turn);
+        note_container(message, turn);
         if message.has("stop_reason") {
             turn.stop = Stop::named(message.text("stop_reason"));
         }
         for (index, block) in (0..).zip(&content) {
             self.blocks.start(index, block, turn, out)?;
-            self.blocks.stop(index, false, turn, out);
+            // A call that the end of the reply has cut still looks whole.
+            let may_be_cut = index + 1 == content.len() as u64 && turn.stop.verdict().proof() == Proof::None;
+            self.blocks.stop(index, may_be_cut && block.has("input"), turn, out);
         }
         Ok(Read::Other)
     }

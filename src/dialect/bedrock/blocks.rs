@@ -6,11 +6,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use crate::dialect::gather::ENTRY_BYTES;
-use crate::dialect::provider::{Body, Out, Runner, Turn, error_in};
+use crate::dialect::provider::{Body, Flaw, Out, Runner, Turn, error_in};
 use crate::dialect::shape::Channel;
 use crate::error::{Error, ErrorKind};
 use crate::event::{AgentEvent, CitationPayload, MediaPayload, ReasoningBlockKind, ToolResult};
 use crate::field::{Json, Text};
+use crate::json::items::ItemBudget;
 use crate::json::value::{Object, Value};
 use crate::json::write::{Draft, ObjectWriter};
 
@@ -67,6 +68,42 @@ impl Blocks {
             self.part_indexes.insert(index, part_index);
             self.pending.insert(index, pending);
         }
+        Ok(())
+    }
+
+    /// Takes a block of a reply that is not streamed, as if its frames had come.
+    pub fn read_whole(
+        &mut self,
+        index: u64,
+        block: &Object,
+        may_be_cut: bool,
+        turn: &mut Turn,
+        out: &mut Out,
+    ) -> Result<(), Error> {
+        if ["toolUse", "toolResult", "image"].into_iter().any(|key| block.has(key)) {
+            self.start(index, block, turn, out)?;
+        }
+        let wrapped = |key, value: Value| ObjectWriter::new().json(key, value.raw()).finish();
+        let (cited, reasoning) = (block.object("citationsContent")?, block.object("reasoningContent")?);
+        let mut deltas: Vec<_> = cited.get("content").list()?.into_iter().map(Value::json).collect();
+        deltas.extend(cited.get("citations").list()?.into_iter().map(|citation| wrapped("citation", citation)));
+        if reasoning.has("reasoningText") {
+            deltas.push(wrapped("reasoningContent", reasoning.get("reasoningText")));
+        } else if block.has("toolResult") {
+            deltas.push(wrapped("toolResult", block.object("toolResult")?.get("content")));
+        } else if deltas.is_empty() {
+            deltas.push(block.value().json());
+        }
+        for delta in &deltas {
+            let budget = ItemBudget::for_document(delta);
+            if let Some((channel, text)) = self.read_delta(index, &Object::parse(delta, &budget)?, turn, out)? {
+                turn.stream(channel, text, out);
+            }
+        }
+        if let Some(&part_index) = self.part_indexes.get(&index).filter(|_| may_be_cut) {
+            turn.refuse_call(part_index, Flaw::CutOff, out);
+        }
+        self.stop(index, turn, out);
         Ok(())
     }
 

@@ -7,11 +7,16 @@ use super::provider::{Out, Protocol, Stage, Stop, Turn};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
 use crate::error::Error;
-use crate::event::{TurnStartPayload, Usage};
+use crate::event::{Proof, TurnStartPayload, Usage};
 use crate::field::Text;
 use crate::frame::{Ending, Frame};
 use crate::json::value::Object;
 use blocks::Blocks;
+
+/// Only a reply that is not streamed is plain JSON.
+pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
+    frame_type.is_empty() && frame.has("stopReason") && frame.get("output").object_or_empty().has("message")
+}
 
 #[derive(Default)]
 pub(super) struct Bedrock {
@@ -29,6 +34,7 @@ impl Protocol for Bedrock {
     fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let name = String::from_utf8_lossy(frame.name);
         match &*name {
+            "" if claims(object, "") => self.read_whole_reply(object, turn, out).map(|()| Read::Other),
             "" => Err(expected("a Bedrock frame in its binary framing, which has an `:event-type`")),
             "chunk" => Err(expected("a frame of ConverseStream, not of InvokeModelWithResponseStream")),
             "messageStart" => {
@@ -57,6 +63,20 @@ impl Protocol for Bedrock {
 }
 
 impl Bedrock {
+    fn read_whole_reply(&mut self, reply: &Object, turn: &mut Turn, out: &mut Out) -> Result<(), Error> {
+        let content = reply.object("output")?.object("message")?.get("content").objects()?;
+        *self = Self { is_stopped: true, ..Self::default() };
+        turn.start(TurnStartPayload::default(), out);
+        turn.stop = Stop::named(reply.text("stopReason"));
+        turn.usage = usage(&reply.object("usage")?)?;
+        for (index, block) in (0..).zip(&content) {
+            let may_be_cut = index + 1 == content.len() as u64 && turn.stop.verdict().proof() == Proof::None;
+            self.blocks.read_whole(index, block, may_be_cut, turn, out)?;
+        }
+        self.finish(Ending::BetweenFrames, turn, out);
+        Ok(())
+    }
+
     fn update(
         &mut self,
         name: &str,

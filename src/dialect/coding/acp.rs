@@ -169,7 +169,13 @@ impl Run {
             call.is_executing = true;
             let (tool_use_id, name, input_json, details) =
                 (id.clone(), call.name.clone(), call.input(), call.details());
-            out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload { tool_use_id, name, input_json, details }));
+            out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload {
+                delegate: Default::default(),
+                tool_use_id,
+                name,
+                input_json,
+                details,
+            }));
         }
         if has_ended {
             prompt.is_new(Given::Result, &id, out);

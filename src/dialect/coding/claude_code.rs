@@ -208,7 +208,13 @@ impl Run {
             self.open_calls.insert(id.clone(), (name.clone(), Text::default()));
         }
         let is_plan = name == "TodoWrite" && input.get("todos").is_list();
-        let call = ToolExecutingPayload { tool_use_id: id, name, input_json: arguments(block.get("input")), details };
+        let call = ToolExecutingPayload {
+            delegate: Default::default(),
+            tool_use_id: id,
+            name,
+            input_json: arguments(block.get("input")),
+            details,
+        };
         prompt.give(AgentEvent::ToolExecuting(call), out);
         if is_plan {
             prompt.set_plan(claude_tools::plan(input.get("todos"))?, out);

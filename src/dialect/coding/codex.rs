@@ -98,8 +98,13 @@ fn read_tool(frame_type: &str, item: &Object, prompt: &mut Prompt, out: &mut Out
         } else {
             ObjectWriter::copy_of(item.value().raw(), &NOT_INPUT).finish()
         };
-        let call =
-            ToolExecutingPayload { tool_use_id: id.clone(), name: name.clone(), input_json, details: details.clone() };
+        let call = ToolExecutingPayload {
+            delegate: Default::default(),
+            tool_use_id: id.clone(),
+            name: name.clone(),
+            input_json,
+            details: details.clone(),
+        };
         prompt.give(AgentEvent::ToolExecuting(call), out);
     }
     if frame_type == "item.completed" && prompt.is_new(Given::Result, &id, out) {

@@ -60,7 +60,7 @@ impl Messages {
 impl Prompt {
     pub(super) fn open(&mut self, out: &mut Out) {
         if !std::mem::replace(&mut self.is_open, true) {
-            out.emit(AgentEvent::TurnStart(self.start.clone()));
+            out.emit(AgentEvent::TurnStart(TurnStartPayload { is_plain_text: true, ..self.start.clone() }));
         }
     }
 

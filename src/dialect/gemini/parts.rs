@@ -57,9 +57,7 @@ impl Parts {
         if !name.is_empty() || self.open_call.is_none() {
             self.end(turn, out);
             if !goes_on && pieces.is_empty() {
-                if let Some(part_index) = turn.whole_call(id, name, call.text("args"), out) {
-                    turn.keep_signature(part_index, signature, out);
-                }
+                turn.whole_call(id, name, call.text("args"), signature, out);
                 return Ok(());
             }
             turn.begin_next_block(out);

@@ -77,10 +77,20 @@ impl Protocol for OpenaiChat {
             }
             return Ok(Read::Other);
         }
-        if !self.has_text && choices.iter().any(is_whole_reply) {
-            return Err(expected("a chat completion chunk with a `delta`; ask Chat Completions with \"stream\": true"));
+        let has_ended = |choice: &Object| chunk.str("object") == "chat.completion" || choice.has("finish_reason");
+        if self.has_text || !choices.iter().any(is_whole_reply) {
+            return self.read_chunk(frame, chunk, choices, "delta", turn, out);
         }
-        self.read_chunk(frame, chunk, choices, turn, out)
+        if !choices.iter().all(|choice| choice.has("message") && has_ended(choice)) {
+            return Err(expected(
+                "a chat completion with a `message` and a `finish_reason`, or a chunk with a `delta`",
+            ));
+        }
+        self.read_chunk(frame, chunk, choices, "message", turn, out)?;
+        if turn.is_open() {
+            self.end(turn, out);
+        }
+        Ok(Read::Other)
     }
 
     fn read_done_marker(&mut self, turn: &mut Turn, out: &mut Out) {
@@ -121,12 +131,14 @@ impl OpenaiChat {
         frame: &Frame<'_, str>,
         chunk: &Object<'a>,
         choices: Vec<Object<'a>>,
+        content_key: &'static str,
         turn: &mut Turn,
         out: &mut Out,
     ) -> Result<Read, Error> {
         // Azure's first chunk has neither an id nor content.
         let (id, model) = (chunk.get("id"), chunk.get("model"));
-        let has_content = choices.iter().any(|choice| choice.has("delta") || !choice.get("finish_reason").is_blank());
+        let has_content =
+            choices.iter().any(|choice| choice.has(content_key) || !choice.get("finish_reason").is_blank());
         if !turn.is_open() && (has_content || !id.or(model).is_blank()) {
             turn.start(TurnStartPayload { id: id.text(), model: model.text(), ..Default::default() }, out);
         }
@@ -148,7 +160,7 @@ impl OpenaiChat {
             has_usage |= read_usage(choice.get("usage"), turn)?;
             // OpenRouter puts an error into the choice.
             error = error.or(choice.get("error"));
-            self.read_delta(choice.object("delta")?, &mut contents, turn, out)?;
+            self.read_delta(choice.object(content_key)?, &mut contents, turn, out)?;
             if !choice.get("finish_reason").is_blank() {
                 contents.has_more = true;
                 turn.set_stop(Stop::named(choice.text("finish_reason")));

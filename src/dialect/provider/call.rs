@@ -3,7 +3,10 @@
 use crate::dialect::gather::GatherBudget;
 use crate::dialect::sink::Out;
 use crate::event::Proof;
-use crate::event::{AgentEvent, Delta, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload};
+use crate::event::{
+    AgentEvent, Delta, Meaning, OtherPayload, ToolCall, ToolCallDeltaPayload, ToolCallPayload, ToolCallStartedPayload,
+    UnreadableCall,
+};
 use crate::field::{Json, Text};
 use crate::json::nesting::Nesting;
 use crate::json::surrogates;
@@ -53,6 +56,7 @@ pub(crate) struct StreamedCall {
     pub id: Text,
     pub name: Text,
     pub toolset: Text,
+    pub signature: Text,
     index: u32,
     pub runner: Runner,
     /// Its input is free text, which is offered as `{"input": TEXT}`.
@@ -224,16 +228,27 @@ impl StreamedCall {
 
     pub fn offer(&self, input_json: Json, out: &mut Out) {
         let call = Box::new(ToolCall { id: self.id.clone(), name: self.name.clone(), input_json });
-        let (index, toolset) = (self.index, self.toolset.clone());
-        out.emit(AgentEvent::ToolCall(ToolCallPayload { call, index, toolset, ..Default::default() }));
+        let (index, toolset, signature) = (self.index, self.toolset.clone(), self.signature.clone());
+        let takes_free_text = self.takes_free_text;
+        out.emit(AgentEvent::ToolCall(ToolCallPayload {
+            call,
+            index,
+            toolset,
+            takes_free_text,
+            signature,
+            ..Default::default()
+        }));
     }
 
     pub fn report(&self, flaw: Flaw, out: &mut Out) {
         let data = ObjectWriter::new().text("id", &self.id).text("name", &self.name).text("arguments", &self.arguments);
-        out.other(
-            "invalid_tool_call",
-            data.text("reason", flaw.reason()).json("index", self.index.to_string()).finish(),
-        );
+        let data = data.text("reason", flaw.reason()).json("index", self.index.to_string()).finish();
+        let mut other = OtherPayload::opaque("invalid_tool_call".into(), data);
+        if self.runner == Runner::Caller && matches!(flaw, Flaw::NotAnObject | Flaw::NoName) {
+            let (id, name, arguments) = (self.id.clone(), self.name.clone(), self.arguments.clone());
+            other.meaning = Meaning::UnreadableCall(UnreadableCall { id, name, arguments }.into());
+        }
+        out.emit(AgentEvent::Other(other));
     }
 
     /// The form in which Chat Completions and AG-UI want a call back.

@@ -33,21 +33,7 @@ const OVER_STATUS: [Marks; 3] = [
     Marks {
         cause: ErrorCause::ContextOverflow,
         codes: &["contextlengthexceeded", "exceedcontextsize", "contextwindowexceeded", "requesttoolarge"],
-        words: &[
-            "prompt is too long",
-            "input is too long",
-            "input tokens exceeded",
-            "input token count",
-            "maximum prompt length",
-            "reduce the length",
-            "maximum context length",
-            "model's context length",
-            "than the context length",
-            "exceeds the context",
-            "exceed context limit",
-            "available context size",
-            "context size has been exceeded",
-        ],
+        words: &["reduce the length"],
     },
     Marks {
         cause: ErrorCause::Auth,
@@ -65,6 +51,76 @@ const OVER_STATUS: [Marks; 3] = [
         ],
         words: &["incorrect api key", "invalid api key", "api key not valid", "api key expired", "invalid x-api-key"],
     },
+];
+
+/// An overflow is worded in dozens of ways, but each names the size of the whole request, and says that it is too much.
+const WHOLE_REQUEST: &[&str] = &[
+    "context",
+    "prompt",
+    "input token",
+    "input length",
+    "input text",
+    "input is",
+    "input exceeds",
+    "`inputs`",
+    "payload size",
+    "request size",
+    "conversation",
+    "current length",
+    "sequence length",
+    "total token",
+    "message token",
+    "tokens in the message",
+    "number of tokens",
+    "token limit",
+    "too many tokens",
+];
+const TOO_MUCH: &[&str] = &[
+    "too long",
+    "too large",
+    "too big",
+    "too many",
+    "exceed",
+    "longer than",
+    "greater than",
+    "larger than",
+    "overflow",
+    "must be <=",
+    "range of",
+    "maximum context",
+    "maximum input",
+    "maximum prompt",
+    "limit is",
+    "maxlength",
+    "length: 1..",
+    "is full",
+];
+/// These have such words too, but are about a rate, a time, or one member of the request.
+const NO_OVERFLOW: &[&str] = &[
+    "per min",
+    "per day",
+    "rate limit",
+    "quota",
+    "please wait",
+    "deadline",
+    "cache",
+    "string too long",
+    "output tokens, which",
+    "number of output tokens",
+];
+
+/// How services say that the model's own call could not be read.
+const UNREADABLE_CALL: &[&str] = &[
+    "tool_use_failed",
+    "failed to call a function",
+    "tool call validation failed",
+    "parsing tool call",
+    "parse tool call",
+    "invalid tool call arguments",
+    "invalid sequence as part of tooluse",
+    "malformed_function_call",
+    "malformed_tool_use",
+    "unexpected_tool_call",
 ];
 
 /// These stand in where there is no status, as for an error in mid-stream.
@@ -106,7 +162,8 @@ pub(crate) fn cause_of(error: &AgentErrorPayload, more_codes: &str) -> ErrorCaus
         // A rate limit may well speak of tokens, or of their length.
         let goes_by_words = by_status != Some(ErrorCause::RateLimit) || marks.cause == ErrorCause::Quota;
         marks.codes.iter().any(|code| codes.contains(code))
-            || (goes_by_words && marks.words.iter().any(|word| words.contains(word)))
+            || (goes_by_words && has_any(&words, marks.words))
+            || (goes_by_words && marks.cause == ErrorCause::ContextOverflow && means_overflow(&words))
     };
     let find = |table: &[Marks]| table.iter().find(is_in).map(|marks| marks.cause);
     // Groq calls it too large when a request has more tokens than a minute allows.
@@ -126,4 +183,18 @@ pub(crate) fn cause_of_status(status: u32) -> Option<ErrorCause> {
         400..500 => Some(ErrorCause::InvalidRequest),
         _ => None,
     }
+}
+
+fn has_any(words: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| words.contains(phrase))
+}
+
+fn means_overflow(words: &str) -> bool {
+    let is_excused = has_any(words, NO_OVERFLOW) && !has_any(words, &["context length", "context window"]);
+    has_any(words, WHOLE_REQUEST) && has_any(words, TOO_MUCH) && !is_excused
+}
+
+/// Whether the service refuses a call that its own model made, so that the model can do better.
+pub(crate) fn is_about_models_call(error: &AgentErrorPayload) -> bool {
+    has_any(&format!("{} {}", error.code, error.message).to_ascii_lowercase(), UNREADABLE_CALL)
 }

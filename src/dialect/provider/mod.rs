@@ -12,12 +12,13 @@ mod turn;
 
 pub(super) use super::sink::Out;
 pub(super) use call::{Flaw, Runner, StreamedCall, are_no_arguments};
-pub(crate) use cause::{cause_of, cause_of_status};
+pub(crate) use cause::{cause_of, cause_of_status, is_about_models_call};
 pub(super) use cost::cost_in;
 pub(crate) use error::has_error_member;
 pub(super) use error::{Failure, error_in, is_error_body};
 pub(super) use part::{Body, Part};
 pub(super) use stop::Stop;
+pub(crate) use stop::is_good_ending;
 pub(super) use turn::{Stage, Turn};
 
 use super::reader::{Read, Reader, expected};
@@ -90,6 +91,8 @@ impl ProviderReader {
             Ok(read) => matches!(read, Read::Unknown(_)),
             Err(error) => error.kind() == ErrorKind::WrongFormat,
         };
+        // A whole reply of Responses has given its own error.
+        let has_error_too = has_error_too && object.str("object") != "response";
         if has_error_too || (is_strange && is_error_body(&object)) {
             return self.fail(error::in_body(&object), out);
         }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::call::StreamedCall;
-use crate::event::{CitationPayload, ReasoningBlock, ReasoningBlockKind};
+use crate::dialect::sink::Out;
+use crate::event::{AgentEvent, CitationPayload, ReasoningBlock, ReasoningBlockKind, ThinkingSignedPayload};
 use crate::field::{Json, Text};
 
 pub(crate) struct Part {
@@ -62,6 +63,13 @@ impl Part {
         match &self.body {
             Body::Call(call) if !call.input.is_empty() => Some(call),
             _ => None,
+        }
+    }
+
+    /// For a part that has just ended.
+    pub fn give_signature(&self, out: &mut Out) {
+        if let Some(block) = self.whole_reasoning().filter(|it| it.signature.is_some() || !it.data.is_empty()) {
+            out.emit(AgentEvent::ThinkingSigned(ThinkingSignedPayload { block: Box::new(block.clone()) }));
         }
     }
 }

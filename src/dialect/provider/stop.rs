@@ -32,6 +32,11 @@ pub(crate) struct Stop {
     pub word: Text,
 }
 
+/// Whether a turn with this word for its end was ended by the model itself, whatever became of its calls.
+pub(crate) fn is_good_ending(word: &Text) -> bool {
+    *word == "completed" || matches!(Stop::named(word.clone()).verdict(), Verdict::Whole | Verdict::Unexplained)
+}
+
 impl Stop {
     pub fn named(word: Text) -> Self {
         let has_word = |words: &str| {

@@ -16,7 +16,8 @@ use crate::json::value::Object;
 use items::{Items, TextKind};
 
 pub(super) fn claims(frame: &Object, frame_type: &str) -> bool {
-    frame_type.starts_with("response.") || (frame_type == "error" && frame.has("sequence_number"))
+    let is_whole_reply = frame_type.is_empty() && frame.str("object") == "response";
+    is_whole_reply || frame_type.starts_with("response.") || (frame_type == "error" && frame.has("sequence_number"))
 }
 
 #[derive(Default)]
@@ -33,12 +34,16 @@ impl Protocol for Responses {
     fn read(&mut self, frame: &Frame<'_, str>, object: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
         let name = object.str("type");
         let read = match name.strip_prefix("response.") {
+            None if name.is_empty() && claims(object, "") => {
+                self.start(object, turn, out);
+                return self.end("completed", object, turn, out).map(|()| Read::Other);
+            }
             None if name.is_empty() => return Err(expected("an OpenAI Responses event, which has a `type` key")),
             None if name == "keepalive" => {
                 out.pass_frame_on("ping");
                 return Ok(Read::Aside);
             }
-            Some("created") => self.start(object, turn, out),
+            Some("created") => object.object("response").map(|response| self.start(&response, turn, out)),
             Some(event) if !turn.is_over() => {
                 if !turn.is_open() {
                     turn.start(start_of(&object.get("response").object_or_empty()), out);
@@ -56,12 +61,11 @@ fn start_of(response: &Object) -> TurnStartPayload {
 }
 
 impl Responses {
-    fn start(&mut self, frame: &Object, turn: &mut Turn, out: &mut Out) -> Result<Read, Error> {
-        let start = start_of(&frame.object("response")?);
+    fn start(&mut self, response: &Object, turn: &mut Turn, out: &mut Out) -> Read {
         *self = Self::default();
         self.items.saw_start = true;
-        turn.start(start, out);
-        Ok(Read::Other)
+        turn.start(start_of(response), out);
+        Read::Other
     }
 
     fn update(

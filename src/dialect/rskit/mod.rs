@@ -49,9 +49,10 @@ impl Reader<AgentEvent> for Rskit {
             "" => return Err(untagged(frame.data, "an rskit event, which has a `type` key")),
             "llm_stream_event" => return self.read_stream_event(frame, &object, out).map_err(named),
             "turn_start" => {
-                let event = payload(&name, frame.data)?;
+                let mut event = payload(&name, frame.data)?;
                 self.drop_turn(out);
-                if let AgentEvent::TurnStart(start) = &event {
+                if let AgentEvent::TurnStart(start) = &mut event {
+                    start.is_plain_text = true;
                     self.turn_number = start.turn;
                 }
                 out.emit(event);

@@ -62,3 +62,23 @@ pub struct AgentErrorPayload {
     #[serde(skip_serializing_if = "is_default")]
     pub usage: Box<Usage>,
 }
+
+/// A request failed, and will be tried again.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct RetryingPayload {
+    /// Which retry of its request this is, from 1.
+    pub attempt: u32,
+    /// About how many milliseconds it is until then.
+    pub delay_ms: u64,
+    /// What kind of trouble it was.
+    pub cause: ErrorCause,
+    /// What went wrong, in words.
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: Text,
+    /// What the service refused, and this chat now does without; "" for nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_out: Text,
+}

@@ -48,6 +48,16 @@ pub enum AgentEventKind {
     PlanUpdated = 17,
     /// An `input_required` has its answer, and the run goes on.
     InputAnswered = 18,
+    /// A tool that runs says how far it has come.
+    ToolProgress = 19,
+    /// An event of an agent that works on a call.
+    Subagent = 20,
+    /// A request failed, and will be tried again.
+    Retrying = 21,
+    /// The history is being shortened.
+    ContextCompacting = 22,
+    /// A block of reasoning ended that has a signature, or is redacted.
+    ThinkingSigned = 23,
 }
 
 impl AgentEventKind {
@@ -78,5 +88,10 @@ impl KindNames for AgentEventKind {
         (Self::InputRequired, c"input_required"),
         (Self::PlanUpdated, c"plan_updated"),
         (Self::InputAnswered, c"input_answered"),
+        (Self::ToolProgress, c"tool_progress"),
+        (Self::Subagent, c"subagent"),
+        (Self::Retrying, c"retrying"),
+        (Self::ContextCompacting, c"context_compacting"),
+        (Self::ThinkingSigned, c"thinking_signed"),
     ];
 }

@@ -64,3 +64,14 @@ pub struct ReasoningCompletePayload {
     /// The blocks, in the order of the stream.
     pub blocks: List<ReasoningBlock>,
 }
+
+/// A block of reasoning ended that has a signature, or is redacted.
+/// `reasoning_complete` has it again, with all the others.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ThinkingSignedPayload {
+    /// The block.
+    pub block: Box<ReasoningBlock>,
+}

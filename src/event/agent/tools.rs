@@ -142,6 +142,13 @@ pub struct ToolCallPayload {
     /// The group that the tool belongs to: Anthropic's `toolset_name`, or the `namespace` of Responses. Else "".
     #[serde(skip_serializing_if = "is_default")]
     pub toolset: Text,
+
+    /// Whether the tool takes free text, which the arguments have as their member `input`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub takes_free_text: bool,
+    /// The signature of the reasoning that led to the call, as Gemini gives it; else "".
+    #[serde(skip_serializing_if = "is_default")]
+    pub signature: Text,
 }
 
 /// The framework or the provider is running a tool. The program must not.
@@ -160,6 +167,10 @@ pub struct ToolExecutingPayload {
     /// What the call does; set only if a coding agent says so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<ToolDetails>>,
+
+    /// Whether another agent works on it, whose events then come inside `subagent` events.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delegate: DelegateKind,
 }
 
 /// What a tool gave, as the model will read it.
@@ -195,4 +206,32 @@ pub struct ToolResultPayload {
     /// What the tool's exception or panic said, which the model is not told; "" if there was none.
     #[serde(skip_serializing_if = "is_default")]
     pub fault: Text,
+}
+
+/// A tool that runs says how far it has come.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ToolProgressPayload {
+    /// The call's id.
+    pub tool_use_id: Text,
+    /// What to show, in place of the last.
+    pub text: Text,
+}
+
+/// Whether a call is handed to another agent. More kinds may be added.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DelegateKind {
+    /// A model's run works on it.
+    Subagent = 1,
+    /// An agent of another kind works on it, such as a coding agent.
+    Agent = 2,
+    /// It is not, or not yet.
+    #[default]
+    #[serde(other)]
+    Plain = 0,
 }

@@ -20,6 +20,13 @@ pub struct TurnStartPayload {
     /// The chat or thread that the run belongs to, where the source names one.
     #[serde(skip_serializing_if = "is_default")]
     pub chat_uid: Text,
+
+    /// Whether the turn's text is known to have none of Longbridge's markers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_plain_text: bool,
+    /// All the tokens that the model has read, where the source says so this early; else 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub total_input_tokens: u64,
 }
 
 /// A fragment of the answer or of the reasoning.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::field::{Json, List, Text};
-use crate::json::lenient;
+use crate::json::{is_default, lenient};
 
 /// How a run ended.
 #[repr(C)]
@@ -154,6 +154,10 @@ pub struct Interrupt {
     pub message_id: i64,
     /// The chat's number.
     pub chat_id: i64,
+
+    /// Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
+    #[serde(rename = "lbstream_goes_on", skip_serializing_if = "is_default")]
+    pub goes_on: bool,
 }
 
 /// Why a run failed.

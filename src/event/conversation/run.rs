@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outcome::{Reference, WorkflowOutputs};
 use crate::field::{Json, List, Text};
-use crate::json::lenient;
+use crate::json::{is_default, lenient};
 
 /// A round of the chat opened.
 #[repr(C)]
@@ -22,6 +22,10 @@ pub struct ChatStartedPayload {
     pub error: Text,
     /// That failure, worded for the user.
     pub error_message: Text,
+
+    /// Whether the answer is known to have none of Longbridge's markers, since it is another agent's.
+    #[serde(rename = "lbstream_is_plain_text", skip_serializing_if = "is_default")]
+    pub is_plain_text: bool,
 }
 
 /// What a run was given.

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use crate::error::Error;
-use crate::event::{AgentEvent, AgentEventKind as Kind, KindNames, untagged};
-use crate::field::Text;
+use crate::error::{Error, ErrorKind};
+use crate::event::{AgentEvent, AgentEventKind as Kind, DEEPEST_SUBAGENT, KindNames, untagged};
+use crate::field::{Json, Text};
 use crate::json::lenient;
 
 /// The `type` key of an object. `expected` says what the object should have been.
@@ -40,7 +40,32 @@ pub(crate) fn payload(name: &str, json: &str) -> Result<AgentEvent, Error> {
         Some(Kind::InputRequired) => lenient::read(json).map(AgentEvent::InputRequired),
         Some(Kind::PlanUpdated) => lenient::read(json).map(AgentEvent::PlanUpdated),
         Some(Kind::InputAnswered) => lenient::read(json).map(AgentEvent::InputAnswered),
+        Some(Kind::ToolProgress) => lenient::read(json).map(AgentEvent::ToolProgress),
+        Some(Kind::Subagent) => subagent(json),
+        Some(Kind::Retrying) => lenient::read(json).map(AgentEvent::Retrying),
+        Some(Kind::ContextCompacting) => Ok(AgentEvent::ContextCompacting),
+        Some(Kind::ThinkingSigned) => lenient::read(json).map(AgentEvent::ThinkingSigned),
         None => lenient::read(json).map(|whole| AgentEvent::other(name, whole)),
     }
     .map_err(|error| error.within(format_args!("event `{name}`")))
+}
+
+fn subagent(json: &str) -> Result<AgentEvent, Error> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Wrapper {
+        tool_use_id: Text,
+        event: Json,
+    }
+    let (mut ids, mut wrapper) = (Vec::new(), lenient::read::<Wrapper>(json)?);
+    while ids.len() <= DEEPEST_SUBAGENT as usize {
+        ids.push(wrapper.tool_use_id);
+        let name = type_of(&wrapper.event, "an agent event in `event`")?;
+        if name != Kind::Subagent.name() {
+            let innermost = payload(&name, &wrapper.event)?;
+            return Ok(ids.into_iter().rfold(innermost, |event, id| AgentEvent::of_subagent(id, event)));
+        }
+        wrapper = lenient::read(&wrapper.event)?;
+    }
+    Err(Error::new(ErrorKind::Limit, format!("subagents are nested more than {DEEPEST_SUBAGENT} levels deep")))
 }

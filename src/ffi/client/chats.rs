@@ -6,7 +6,7 @@ use super::call::{CallHandle, DoneCallback, start};
 use super::context::{ClientHandle, EventCallback, context, forward};
 use crate::client::GetChatsOptions;
 use crate::ffi::callbacks::{optional_text, text};
-use crate::ffi::run::event_stream::{EventStreamHandle, open};
+use crate::ffi::run::event_stream::{EventStreamHandle, open_call};
 
 /// Lists the account's chats. A `page` of 0 means the first, and a `limit` of 0 means 20.
 /// `exclude_agent_uids` is sent as it is, and may be NULL. The route is undocumented.
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn lb_client_attach_events(
 ) -> *mut EventStreamHandle {
     // SAFETY: by the contract of the C API.
     unsafe {
-        open(|| {
+        open_call(|| {
             let agent = text(agent_id, "agent_id")?;
             let chat = text(chat_uid, "chat_uid")?;
             Ok(context(client)?.attach_events(agent, chat, text(message_id, "message_id")?))

@@ -12,7 +12,7 @@ use crate::ffi::boundary::{guard, guard_new, guard_status, new_handle, null_argu
 use crate::ffi::callbacks::{UserData, free_unless_forked, optional_text, text};
 use crate::ffi::conversation_event::ConversationStreamEventView;
 use crate::ffi::event_box::export;
-use crate::ffi::run::event_stream::{EventStreamHandle, open};
+use crate::ffi::run::event_stream::{EventStreamHandle, open_call};
 
 /// The client. Any thread may use it, also several at once.
 ///
@@ -271,7 +271,7 @@ pub unsafe extern "C" fn lb_client_conversation_events(
 ) -> *mut EventStreamHandle {
     // SAFETY: by the contract of the C API.
     unsafe {
-        open(|| {
+        open_call(|| {
             let (agent, query, chat, parent) = question(agent_id, query, chat_uid, parent_message_id)?;
             Ok(context(client)?.conversation_events(agent, query, chat, parent))
         })
@@ -289,7 +289,7 @@ pub unsafe extern "C" fn lb_client_continue_conversation_events(
 ) -> *mut EventStreamHandle {
     // SAFETY: by the contract of the C API.
     unsafe {
-        open(|| {
+        open_call(|| {
             let (agent, chat, message, answers) = resumption(agent_id, chat_uid, message_id, answers)?;
             Ok(context(client)?.continue_conversation_events(agent, chat, message, answers))
         })

@@ -105,6 +105,13 @@ pub unsafe extern "C" fn lb_history_set_caching(history: *mut HistoryHandle, is_
     unsafe { set(history, configure, |history| history.set_caching(is_on)) }
 }
 
+/// Asks OpenAI for a summary of the reasoning, which it gives only to verified organisations. It is a hint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_set_reasoning_summary(history: *mut HistoryHandle, is_on: bool) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(history, configure, |history| history.set_reasoning_summary(is_on)) }
+}
+
 /// Takes back every option.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_clear_options(history: *mut HistoryHandle) -> StreamStatus {

@@ -8,10 +8,10 @@ use crate::agent::ChatAgent;
 use crate::error::Error;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{borrowed, guard_new, guard_status, new_handle, null_argument, optional, required};
-use crate::ffi::callbacks::free_unless_forked;
+use crate::ffi::callbacks::{free_unless_forked, set};
 use crate::ffi::history::HistoryHandle;
 use crate::ffi::provider::ProviderHandle;
-use crate::run::RunSettings;
+use crate::run::{Purpose, RunSettings};
 
 /// A provider, a history and tools. Each question goes on from the last. One thread at a time may use it and its
 /// history, while any thread pulls its stream.
@@ -85,12 +85,37 @@ pub unsafe extern "C" fn lb_chat_agent_set_settings(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_chat_agent_ask(agent: *mut ChatAgentHandle, text: *const c_char) -> *mut EventStreamHandle {
     // SAFETY: by the contract of the C API.
-    open(|| unsafe { Ok(inner(agent)?.start(Some(&required(text, "text")?))) })
+    open(|| unsafe { Ok(inner(agent)?.start(Purpose::Answer, Some(&required(text, "text")?))) })
 }
 
 /// The same on the history as it stands, as after a failure or an edit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_chat_agent_run(agent: *mut ChatAgentHandle) -> *mut EventStreamHandle {
     // SAFETY: by the contract of the C API.
-    open(|| unsafe { Ok(inner(agent)?.start(None)) })
+    open(|| unsafe { Ok(inner(agent)?.start(Purpose::Answer, None)) })
+}
+
+/// Summarises all but the newest question and turn. The model is asked nothing else.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_chat_agent_summarise(agent: *mut ChatAgentHandle) -> *mut EventStreamHandle {
+    // SAFETY: by the contract of the C API.
+    open(|| unsafe { Ok(inner(agent)?.start(Purpose::Summary, None)) })
+}
+
+/// Offers another agent as a tool. Each call asks a copy of it as it is now, so calls know nothing of each other.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_add_subagent(
+    settings: *mut RunSettings,
+    name: *const c_char,
+    description: *const c_char,
+    agent: *mut ChatAgentHandle,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe {
+        set(settings, |settings| {
+            let agent = inner(agent)?;
+            agent.catch_up();
+            Ok(settings.add_subagent(&required(name, "name")?, &optional(description), agent))
+        })
+    }
 }

@@ -21,7 +21,7 @@ use crate::stream::{CallActivity, EventStream};
 
 /// A streamed run whose events the program pulls. One thread at a time may pull; any may cancel.
 pub struct EventStreamHandle {
-    stream: EventStream,
+    pub(super) stream: EventStream,
     /// Behind a lock only because another thread may be cancelling through the same handle.
     error: Mutex<Option<Error>>,
 }
@@ -33,10 +33,17 @@ pub type WakeCallback = Option<unsafe extern "C" fn(user_data: *mut c_void)>;
 
 /// Should `begin` fail, that is how the stream ends.
 pub(in crate::ffi) fn open(begin: impl FnOnce() -> Result<EventStream, Error>) -> *mut EventStreamHandle {
-    guard_new(|| {
-        let stream = guard(begin).unwrap_or_else(EventStream::failed);
-        Some(new_handle(EventStreamHandle { stream, error: Mutex::new(None) }))
-    })
+    export_stream(|| guard(begin).unwrap_or_else(EventStream::failed))
+}
+
+/// The same for a call to Longbridge's service.
+#[cfg(feature = "client")]
+pub(in crate::ffi) fn open_call(begin: impl FnOnce() -> Result<EventStream, Error>) -> *mut EventStreamHandle {
+    export_stream(|| guard(begin).unwrap_or_else(EventStream::failed_call))
+}
+
+fn export_stream(make: impl FnOnce() -> EventStream) -> *mut EventStreamHandle {
+    guard_new(|| Some(new_handle(EventStreamHandle { stream: make(), error: Mutex::new(None) })))
 }
 
 /// # Safety
@@ -58,10 +65,10 @@ pub unsafe extern "C" fn lb_event_stream_next(
     out: *mut *mut ConversationStreamEventView,
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { next(stream, out, |stream| stream.pull(waiting_time(timeout_ms), |it| it.next_conversation_event())) }
+    unsafe { next(stream, out, |stream| stream.pull_conversation_event(waiting_time(timeout_ms))) }
 }
 
-/// As `lb_event_stream_next`, for agent events. Once this was called, the other is refused.
+/// As `lb_event_stream_next`, for agent events. Every stream gives either kind, but only the one that is pulled first.
 ///
 /// The last event is `complete` or `error`, and there are no bad frames: they too end in an `error`.
 /// After it comes `LB_STREAM_END`, or `LB_STREAM_TRUNCATED` if the run failed or was cancelled.
@@ -72,7 +79,7 @@ pub unsafe extern "C" fn lb_event_stream_next_agent_event(
     out: *mut *mut AgentEventView,
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
-    unsafe { next(stream, out, |stream| stream.pull(waiting_time(timeout_ms), |it| Ok(it.next_agent_event()))) }
+    unsafe { next(stream, out, |stream| stream.pull_agent_event(waiting_time(timeout_ms))) }
 }
 
 /// # Safety
@@ -220,7 +227,7 @@ pub unsafe extern "C" fn lb_event_stream_add_approval(
     unsafe { guard_status(|| handle(stream)?.stream.add_approval(&required(id, "id")?, is_approved)) }
 }
 
-/// Answers it with the id or the label of one of its options.
+/// Answers it with the id or the label of one of its options. An approval without options is denied, with this reason.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_event_stream_add_answer(
     stream: *const EventStreamHandle,
@@ -231,20 +238,23 @@ pub unsafe extern "C" fn lb_event_stream_add_answer(
     unsafe { guard_status(|| handle(stream)?.stream.add_answer(&required(id, "id")?, &required(text, "text")?)) }
 }
 
+/// Adds the user's text to a provider's run, from any thread. It joins the next request, and a model that was about to
+/// end gets one more turn. It is refused after the run's end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_event_stream_add_user_text(
+    stream: *const EventStreamHandle,
+    text: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { guard_status(|| handle(stream)?.stream.add_user_text(&required(text, "text")?)) }
+}
+
 /// A provider run's chat so far, from any thread; the caller frees it. Once the run has ended, in whatever way, it
 /// can take the next message. NULL for any other stream, and for a run whose arguments were refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_event_stream_history(stream: *const EventStreamHandle) -> *mut HistoryHandle {
     // SAFETY: by the contract of the C API.
     unsafe { guard_new(|| handle(stream).ok()?.stream.history().map(export)) }
-}
-
-/// A stream whose only event is an `error` with this message, for a wrapper that reports a refused argument as the
-/// library does.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lb_event_stream_refused(message: *const c_char) -> *mut EventStreamHandle {
-    // SAFETY: by the contract of the C API.
-    unsafe { open(|| Err(Error::invalid_argument(required(message, "message")?))) }
 }
 
 /// Stops the call, from any thread. Events that were not pulled yet are dropped.

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use crate::event::ToolCall;
 use crate::ffi::StreamStatus;
-use crate::ffi::boundary::{guard_new, new_handle, null_argument, numbered, optional, required};
+use crate::ffi::boundary::{borrowed, guard_new, new_handle, null_argument, numbered, optional, required};
 use crate::ffi::callbacks::{KeptUserData, ReleaseCallback, UserData, free_unless_forked, set};
+use crate::ffi::provider::ProviderHandle;
 use crate::history::ToolOutput;
 use crate::run::{RunSettings, ToolPolicy};
 
@@ -72,14 +73,14 @@ pub unsafe extern "C" fn lb_run_settings_set_restart_turns(settings: *mut RunSet
     unsafe { set(settings, |settings| Ok(settings.set_restart_turns(on))) }
 }
 
-/// Has the oldest exchanges left out of the request when the context overflows, with a `context_compacted`.
+/// Sets whether a chat that has grown too long is summarised, as it is by default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_run_settings_set_trim_at_overflow(settings: *mut RunSettings, on: bool) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     unsafe { set(settings, |settings| Ok(settings.set_trim_at_overflow(on))) }
 }
 
-/// As `lb_decoder_set_think_tags`.
+/// As `lb_decoder_set_think_tags`, but it is on by default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_run_settings_set_think_tags(settings: *mut RunSettings, on: bool) -> StreamStatus {
     // SAFETY: by the contract of the C API.
@@ -130,4 +131,59 @@ pub unsafe extern "C" fn lb_run_settings_set_tool_policy(
             Ok(settings.set_tool_policy(&required(name, "name")?, policy))
         })
     }
+}
+
+/// Sets how long one call may take, from its start. After that the model gets an error result, and the run goes on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_set_tool_timeout(
+    settings: *mut RunSettings,
+    milliseconds: u64,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(settings, |settings| Ok(settings.set_tool_timeout(Duration::from_millis(milliseconds)))) }
+}
+
+/// Sets how many tokens a run may read and write, with its summaries and subagents. It then sends no further request,
+/// and completes with `limit`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_set_token_budget(settings: *mut RunSettings, tokens: u64) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(settings, |settings| Ok(settings.set_token_budget(tokens))) }
+}
+
+/// Has the chat summarised as soon as a request has had more tokens than this, and not only at an overflow.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_set_context_limit(settings: *mut RunSettings, tokens: u64) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(settings, |settings| Ok(settings.set_context_limit(tokens))) }
+}
+
+/// Has a copy of another provider make the summaries.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_set_summary_provider(
+    settings: *mut RunSettings,
+    provider: *const ProviderHandle,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(settings, |settings| Ok(settings.set_summary_provider(borrowed(provider, "provider")?.0.clone()))) }
+}
+
+/// Sets the model that makes summaries; NULL for the chat's own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_set_summary_model(
+    settings: *mut RunSettings,
+    model: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(settings, |settings| Ok(settings.set_summary_model(&optional(model)))) }
+}
+
+/// Sets what that model is told to keep; NULL for the library's own words.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_run_settings_set_summary_instructions(
+    settings: *mut RunSettings,
+    text: *const c_char,
+) -> StreamStatus {
+    // SAFETY: by the contract of the C API.
+    unsafe { set(settings, |settings| Ok(settings.set_summary_instructions(&optional(text)))) }
 }

@@ -20,19 +20,9 @@ pub(super) fn schema_of(tool: &Tool) -> &str {
     if tool.schema.is_empty() { OPEN_SCHEMA } else { &tool.schema }
 }
 
-/// The text of a part, for a format that takes a text document only as text.
-pub(super) fn as_plain_text(part: &Part) -> Option<Cow<'_, str>> {
-    match part {
-        Part::File(file) if file.kind() == FileKind::Text && file.has_bytes() => {
-            Some(format!("{}:\n\n{}", file.name_or_made_up(), file.text()).into())
-        }
-        part => part.text().map(Cow::from),
-    }
-}
-
 /// Those texts among `parts`, as paragraphs.
 pub(super) fn paragraphs(parts: &[Part]) -> Cow<'_, str> {
-    let mut texts: Vec<_> = parts.iter().filter_map(as_plain_text).collect();
+    let mut texts: Vec<_> = parts.iter().filter_map(Part::as_words).collect();
     if texts.len() == 1 { texts.remove(0) } else { texts.join("\n\n").into() }
 }
 
@@ -46,7 +36,7 @@ pub(super) fn user_content<'a>(
     if !parts.iter().any(is_file) {
         return Draft::Text(paragraphs(parts));
     }
-    let write = |part: &'a Part| match as_plain_text(part) {
+    let write = |part: &'a Part| match part.as_words() {
         Some(text) => Some(ObjectWriter::of_type(text_type).text("text", text)),
         None => part.file().map(write_file),
     };

@@ -14,6 +14,7 @@ mod openai;
 mod outline;
 mod responses;
 mod rules;
+mod schema;
 mod turn;
 
 use super::conversation::{Conversation, Entry};
@@ -29,6 +30,7 @@ use outline::Outline;
 pub(super) use responses::{approval_in, check_result};
 use rules::Rules;
 pub(crate) use rules::{Habits, Target};
+pub(super) use schema::{Looseness, can_be_strict, fitted_tool};
 pub(crate) use turn::plain_name;
 
 type ReadRequest = fn(&Object, &mut Import) -> Result<(), Error>;
@@ -84,7 +86,14 @@ pub(super) fn add_spoken_text(turn: &mut Entry) {
 
 pub(super) fn write(conversation: &Conversation, target: &Target, settings: ObjectWriter) -> Result<String, Error> {
     let format = format_of(target.dialect)?;
-    let outline = Outline::new(conversation, format.rules, target, settings.clone())?;
+    let mut conversation = conversation.clone();
+    let question = conversation.question_index().unwrap_or(0);
+    let is_source_format = conversation.source.as_ref().is_some_and(|it| it.dialect == target.dialect);
+    conversation.cut_results();
+    conversation.put_notes_for_files(|index, entry, file| {
+        index < question && !(format.rules.carries)(file) && (!is_source_format || entry.imported.is_empty())
+    });
+    let outline = Outline::new(&conversation, format.rules, target, settings.clone())?;
     let own = (format.write)(&outline)?.or_defaults(outline.source.clone());
     Ok(Draft::Object(settings.or_defaults(target.members.clone().or_defaults(own))).into_string())
 }

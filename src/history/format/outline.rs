@@ -74,6 +74,10 @@ impl<'a> Outline<'a> {
         let mut messages = Messages::new(conversation, rules, target.habits);
         messages.add_all(target.provider)?;
         outline.messages = messages.all;
+        if target.habits.lacks_output_schema && !outline.options.output_schema.is_empty() {
+            let schema = &outline.options.output_schema;
+            messages.more_instructions.push(format!("Answer with JSON that fits this schema: {schema}").into());
+        }
         for more in messages.more_instructions {
             let between = if outline.instructions.is_empty() { "" } else { "\n\n" };
             outline.instructions.to_mut().extend([between, &more]);
@@ -163,7 +167,7 @@ impl<'a> Outline<'a> {
     pub fn adds_cache_marks(&self, mark: &str) -> bool {
         let conversation = self.conversation;
         let has_mark = |source: &SourceRequest| {
-            let messages = conversation.entries.iter().flat_map(|entry| &entry.imported);
+            let messages = conversation.sent().flat_map(|(_, entry)| &entry.imported);
             source.dialect == self.rules.dialect && messages.chain([&source.members]).any(|json| json.contains(mark))
         };
         self.options.is_caching && !conversation.source.as_ref().is_some_and(has_mark)

@@ -59,7 +59,14 @@ pub(crate) struct Habits {
     pub refuses_stream_options: bool,
     /// A call's id must be nine letters and digits.
     pub has_short_ids: bool,
-    pub refuses_user_after_result: bool,
+    /// The user's messages and the model's answers must take turns, as many chat templates demand.
+    pub needs_alternation: bool,
+    /// Each message of the model must have `reasoning_content`.
+    pub needs_reasoning_member: bool,
+    /// It can be asked for JSON, but must be told the schema in words.
+    pub lacks_output_schema: bool,
+    /// It has no switch for its own tools beside functions.
+    pub lacks_mixed_tools: bool,
     pub refuses_call_ids: bool,
 }
 
@@ -68,7 +75,10 @@ impl Habits {
         has_old_token_limit: false,
         refuses_stream_options: false,
         has_short_ids: false,
-        refuses_user_after_result: false,
+        needs_alternation: false,
+        needs_reasoning_member: false,
+        lacks_output_schema: false,
+        lacks_mixed_tools: false,
         refuses_call_ids: false,
     };
 }

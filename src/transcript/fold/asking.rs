@@ -1,7 +1,7 @@
 //! The questions of a run that goes on while it waits for their answers.
 
 use super::Fold;
-use crate::event::{InputRequiredPayload, TranscriptStatus};
+use crate::event::{HumanInteraction, TranscriptStatus};
 use crate::field::{List, Text};
 use crate::transcript::state::Cause;
 
@@ -9,11 +9,11 @@ use crate::transcript::state::Cause;
 const MOST_OPEN_QUESTIONS: usize = 256;
 
 impl Fold {
-    pub(super) fn open_question(&mut self, request: &InputRequiredPayload) {
+    pub(super) fn open_question(&mut self, request: &HumanInteraction, call_id: &Text) {
         self.change(Cause::Question);
         if self.view.status == TranscriptStatus::Running && self.view.open_questions.len() < MOST_OPEN_QUESTIONS {
             self.view.open_questions.push(Box::new(request.into()));
-            self.progress.waiting_calls.push(request.tool_use_id.clone());
+            self.progress.waiting_calls.push(call_id.clone());
         }
     }
 

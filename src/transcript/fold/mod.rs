@@ -57,6 +57,9 @@ pub(super) struct Progress {
     /// For each open question of a run that goes on, the id of the call that waits for it.
     #[serde(skip_serializing_if = "is_default")]
     waiting_calls: List<Text>,
+    /// The answer is not Longbridge's, and so has none of its markers.
+    #[serde(skip_serializing_if = "is_default")]
+    is_plain_text: bool,
 }
 
 /// How long the view's lists are.
@@ -79,7 +82,8 @@ impl Fold {
         view.reasoning_len = view.reasoning.len();
         view.read_plan();
         let (steps, sources) = (StepIndex::of(&view.steps), SourceIndex::of(&view.sources));
-        let parts = PartsBuilder::citing(&view.sources);
+        let mut parts = PartsBuilder::citing(&view.sources);
+        parts.is_plain_text = progress.is_plain_text;
         let mut fold = Self { view, progress, steps, sources, parts };
         fold.set_status(fold.view.status);
         fold.rebuild_parts();
@@ -93,7 +97,10 @@ impl Fold {
     pub fn take(&mut self, input: Input) {
         let view = &mut self.view;
         match input {
-            Input::ReplyStart { chat_uid, message_id } => self.start_reply(chat_uid, message_id),
+            Input::ReplyStart { chat_uid, message_id, is_plain_text } => {
+                self.start_reply(chat_uid, message_id);
+                (self.progress.is_plain_text, self.parts.is_plain_text) = (is_plain_text, is_plain_text);
+            }
             Input::TurnStart => self.start_turn(),
             Input::SignOfLife => _ = self.change(Cause::SignOfLife),
             Input::Restart => self.clear(&self.view.chat_uid.clone()),
@@ -136,7 +143,8 @@ impl Fold {
             Input::ChildStep { parent, child } => self.steps.update_child(&mut view.steps, parent, child),
             Input::Details(id, details) => self.steps.describe(&mut view.steps, id, details),
             Input::ReplyDue => _ = self.change(Cause::ReplyDue),
-            Input::Question(request) => self.open_question(request),
+            Input::Question(request, call_id) => self.open_question(request, call_id),
+            Input::Progress(id, text) => self.steps.report(&mut view.steps, id, text),
             Input::Answered(id) => self.close_question(id),
 
             Input::TurnUsage(usage) => view.usage.add(usage),
@@ -243,7 +251,8 @@ impl Fold {
         self.change(Cause::TurnStart);
         self.close_questions_of_run();
         let (view, progress) = (&self.view, &mut self.progress);
-        progress.follows_tools = view.steps.len() as u64 > progress.before_turn.steps;
+        // A model that takes a further turn without a tool was steered or corrected, and begins anew.
+        progress.follows_tools = view.steps.len() as u64 > progress.before_turn.steps || progress.is_plain_text;
         progress.before_turn = Extent {
             steps: view.steps.len() as u64,
             sources: view.sources.len() as u64,

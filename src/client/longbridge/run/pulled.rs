@@ -41,7 +41,7 @@ impl Pulled {
                 task.spawn(Box::pin(watch(call, Arc::clone(&outlet))));
                 EventStream::open(outlet)
             }
-            Err(error) => EventStream::failed(error),
+            Err(error) => EventStream::failed_call(error),
         }
     }
 
@@ -92,11 +92,8 @@ impl Source for Pulled {
         next
     }
 
-    fn next_conversation_event(&mut self) -> Result<Next<ConversationStreamEvent>, Error> {
-        if self.as_agent.is_some() {
-            return Err(Error::invalid_argument("this stream is being read as agent events"));
-        }
-        Ok(match (self.items.pop_front(), &self.ending) {
+    fn next_conversation_event(&mut self) -> Option<Next<ConversationStreamEvent>> {
+        Some(match (self.items.pop_front(), &self.ending) {
             (Some(Ok(decoded)), _) => Next::Event(decoded),
             (Some(Err(error)), _) => Next::BadFrame(error),
             (None, None) => Next::NeedInput,

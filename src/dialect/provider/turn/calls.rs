@@ -59,7 +59,14 @@ impl Turn {
     }
 
     /// Takes a call that comes whole in one frame. One that has come before, with its id, is skipped.
-    pub fn whole_call(&mut self, id: Text, name: Text, arguments: Text, out: &mut Out) -> Option<usize> {
+    pub fn whole_call(
+        &mut self,
+        id: Text,
+        name: Text,
+        arguments: Text,
+        signature: Text,
+        out: &mut Out,
+    ) -> Option<usize> {
         let arguments = if arguments.is_empty() { "{}".into() } else { arguments };
         let known = self.known_call(&id, &name).map(|index| &self.parts[index].body);
         if matches!(known, Some(Body::Call(call)) if arguments == call.arguments()) {
@@ -67,6 +74,7 @@ impl Turn {
         }
         self.begin_next_block(out);
         let part_index = self.open_call(id, name, Runner::Caller, out)?;
+        self.keep_signature(part_index, signature, out);
         self.set_arguments(part_index, arguments, out);
         self.stop_call(part_index, out);
         if self.unsettled_call(part_index).is_some_and(|call| !call.has_no_arguments()) {
@@ -186,7 +194,12 @@ impl Turn {
         if self.budget.take(id.len() + name.len(), "the turn's tool calls", out) {
             self.server_tools.insert(id.clone(), name.clone());
         }
-        out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload { details: None, tool_use_id: id, name, input_json }));
+        out.emit(AgentEvent::ToolExecuting(ToolExecutingPayload {
+            tool_use_id: id,
+            name,
+            input_json,
+            ..Default::default()
+        }));
     }
 
     pub fn server_result(&mut self, result: ToolResult, output_json: Json, out: &mut Out) {

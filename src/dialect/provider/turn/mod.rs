@@ -91,7 +91,7 @@ impl Turn {
         self.was_closed = false;
         self.stage = Stage::Open;
         self.starts += 1;
-        out.emit(AgentEvent::TurnStart(start));
+        out.emit(AgentEvent::TurnStart(TurnStartPayload { is_plain_text: true, ..start }));
     }
 
     /// A lost start must not cost the rest of the turn.
@@ -223,6 +223,9 @@ impl Turn {
 
     pub fn keep_signature(&mut self, part_index: usize, signature: Text, out: &Out) {
         if !signature.is_empty() && self.take_for_message(signature.len(), out) {
+            if let Some(call) = self.unsettled_call(part_index) {
+                call.signature = signature.clone();
+            }
             self.parts[part_index].signature = signature;
         }
     }
@@ -238,7 +241,10 @@ impl Turn {
         match part.body {
             Body::Text(_) => self.give_citations_of(part_index, out),
             // A block with a hole would not match its signature, and the provider would refuse it.
-            Body::Reasoning(_) => part.is_void |= part.lost_frames != self.lost_frames,
+            Body::Reasoning(_) => {
+                part.is_void |= part.lost_frames != self.lost_frames;
+                part.give_signature(out);
+            }
             Body::Call(_) | Body::Verbatim => {}
         }
     }

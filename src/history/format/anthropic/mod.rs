@@ -14,7 +14,7 @@ use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::history::file::{FileKind, MessageFile};
-use crate::history::options::{Effort, Setting, ToolChoice};
+use crate::history::options::{DEFAULT_MAX_TOKENS, Effort, Options, Setting, ToolChoice};
 use crate::history::part::Part;
 use crate::history::tools::Tool;
 use crate::json::write::ObjectWriter;
@@ -47,8 +47,6 @@ pub(super) const RULES: Rules = Rules {
     binds_thinking: true,
 };
 
-/// The API demands a limit, and every model allows this one.
-const DEFAULT_MAX_TOKENS: u32 = 4096;
 const CACHE_MARK: &str = r#"{"type":"ephemeral"}"#;
 
 pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, Error> {
@@ -83,7 +81,7 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
         .number("temperature", options.temperature)
         .number("top_p", options.top_p)
         .list_if_any("stop_sequences", &options.stop_sequences)
-        .object_if_any("thinking", thinking(options.effort, options.thinking_budget))
+        .object_if_any("thinking", thinking(options))
         .object_if_any("output_config", output_config)
         .text_if_any("container", container(outline))
         .list_if_any("tools", tools)
@@ -98,17 +96,18 @@ fn max_tokens(outline: &Outline) -> Option<u32> {
     }
     let given =
         outline.holder_of("thinking").object_at("thinking").and_then(|it| it.json_at("budget_tokens").parse().ok());
-    match given.or(outline.options.thinking_budget) {
-        Some(budget) if budget >= DEFAULT_MAX_TOKENS => Some(budget.saturating_add(DEFAULT_MAX_TOKENS)),
-        _ => Some(DEFAULT_MAX_TOKENS),
-    }
+    Some(DEFAULT_MAX_TOKENS.saturating_add(given.or(outline.options.thinking_budget).unwrap_or(0)))
 }
 
 /// Bedrock passes this on to Claude too.
-pub(super) fn thinking<'a>(effort: Effort, budget: Option<u32>) -> ObjectWriter<'a> {
-    match (effort, budget) {
-        (_, Some(_)) => ObjectWriter::of_type("enabled").number("budget_tokens", budget),
+pub(super) fn thinking<'a>(options: &Options) -> ObjectWriter<'a> {
+    // Claude refuses to think beside these, and they were set in earnest.
+    let is_forced = matches!(options.tool_choice, ToolChoice::Required | ToolChoice::Named);
+    let may_think = !is_forced && options.temperature.or(options.top_p).is_none_or(|it| it == 1.0);
+    match (options.effort, options.thinking_budget) {
+        (_, budget @ Some(_)) => ObjectWriter::of_type("enabled").number("budget_tokens", budget),
         (Effort::None, None) => ObjectWriter::of_type("disabled"),
+        _ if options.shows_thinking() && may_think => ObjectWriter::of_type("adaptive").text("display", "summarized"),
         _ => ObjectWriter::new(),
     }
 }

@@ -70,7 +70,10 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
         .number("temperature", options.temperature)
         .number("topP", options.top_p)
         .list_if_any("stopSequences", &options.stop_sequences);
-    let thinking = anthropic::thinking(Effort::Default, options.thinking_budget);
+    // Models of other makers refuse Claude's members.
+    let is_claude = outline.conversation.model.contains("claude") && options.effort != Effort::None;
+    let thinking =
+        if is_claude || options.thinking_budget.is_some() { anthropic::thinking(options) } else { ObjectWriter::new() };
     Ok(ObjectWriter::new()
         .list_if_any("system", system)
         .object_if_any("inferenceConfig", inference)
@@ -170,7 +173,7 @@ impl Bedrock {
     /// The documents of messages that were read keep their names.
     fn knowing_names_in(outline: &Outline) -> Self {
         let mut names = HashMap::new();
-        for message in outline.conversation.entries.iter().flat_map(|entry| &entry.imported) {
+        for message in outline.conversation.sent().flat_map(|(_, entry)| &entry.imported) {
             let blocks = ObjectWriter::copy_of(message, &[]).objects_at("content").unwrap_or_default();
             let documents = blocks.iter().filter_map(|block| block.object_at("document"));
             names.extend(documents.map(|document| (document.text_at("name").into_owned(), 1)));

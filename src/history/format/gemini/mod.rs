@@ -59,7 +59,9 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
         .list_if_any("tools", functions.into_iter().chain(outline.provider_tools.iter().cloned()))
         .object_if_any(
             "toolConfig",
-            ObjectWriter::new().object_if_any("functionCallingConfig", calling_config(outline)),
+            ObjectWriter::new()
+                .object_if_any("functionCallingConfig", calling_config(outline))
+                .flag("includeServerSideToolInvocations", has_mixed_tools(outline)),
         )
         .list("contents", contents(outline)))
 }
@@ -76,13 +78,23 @@ fn generation_config(options: &Options) -> ObjectWriter<'_> {
         .list_if_any("stopSequences", &options.stop_sequences)
         .text_if_any("responseMimeType", if options.output_schema.is_empty() { "" } else { "application/json" })
         .json("responseJsonSchema", &options.output_schema)
-        .object_if_any("thinkingConfig", thinking.number("thinkingBudget", options.thinking_budget))
+        .object_if_any(
+            "thinkingConfig",
+            thinking
+                .number("thinkingBudget", options.thinking_budget)
+                .flag("includeThoughts", options.shows_thinking()),
+        )
+}
+
+fn has_mixed_tools(outline: &Outline) -> bool {
+    !outline.tools.is_empty() && !outline.provider_tools.is_empty() && !outline.habits.lacks_mixed_tools
 }
 
 fn calling_config<'a>(outline: &'a Outline<'a>) -> ObjectWriter<'a> {
     let mode = |mode| ObjectWriter::new().text("mode", mode);
     match outline.tool_choice() {
         ToolChoice::Auto if outline.options.has_strict_tools && outline.has_tools() => mode("VALIDATED"),
+        ToolChoice::Auto if has_mixed_tools(outline) => mode("VALIDATED"),
         ToolChoice::Auto => ObjectWriter::new(),
         ToolChoice::None => mode("NONE"),
         ToolChoice::Required => mode("ANY"),

@@ -6,6 +6,7 @@ use super::content::{named, user_content};
 use super::messages::Message;
 use super::outline::Outline;
 use super::rules::{IdRule, Rules};
+use super::schema::can_be_strict;
 use super::turn::{AnsweredCall, AnsweredTurn};
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -41,7 +42,7 @@ pub(super) const RULES: Rules = Rules {
     },
     fits_in_result: |_| false,
     has_free_order: true,
-    has_plain_tool_names: false,
+    has_plain_tool_names: true,
     can_limit_calls: true,
     binds_thinking: false,
 };
@@ -53,8 +54,16 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
         || outline.holder_of("max_tokens").has("max_tokens")
         || outline.was_read_with_max_tokens;
     let mut format = ObjectWriter::new();
-    if !options.output_schema.is_empty() {
+    if !options.output_schema.is_empty() && habits.lacks_output_schema {
+        format = ObjectWriter::of_type("json_object");
+    } else if !options.output_schema.is_empty() {
         format = ObjectWriter::of_type("json_schema").object("json_schema", named_schema(ObjectWriter::new(), outline));
+    }
+    let mut messages = chat_messages(outline, user_message, model_message, result_message);
+    for message in messages.iter_mut().filter(|_| habits.needs_reasoning_member).filter_map(Draft::open) {
+        if message.text_at("role") == "assistant" && !message.has("reasoning_content") {
+            message.set_text("reasoning_content", "");
+        }
     }
     let named_choice =
         |name| ObjectWriter::of_type("function").object("function", ObjectWriter::new().text("name", name));
@@ -71,12 +80,13 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
         .list_if_any("tools", outline.all_tools(function_tool))
         .with_if_any("tool_choice", tool_choice(outline, named_choice))
         .json("parallel_tool_calls", if outline.has_single_calls() { "false" } else { "" })
-        .list("messages", chat_messages(outline, user_message, model_message, result_message)))
+        .list("messages", messages))
 }
 
 /// Responses names a schema in this way too.
 pub(super) fn named_schema<'a>(start: ObjectWriter<'a>, outline: &'a Outline<'a>) -> ObjectWriter<'a> {
-    start.text("name", "answer").json("schema", &outline.options.output_schema)
+    let (schema, is_loose) = (&outline.options.output_schema, outline.options.has_loose_answer);
+    start.text("name", "answer").json("schema", schema).flag("strict", !is_loose && can_be_strict(schema))
 }
 
 /// Responses has these words too.
@@ -101,14 +111,8 @@ pub(super) fn chat_messages<'a>(
     if !outline.instructions.is_empty() {
         messages.push(of_system(&outline.instructions));
     }
-    let mut follows_result = false;
+
     for (_, message) in &outline.messages {
-        if !matches!(message, Message::Model(_))
-            && std::mem::take(&mut follows_result)
-            && outline.habits.refuses_user_after_result
-        {
-            messages.push(ObjectWriter::of_role("assistant").text("content", "I have the results.").into());
-        }
         match message {
             Message::User(parts) => messages.push(of_user(parts).into()),
             Message::System(text) => messages.push(of_system(text)),
@@ -121,11 +125,31 @@ pub(super) fn chat_messages<'a>(
                     messages.push(of_model(turn).into());
                 }
                 messages.extend(turn.results().map(of_result).map(Draft::from));
-                follows_result = !turn.calls.is_empty();
             }
         }
     }
-    messages
+    if outline.habits.needs_alternation { alternating(messages) } else { messages }
+}
+
+/// Fills each gap that a cancel, a failure or a summary has left. Calls and their results take no turn.
+fn alternating(messages: Vec<Draft>) -> Vec<Draft> {
+    let filler = |role, text| Draft::from(ObjectWriter::of_role(role).text("content", text));
+    let (mut filled, mut is_users_turn, mut follows_result) = (Vec::new(), true, false);
+    for mut message in messages {
+        let (role, has_calls) = message.open().map(|it| (it.text_at("role"), it.has("tool_calls"))).unwrap_or_default();
+        let is_answer = role == "assistant" && !has_calls;
+        if role == "user" && !is_users_turn {
+            filled.push(filler("assistant", if follows_result { "I have the results." } else { "(no reply)" }));
+        } else if is_answer && is_users_turn {
+            filled.push(filler("user", "Please go on."));
+        }
+        if role == "user" || is_answer {
+            is_users_turn = is_answer;
+        }
+        follows_result = role == "tool";
+        filled.push(message);
+    }
+    filled
 }
 
 /// Ollama defines a tool in this way too.
@@ -166,6 +190,7 @@ fn native_message<'a>(turn: &'a AnsweredTurn<'a>) -> Option<ObjectWriter<'a>> {
     let mut calls = message.objects_at("tool_calls").unwrap_or_default();
     for (native, call) in turn.pair(&mut calls, &|_| true)? {
         native.set_text("id", &call.id);
+        call.rename(native.object_mut("function")?);
     }
     Some(message.list_if_any("tool_calls", calls))
 }

@@ -55,7 +55,12 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
     if !options.stop_sequences.is_empty() {
         return Err(outline.refusal("stop sequences"));
     }
-    let is_stored = outline.holder_of("store").json_at("store") != "false";
+    let store = match outline.holder_of("store").json_at("store") {
+        "" if options.is_unstored => "false",
+        given => given,
+    };
+    let is_stored = store != "false";
+    let summary = if options.wants_reasoning_summary && !options.omits_thinking_text { "auto" } else { "" };
     let mut input: Vec<_> = outline.system_messages.iter().map(Draft::from).collect();
     for (_, message) in &outline.messages {
         match message {
@@ -70,7 +75,7 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
     let mut text = ObjectWriter::new();
     if !options.output_schema.is_empty() {
         text =
-            text.object("format", named_schema(ObjectWriter::of_type("json_schema"), outline).json("strict", "false"));
+            text.object("format", named_schema(ObjectWriter::of_type("json_schema").json("strict", "false"), outline));
     }
     // The service caches by itself. The key sends one chat's requests to the machine that has its cache.
     let cache_key = if outline.adds_cache_marks("prompt_cache_key") { &outline.conversation.id } else { "" };
@@ -81,7 +86,11 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
         .number("max_output_tokens", options.max_tokens)
         .number("temperature", options.temperature)
         .number("top_p", options.top_p)
-        .object_if_any("reasoning", ObjectWriter::new().text_if_any("effort", options.effort.word()))
+        .object_if_any(
+            "reasoning",
+            ObjectWriter::new().text_if_any("effort", options.effort.word()).text_if_any("summary", summary),
+        )
+        .json("store", store)
         .object_if_any("text", text)
         .text_if_any("prompt_cache_key", cache_key)
         .list_if_any("tools", outline.all_tools(function_tool))

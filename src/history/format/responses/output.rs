@@ -18,6 +18,10 @@ pub(super) fn approval_item(question: &KeptQuestion) -> ObjectWriter<'_> {
     ObjectWriter::of_type("mcp_approval_response")
         .text("approval_request_id", &question.request.id)
         .json("approve", approve.to_string())
+        .text_if_any(
+            "reason",
+            ObjectWriter::copy_of(question.answer.as_deref().unwrap_or_default(), &[]).text_at("reason"),
+        )
 }
 
 /// Two types of call take no free text as their result. A call without a name is named by its type.
