@@ -72,7 +72,7 @@ public:
         return std::nullopt;
     }
 
-    /// Reads the body of a request in one of the six model formats, so that it can be read, continued, or
+    /// Reads the body of a request in a model format or in AG-UI, so that it can be read, continued, or
     /// written in another. On failure there is no value, and `*error` says where and why.
     LB_STREAM_MUST_USE static std::optional<History> from_request(Dialect dialect, std::string_view json,
                                                                   StreamError *error = nullptr) {
@@ -257,6 +257,9 @@ public:
         detail::report(cause, error);
         return std::nullopt;
     }
+
+    /// Names what the request that was read has, and one in this dialect would not, as in "seed, tools.web_search".
+    std::string left_out(Dialect dialect) const { return detail::take_string(lb_history_left_out(get(), static_cast<std::uint32_t>(dialect))); }
 
     /// Forgets all signatures and reasoning so far, before going on with another provider of the same dialect.
     LB_STREAM_MUST_USE bool change_provider() { return ok(lb_history_change_provider(get())); }

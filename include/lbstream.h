@@ -454,6 +454,32 @@ typedef enum lb_message_part_kind_t LB_STREAM_ENUM_TYPE {
     LB_MESSAGE_PART_OTHER = 5,
 } lb_message_part_kind_t;
 
+// How hard the model should think. It is a hint, which a format leaves out if it has no word for it.
+typedef enum lb_effort_t LB_STREAM_ENUM_TYPE {
+    // As the model does unless it is told.
+    LB_EFFORT_DEFAULT = 0,
+    // Not at all.
+    LB_EFFORT_NONE = 1,
+    // A little.
+    LB_EFFORT_LOW = 2,
+    // Between the two.
+    LB_EFFORT_MEDIUM = 3,
+    // A lot.
+    LB_EFFORT_HIGH = 4,
+} lb_effort_t;
+
+// Whether the model must call a tool.
+typedef enum lb_tool_choice_t LB_STREAM_ENUM_TYPE {
+    // It decides.
+    LB_TOOL_CHOICE_AUTO = 0,
+    // It must not.
+    LB_TOOL_CHOICE_NONE = 1,
+    // It must call one of them.
+    LB_TOOL_CHOICE_REQUIRED = 2,
+    // It must call the one that is named.
+    LB_TOOL_CHOICE_NAMED = 3,
+} lb_tool_choice_t;
+
 // What a look-up came to. In C it writes to its out-parameters only if the value is found or
 // growing, so they can hold a default; each of them may be NULL.
 typedef enum lb_lookup_t LB_STREAM_ENUM_TYPE {
@@ -579,32 +605,6 @@ typedef enum lb_client_language_t LB_STREAM_ENUM_TYPE {
     LB_CLIENT_LANGUAGE_EN = 2,
 } lb_client_language_t;
 
-// How hard the model should think. It is a hint, which a format leaves out if it has no word for it.
-typedef enum lb_effort_t LB_STREAM_ENUM_TYPE {
-    // As the model does unless it is told.
-    LB_EFFORT_DEFAULT = 0,
-    // Not at all.
-    LB_EFFORT_NONE = 1,
-    // A little.
-    LB_EFFORT_LOW = 2,
-    // Between the two.
-    LB_EFFORT_MEDIUM = 3,
-    // A lot.
-    LB_EFFORT_HIGH = 4,
-} lb_effort_t;
-
-// Whether the model must call a tool.
-typedef enum lb_tool_choice_t LB_STREAM_ENUM_TYPE {
-    // It decides.
-    LB_TOOL_CHOICE_AUTO = 0,
-    // It must not.
-    LB_TOOL_CHOICE_NONE = 1,
-    // It must call one of them.
-    LB_TOOL_CHOICE_REQUIRED = 2,
-    // It must call the one that is named.
-    LB_TOOL_CHOICE_NAMED = 3,
-} lb_tool_choice_t;
-
 // What a run does when the model calls a tool. More may be added.
 typedef enum lb_tool_policy_t LB_STREAM_ENUM_TYPE {
     // It runs when the model calls it.
@@ -643,6 +643,10 @@ typedef struct lb_client_config_t lb_client_config_t;
 
 // Turns the bytes of one stream into events. One thread at a time may use it.
 typedef struct lb_decoder_t lb_decoder_t;
+
+// Writes the events of one reply or run in a model's format, or as AG-UI. What was not whole is written as the
+// format's error. One thread at a time may use it.
+typedef struct lb_encoder_t lb_encoder_t;
 
 // A failure, with a message that names its cause. Details that do not apply are 0 or "".
 typedef struct lb_stream_error_t lb_stream_error_t;
@@ -1091,6 +1095,8 @@ typedef struct lb_retrying_payload_t {
 typedef struct lb_thinking_signed_payload_t {
     // The block.
     const struct lb_reasoning_block_t *block;
+    // The name of the provider dialect that it came in, which alone takes it back.
+    const char *dialect;
 } lb_thinking_signed_payload_t;
 
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
@@ -2055,6 +2061,47 @@ typedef struct lb_history_message_t {
     bool is_summarised;
 } lb_history_message_t;
 
+// A tool that a history offers.
+typedef struct lb_history_tool_t {
+    // What the model calls it.
+    const char *name;
+    // What it does.
+    const char *description;
+    // The JSON Schema of its arguments; "" if a request that was read had none.
+    const char *schema_json;
+} lb_history_tool_t;
+
+// The options of a history. What is 0 or "" is not set.
+typedef struct lb_history_options_t {
+    // How many tokens a reply may have.
+    uint32_t max_tokens;
+    // Whether `temperature` is set, since it may be 0.
+    bool has_temperature;
+    // How freely the model picks its words.
+    double temperature;
+    // Whether `top_p` is set.
+    bool has_top_p;
+    // The share of likely tokens that the model picks from.
+    double top_p;
+    // The texts at which the model stops.
+    const char *const *stop_sequences;
+    size_t num_stop_sequences;
+    // How hard the model should think.
+    enum lb_effort_t effort;
+    // How many tokens it may think for.
+    uint32_t thinking_budget;
+    // Whether it must call a tool.
+    enum lb_tool_choice_t tool_choice;
+    // The tool of a named choice.
+    const char *chosen_tool;
+    // Whether one turn may have several calls.
+    bool allows_parallel_calls;
+    // The JSON Schema that the answer must fit.
+    const char *output_schema_json;
+    // False if the request that was read wants its reply in one piece.
+    bool is_streamed;
+} lb_history_options_t;
+
 // What a history holds.
 typedef struct lb_history_view_t {
     // The messages, oldest first. A turn that is still streaming is not among them.
@@ -2070,6 +2117,11 @@ typedef struct lb_history_view_t {
     const struct lb_usage_t *usage;
     // The program's own JSON on the chat; "" if it set none.
     const char *data_json;
+    // The tools that it offers, without those that only one provider has.
+    const struct lb_history_tool_t *const *tools;
+    size_t num_tools;
+    // What its requests ask for.
+    const struct lb_history_options_t *options;
 } lb_history_view_t;
 
 // One header of a request.
@@ -2766,6 +2818,48 @@ enum lb_stream_status_t lb_decoder_next_agent_event(struct lb_decoder_t *decoder
 // The decoder owns it, until the next other call on the decoder.
 const struct lb_stream_error_t *lb_decoder_error(const struct lb_decoder_t *decoder);
 
+// An encoder for one reply in this `lb_dialect_t`; NULL if there is none for it. `request` is what
+// `lb_history_from_request` has read, or NULL, and is not kept. Free it with `lb_encoder_free`.
+struct lb_encoder_t *lb_encoder_new(uint32_t dialect, const struct lb_history_t *request);
+
+// Frees an encoder, and with it all that it lent.
+void lb_encoder_free(struct lb_encoder_t *encoder);
+
+// Sets whether the reply is a stream or one JSON object, before its first content. By default it is as the request
+// asks, and a stream without one. AG-UI is always a stream.
+enum lb_stream_status_t lb_encoder_set_streaming(struct lb_encoder_t *encoder,
+                                                 bool is_streamed);
+
+// Writes what this event adds; nothing after an error or `lb_encoder_finish`. The event stays the caller's.
+enum lb_stream_status_t lb_encoder_push(struct lb_encoder_t *encoder, const struct lb_agent_event_t *event);
+
+// Takes note of a skipped frame. The reply may have a hole, and so fails.
+enum lb_stream_status_t lb_encoder_push_bad_frame(struct lb_encoder_t *encoder);
+
+// Ends the reply with an error of the program's own. `cause` is an `lb_error_cause_t`.
+enum lb_stream_status_t lb_encoder_fail(struct lb_encoder_t *encoder, uint32_t cause, const char *message);
+
+// Writes something that keeps a client waiting; Gemini and Ollama have no such thing. That starts the stream, so a
+// later error is no HTTP status.
+enum lb_stream_status_t lb_encoder_ping(struct lb_encoder_t *encoder);
+
+// Says that no more events will come, and writes the end. Only now is a reply written as whole.
+enum lb_stream_status_t lb_encoder_finish(struct lb_encoder_t *encoder);
+
+// The bytes that are new since the last call, with a NUL after them, and their number in `*len` unless `len` is NULL.
+// They are lent until the next call of this function. Send the HTTP head when the first have come.
+const char *lb_encoder_take(struct lb_encoder_t *encoder,
+                            size_t *len);
+
+// 200, unless the reply failed before anything was written.
+uint32_t lb_encoder_http_status(const struct lb_encoder_t *encoder);
+
+// The `Content-Type` of the bytes. The text is static.
+const char *lb_encoder_content_type(const struct lb_encoder_t *encoder);
+
+// The seconds to send as `Retry-After` with an error's status; 0 if the source has asked for no wait.
+uint64_t lb_encoder_retry_after(const struct lb_encoder_t *encoder);
+
 // The kind of failure; for NULL, an invalid argument.
 enum lb_stream_error_kind_t lb_stream_error_kind(const struct lb_stream_error_t *error);
 
@@ -2918,7 +3012,7 @@ enum lb_stream_status_t lb_history_open(const char *path,
                                         struct lb_history_t **out,
                                         struct lb_stream_error_t **error);
 
-// Reads the body of a request in the `lb_dialect_t` of one of the six model formats, so that it can be read,
+// Reads the body of a request in the `lb_dialect_t` of a model format or of AG-UI, so that it can be read,
 // continued, or written in another. In its own format it goes back as it was.
 //
 // The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
@@ -2927,6 +3021,11 @@ enum lb_stream_status_t lb_history_from_request(uint32_t dialect,
                                                 size_t len,
                                                 struct lb_history_t **out,
                                                 struct lb_stream_error_t **error);
+
+// Names what the request that `history` was read from has, and a request in this `lb_dialect_t` would not, as in
+// "seed, tools.web_search"; "" for nothing. Free it with `lb_string_free`. NULL if the dialect has no requests.
+char *lb_history_left_out(const struct lb_history_t *history,
+                          uint32_t dialect);
 
 // A copy, which the caller frees. It shares the texts and files, and so costs little. NULL if `history` is NULL.
 struct lb_history_t *lb_history_clone(const struct lb_history_t *history);

@@ -2,9 +2,9 @@
 //!
 //! A [`Decoder`] takes the bytes of a stream in any [`Dialect`], cut anywhere, and gives events of
 //! either model: [`ConversationStreamEvent`] or [`AgentEvent`]. A [`Transcript`] folds them into
-//! what a user interface shows, and a [`History`] writes the next request.
-//! With the feature `client`, `client::ChatAgent` runs a model and its tools
-//! on any provider, and `client::AgentContext` holds a conversation with Longbridge's agent.
+//! what a user interface shows, a [`History`] writes the next request, and an [`Encoder`] writes them as a stream again.
+//! A [`ChatAgent`] runs a model and its tools on any provider. The feature `client` gives it HTTP, and adds
+//! `client::AgentContext` for Longbridge's agent and `client::AcpAgent` for coding agents.
 //!
 //! ```
 //! use lbstream::{AgentEvent, Decoder, Dialect, Next};
@@ -38,6 +38,7 @@ mod bytes;
 pub mod client;
 mod decoder;
 mod dialect;
+mod encode;
 mod error;
 mod event;
 #[cfg(feature = "c-api")]
@@ -61,6 +62,7 @@ mod url_text;
 pub use agent::{AgentRun, ChatAgent, ProviderClient};
 pub use decoder::{DEFAULT_LIMIT, Decoder, Model, Next};
 pub use dialect::Dialect;
+pub use encode::Encoder;
 pub use error::{Error, ErrorKind};
 pub use event::*;
 pub use field::{Json, List, Text};

@@ -7,6 +7,7 @@ use std::{ptr, slice};
 
 use super::StreamStatus;
 use crate::error::{Error, ErrorKind};
+use crate::event::ErrorCause;
 
 /// Runs `body`, and turns a panic into an error.
 #[inline]
@@ -151,6 +152,13 @@ pub(super) unsafe fn with_handle<T, R>(handle: *mut T, body: impl FnOnce(&mut T)
 /// The value of an enum that C gave as an integer. `all` has them in the order of their numbers.
 pub(super) fn numbered<T: Copy>(all: &[T], number: u32) -> Result<T, Error> {
     all.get(number as usize).copied().ok_or_else(|| Error::invalid_argument(format!("there is no number {number}")))
+}
+
+/// A failure must be told even with a number that is no cause.
+pub(super) fn cause_of(number: u32) -> ErrorCause {
+    use ErrorCause::*;
+    numbered(&[Other, RateLimit, Unavailable, Quota, ContextOverflow, Auth, NotFound, InvalidRequest, Network], number)
+        .unwrap_or(Other)
 }
 
 pub(super) fn new_handle<T>(value: T) -> *mut T {

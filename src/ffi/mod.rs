@@ -13,6 +13,7 @@ mod callbacks;
 mod client;
 mod conversation_event;
 mod decoder;
+mod encoder;
 mod error;
 mod event_box;
 mod history;

@@ -7,7 +7,6 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::value::RawValue;
 
 use super::Text;
-use crate::json::scalar::check_syntax;
 
 /// One JSON value as text on a single line, or "" for none. C reads it as `const char *`.
 #[repr(transparent)]
@@ -41,7 +40,9 @@ impl Json {
     }
 
     fn stored(json: &str) -> Self {
-        let is_refused = |text: &str| check_syntax(text).is_ok() && serde_json::from_str::<&RawValue>(text).is_err();
+        let is_refused = |text: &str| {
+            serde_json::from_str::<de::IgnoredAny>(text).is_ok() && serde_json::from_str::<&RawValue>(text).is_err()
+        };
         let may_be_quoted = json.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with("\"lbstream_q"));
         match may_be_quoted.then(|| serde_json::from_str(json)) {
             Some(Ok(Quoted { lbstream_quoted_json: text })) if is_refused(&text) => Self::from_valid(&text),

@@ -13,6 +13,7 @@ use super::file::MessageFile;
 use super::native::{Native, dialect_by_name};
 use super::options::{Options, Setting};
 use super::part::{Part, ToolOutput};
+use super::signed::Signed;
 use super::tools::Tools;
 use crate::dialect::Dialect;
 use crate::event::{StopReason, ToolCall, Usage};
@@ -75,6 +76,22 @@ pub(super) struct SourceRequest {
     pub system_messages: Vec<Json>,
     /// Each other setting goes back to this dialect as it was spelt.
     pub changed: Vec<Setting>,
+    #[serde(default)]
+    pub delivery: Delivery,
+}
+
+/// How a client wants its reply.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Delivery {
+    pub is_streamed: bool,
+    /// Chat Completions streams its counts only on request.
+    pub has_usage: bool,
+}
+
+impl Default for Delivery {
+    fn default() -> Self {
+        Self { is_streamed: true, has_usage: true }
+    }
 }
 
 /// Who wrote a message. More roles may be added.
@@ -121,6 +138,9 @@ pub(super) struct Entry {
     /// The messages that it was read from, in the dialect of the conversation's source.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub imported: Vec<Json>,
+    /// What came back packed in those messages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signed: Vec<Signed>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub origin: Origin,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -222,6 +242,7 @@ impl Entry {
         if self.is_turn() {
             self.native = None;
             self.imported.clear();
+            self.signed.clear();
             self.parts.retain(|part| !matches!(part, Part::Reasoning(_)));
         }
     }

@@ -10,6 +10,7 @@ mod fitting;
 mod native;
 mod options;
 mod part;
+mod signed;
 mod thinking;
 mod tools;
 
@@ -27,6 +28,7 @@ mod files;
 mod for_runs;
 mod offered;
 mod refusals;
+mod serving;
 mod settings;
 mod shortening;
 
@@ -40,13 +42,15 @@ pub use conversation::HistoryRole;
 pub(crate) use file::FileKind;
 pub use file::MessageFile;
 pub(crate) use for_runs::Additions;
-pub(crate) use format::{Habits, Target, is_model_format, plain_name};
+pub(crate) use format::{Habits, Target, arguments_as_object, is_model_format, plain_name};
 pub(crate) use offered::Offered;
 pub use options::{Effort, ToolChoice};
 pub use part::ToolOutput;
 pub(crate) use refusals::Refusal;
+pub(crate) use serving::Asked;
 pub(crate) use shortening::{OlderPart, Unshortened};
-pub use view::{HistoryMessage, HistoryView, MessagePart, MessagePartKind};
+pub(crate) use signed::Signed;
+pub use view::{HistoryMessage, HistoryOptions, HistoryTool, HistoryView, MessagePart, MessagePartKind};
 
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -109,7 +113,7 @@ impl History {
         }
     }
 
-    /// Reads the body of a request in one of the six model formats, so that it can be read, continued,
+    /// Reads the body of a request in one of the six model formats or in AG-UI, so that it can be read, continued,
     /// or written in another. In its own format it goes back as it was.
     pub fn from_request(dialect: Dialect, json: &str) -> Result<Self, Error> {
         let conversation = format::read(dialect, json, Self::new().conversation)?;
@@ -268,5 +272,5 @@ fn tool_of(name: &str, description: &str, schema_json: &str) -> Result<Tool, Err
     }
     let schema_json = if schema_json.is_empty() { format::OPEN_SCHEMA } else { schema_json };
     let schema = object_argument(schema_json, &format!("the schema of `{name}`"))?;
-    Ok(Tool { name: name.into(), description: description.into(), schema, native: None })
+    Ok(Tool { name: name.into(), description: description.into(), schema, ..Tool::default() })
 }

@@ -43,8 +43,9 @@ impl Concessions {
             self.max_tokens = Some(lower_limit(limit, &words));
             return Some("a part of the library's own limit on tokens");
         }
-        let has_signatures =
-            sent.sent().any(|(_, entry)| entry.is_turn() && (entry.native.is_some() || !entry.imported.is_empty()));
+        let has_signatures = sent.sent().any(|(_, entry)| {
+            entry.is_turn() && (entry.native.is_some() || !entry.imported.is_empty() || !entry.signed.is_empty())
+        });
         if is_invalid && has_signatures && says(&["signature", "encrypted", "cannot be modified"]) {
             self.signatures_before = sent.next_serial;
             return Some("the reasoning of earlier turns");

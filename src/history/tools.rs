@@ -8,7 +8,7 @@ use super::native::Native;
 use crate::field::{Json, Text};
 use crate::json::write::ObjectWriter;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tool {
     pub name: Text,
     pub description: Text,
@@ -17,6 +17,17 @@ pub(super) struct Tool {
     /// Its definition in the request that it was read from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub native: Option<Native>,
+    /// Set if it is only for the formats that lack the kind of tool which a request of Responses had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stands_for: Option<Declared>,
+}
+
+/// A `custom` tool, or one in a `namespace`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Declared {
+    pub name: Text,
+    pub namespace: Text,
+    pub takes_free_text: bool,
 }
 
 /// In the order in which they were first added.
@@ -47,6 +58,10 @@ impl Tools {
 
     pub fn all(&self) -> &[Tool] {
         &self.all
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Tool> {
+        self.positions.get(name).map(|&at| &self.all[at])
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::call::KeptCall;
 use super::conversation::{Conversation, Entry, HistoryRole};
 use super::file::MessageFile;
+use super::options::{Effort, ToolChoice};
 use super::part::Part;
 use crate::event::{StopReason, ToolCall, Usage};
 use crate::field::{Json, List, Text};
@@ -74,6 +75,52 @@ pub struct HistoryMessage {
     pub is_summarised: bool,
 }
 
+/// A tool that a history offers.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HistoryTool {
+    /// What the model calls it.
+    pub name: Text,
+    /// What it does.
+    pub description: Text,
+    /// The JSON Schema of its arguments; "" if a request that was read had none.
+    pub schema_json: Json,
+}
+
+/// The options of a history. What is 0 or "" is not set.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HistoryOptions {
+    /// How many tokens a reply may have.
+    pub max_tokens: u32,
+    /// Whether `temperature` is set, since it may be 0.
+    pub has_temperature: bool,
+    /// How freely the model picks its words.
+    pub temperature: f64,
+    /// Whether `top_p` is set.
+    pub has_top_p: bool,
+    /// The share of likely tokens that the model picks from.
+    pub top_p: f64,
+    /// The texts at which the model stops.
+    pub stop_sequences: List<Text>,
+    /// How hard the model should think.
+    pub effort: Effort,
+    /// How many tokens it may think for.
+    pub thinking_budget: u32,
+    /// Whether it must call a tool.
+    pub tool_choice: ToolChoice,
+    /// The tool of a named choice.
+    pub chosen_tool: Text,
+    /// Whether one turn may have several calls.
+    pub allows_parallel_calls: bool,
+    /// The JSON Schema that the answer must fit.
+    pub output_schema_json: Json,
+    /// False if the request that was read wants its reply in one piece.
+    pub is_streamed: bool,
+}
+
 /// What a history holds.
 #[repr(C)]
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -91,10 +138,15 @@ pub struct HistoryView {
     pub usage: Box<Usage>,
     /// The program's own JSON on the chat; "" if it set none.
     pub data_json: Json,
+    /// The tools that it offers, without those that only one provider has.
+    pub tools: List<Box<HistoryTool>>,
+    /// What its requests ask for.
+    pub options: Box<HistoryOptions>,
 }
 
 pub(super) fn view_of(conversation: &Conversation) -> HistoryView {
     let entries = conversation.entries.iter().enumerate();
+    let offered = conversation.tools.all().iter().filter(|tool| conversation.options.allows(&tool.name));
     HistoryView {
         messages: entries.map(|(index, entry)| Box::new(message_of(entry, index, conversation))).collect(),
         model: conversation.model.clone(),
@@ -102,6 +154,39 @@ pub(super) fn view_of(conversation: &Conversation) -> HistoryView {
         summary: conversation.summary.clone(),
         usage: Box::new(conversation.usage.clone()),
         data_json: conversation.data.clone(),
+        tools: offered
+            .map(|it| {
+                Box::new(HistoryTool {
+                    name: it.name.clone(),
+                    description: it.description.clone(),
+                    schema_json: it.schema.clone(),
+                })
+            })
+            .collect(),
+        options: Box::new(options_of(conversation)),
+    }
+}
+
+fn options_of(conversation: &Conversation) -> HistoryOptions {
+    let options = &conversation.options;
+    HistoryOptions {
+        max_tokens: options.max_tokens.unwrap_or(0),
+        has_temperature: options.temperature.is_some(),
+        temperature: options.temperature.unwrap_or(0.0),
+        has_top_p: options.top_p.is_some(),
+        top_p: options.top_p.unwrap_or(0.0),
+        stop_sequences: options.stop_sequences.iter().cloned().collect(),
+        effort: options.effort,
+        thinking_budget: options.thinking_budget.unwrap_or(0),
+        tool_choice: options.tool_choice,
+        chosen_tool: if options.tool_choice == ToolChoice::Named {
+            options.chosen_tool().into()
+        } else {
+            Text::default()
+        },
+        allows_parallel_calls: !options.has_single_calls,
+        output_schema_json: options.output_schema.clone(),
+        is_streamed: conversation.source.as_ref().is_none_or(|source| source.delivery.is_streamed),
     }
 }
 

@@ -206,6 +206,11 @@ impl<'a> ObjectWriter<'a> {
         self.0.iter().map(|(key, _)| &**key)
     }
 
+    /// Each key, with its value if that came as JSON, and else "".
+    pub fn members(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, if let Draft::Json(json) = value { &**json } else { "" }))
+    }
+
     /// The members that came as JSON, and have not been changed.
     pub fn values_as_read(&self) -> impl Iterator<Item = &'a str> {
         self.0
@@ -226,6 +231,10 @@ impl<'a> ObjectWriter<'a> {
     /// Leaves the member out if there is no number.
     pub fn number(self, key: &'a str, number: Option<impl Serialize>) -> Self {
         self.json(key, number.map(|number| String::from(Json::of(&number))).unwrap_or_default())
+    }
+
+    pub fn count(self, key: &'a str, count: impl Serialize) -> Self {
+        self.number(key, Some(count))
     }
 
     /// Leaves the member out unless it is true.
@@ -289,7 +298,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn write(&self, json: &mut String) {
+    pub fn write(&self, json: &mut String) {
         match self {
             Self::Json(part) => json.push_str(part),
             Self::Text(text) => quote(text, json),
@@ -353,7 +362,7 @@ pub(crate) fn objects_of_valid(json: &str) -> Option<Vec<ObjectWriter<'_>>> {
     items.into_iter().map(|item| ObjectWriter::of_valid(item, &budget).ok()).collect()
 }
 
-pub(super) fn quote(text: &str, json: &mut String) {
+pub(crate) fn quote(text: &str, json: &mut String) {
     json.push('"');
     escape(text, json);
     json.push('"');

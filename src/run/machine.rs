@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use super::attempt::{Attempt, Step};
 use super::calls::{Calls, Records, Ticket, ToolRules};
+use super::pieces::Summary;
 use super::rules::{Purpose, RunRules, Speaker};
-use super::summary::Summary;
 use crate::decoder::Next;
 use crate::error::{Error, ErrorKind};
 use crate::event::{

@@ -9,6 +9,7 @@ mod link;
 mod listing;
 mod machine;
 mod own_model;
+mod pieces;
 mod reply;
 mod retries;
 mod rules;

@@ -201,7 +201,7 @@ fn each_limit_ends_the_run_with_no_call_left_open() {
 }
 
 #[test]
-fn an_overflow_is_trimmed_only_on_request_and_the_chat_keeps_all() {
+fn an_overflow_is_summarised_unless_that_is_off_and_the_chat_keeps_all() {
     let mut history = question();
     history.add_model_text("Yes.").unwrap();
     history.add_user_text("More?").unwrap();
@@ -215,7 +215,7 @@ fn an_overflow_is_trimmed_only_on_request_and_the_chat_keeps_all() {
     assert_eq!(play(false).ending(), Err(ErrorCause::ContextOverflow));
     let played = play(true);
     assert_eq!((played.ending(), played.count("context_compacted")), (Ok(StopReason::EndTurn), 1));
-    assert!(!played.requests[1].contains("First?") && played.run.history().to_json().contains("First?"));
+    assert!(!played.requests.last().unwrap().contains("First?") && played.run.history().to_json().contains("First?"));
 }
 
 #[test]

@@ -81,10 +81,10 @@ fn allowing_a_tool_does_not_allow_another_servers_of_the_same_name() {
 }
 
 #[test]
-fn half_a_character_is_mended_and_a_rounded_number_is_named() {
+fn half_a_character_is_mended_and_a_long_number_keeps_its_digits() {
     for (member, expected) in [
         (r#""content":[{"type":"text","text":"cut \ud83d"}]"#, "cut \u{FFFD}"),
-        (r#""content":[],"structuredContent":{"id":123456789012345678901}"#, "rounded"),
+        (r#""content":[],"structuredContent":{"id":123456789012345678901}"#, "123456789012345678901"),
     ] {
         let answer = format!(r#"{{"jsonrpc":"2.0","id":2,"result":{{"resultType":"complete",{member}}}}}"#);
         let mock = server_of("get_quote", &answer);

@@ -6,6 +6,8 @@
 #include <lbstream/acp_agent.hpp>
 #include <lbstream/chat_agent.hpp>
 #include <lbstream/decoder.hpp>
+#include <lbstream/encoder.hpp>
+#include <lbstream/fields.hpp>
 #include <lbstream/provider.hpp>
 #include <lbstream/visit.hpp>
 #include <lbstream/history.hpp>

@@ -156,7 +156,6 @@ fn what_has_no_counterpart_is_other() {
 #[test]
 fn a_reply_that_is_no_chat_stream_is_no_empty_success() {
     for frame in [
-        r#"{"object":"chat.completion","choices":[{"message":{"content":"a"},"finish_reason":"stop"}]}"#,
         r#"{"object":"text_completion","choices":[{"text":"a","finish_reason":"stop"}]}"#,
         r#"{"type":"response.created"}"#,
         r#"{"candidates":[]}"#,

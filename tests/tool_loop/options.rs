@@ -95,7 +95,7 @@ fn effort_and_a_budget_are_hints() {
     check(
         |it| it.set_thinking_budget(5000),
         [
-            "/max_tokens=9096",
+            "/max_tokens=37000",
             LEFT_OUT,
             LEFT_OUT,
             "/generationConfig/thinkingConfig/thinkingBudget=5000",

@@ -29,7 +29,7 @@ fn chat_tools() -> Value {
 #[test]
 fn anthropic() {
     let expected = json!({
-        "max_tokens": 4096, "stream": true, "system": "Be brief.",
+        "max_tokens": 32000, "stream": true, "system": "Be brief.",
         "tools": [{"name": "quote", "description": "A price", "input_schema": {"type": "object"}}],
         "messages": [
             {"role": "user", "content": [

@@ -519,11 +519,14 @@ struct ReasoningCompletePayload {
 struct ThinkingSignedPayload {
     /// The block.
     ReasoningBlock block{};
+    /// The name of the provider dialect that it came in, which alone takes it back.
+    std::string dialect{};
 
     /// Copies the C struct.
     static ThinkingSignedPayload from_c(const lb_thinking_signed_payload_t &c) {
         return {
             ReasoningBlock::from_c(*c.block),
+            c.dialect,
         };
     }
 };

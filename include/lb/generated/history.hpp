@@ -172,6 +172,74 @@ struct HistoryMessage {
     }
 };
 
+/// A tool that a history offers.
+struct HistoryTool {
+    /// What the model calls it.
+    std::string name{};
+    /// What it does.
+    std::string description{};
+    /// The JSON Schema of its arguments; "" if a request that was read had none.
+    std::string schema_json{};
+
+    /// Copies the C struct.
+    static HistoryTool from_c(const lb_history_tool_t &c) {
+        return {
+            c.name,
+            c.description,
+            c.schema_json,
+        };
+    }
+};
+
+/// The options of a history. What is 0 or "" is not set.
+struct HistoryOptions {
+    /// How many tokens a reply may have.
+    std::uint32_t max_tokens{};
+    /// Whether `temperature` is set, since it may be 0.
+    bool has_temperature{};
+    /// How freely the model picks its words.
+    double temperature{};
+    /// Whether `top_p` is set.
+    bool has_top_p{};
+    /// The share of likely tokens that the model picks from.
+    double top_p{};
+    /// The texts at which the model stops.
+    std::vector<std::string> stop_sequences{};
+    /// How hard the model should think.
+    Effort effort{Effort::Default};
+    /// How many tokens it may think for.
+    std::uint32_t thinking_budget{};
+    /// Whether it must call a tool.
+    ToolChoice tool_choice{ToolChoice::Auto};
+    /// The tool of a named choice.
+    std::string chosen_tool{};
+    /// Whether one turn may have several calls.
+    bool allows_parallel_calls{};
+    /// The JSON Schema that the answer must fit.
+    std::string output_schema_json{};
+    /// False if the request that was read wants its reply in one piece.
+    bool is_streamed{};
+
+    /// Copies the C struct.
+    static HistoryOptions from_c(const lb_history_options_t &c) {
+        return {
+            c.max_tokens,
+            c.has_temperature,
+            c.temperature,
+            c.has_top_p,
+            c.top_p,
+            detail::texts(c.stop_sequences, c.num_stop_sequences),
+            static_cast<Effort>(c.effort),
+            c.thinking_budget,
+            static_cast<ToolChoice>(c.tool_choice),
+            c.chosen_tool,
+            c.allows_parallel_calls,
+            c.output_schema_json,
+            c.is_streamed,
+        };
+    }
+};
+
 /// What a history holds.
 struct HistoryView {
     /// The messages, oldest first. A turn that is still streaming is not among them.
@@ -186,6 +254,10 @@ struct HistoryView {
     Usage usage{};
     /// The program's own JSON on the chat; "" if it set none.
     std::string data_json{};
+    /// The tools that it offers, without those that only one provider has.
+    std::vector<HistoryTool> tools{};
+    /// What its requests ask for.
+    HistoryOptions options{};
 
     /// Copies the C struct.
     static HistoryView from_c(const lb_history_view_t &c) {
@@ -196,6 +268,8 @@ struct HistoryView {
             c.summary,
             Usage::from_c(*c.usage),
             c.data_json,
+            detail::list<HistoryTool>(c.tools, c.num_tools),
+            HistoryOptions::from_c(*c.options),
         };
     }
 };

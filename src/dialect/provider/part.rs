@@ -67,9 +67,12 @@ impl Part {
     }
 
     /// For a part that has just ended.
-    pub fn give_signature(&self, out: &mut Out) {
+    pub fn give_signature(&self, dialect: &str, out: &mut Out) {
         if let Some(block) = self.whole_reasoning().filter(|it| it.signature.is_some() || !it.data.is_empty()) {
-            out.emit(AgentEvent::ThinkingSigned(ThinkingSignedPayload { block: Box::new(block.clone()) }));
+            out.emit(AgentEvent::ThinkingSigned(ThinkingSignedPayload {
+                block: Box::new(block.clone()),
+                dialect: dialect.into(),
+            }));
         }
     }
 }

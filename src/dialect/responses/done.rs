@@ -66,7 +66,7 @@ pub(super) fn reasoning(part_index: usize, text: Text, encrypted: Text, turn: &m
         block.signature = Some(encrypted);
     }
     block.text = text;
-    part.give_signature(out);
+    part.give_signature("responses", out);
 }
 
 /// The done item has the whole call again, and some servers change its id there.

@@ -74,4 +74,6 @@ pub struct ReasoningCompletePayload {
 pub struct ThinkingSignedPayload {
     /// The block.
     pub block: Box<ReasoningBlock>,
+    /// The name of the provider dialect that it came in, which alone takes it back.
+    pub dialect: Text,
 }

@@ -20,7 +20,7 @@ use super::boundary::{
 };
 use super::event_box::decoded;
 use crate::dialect::Dialect;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, printable};
 use crate::event::{HistoryOutcome, InputRequiredPayload, ToolCall};
 use crate::history::{History, HistoryView};
 
@@ -329,7 +329,7 @@ pub unsafe extern "C" fn lb_history_open(
     unsafe { guard_out(out, error, || History::open(boundary::path(path)?).map(export)) }
 }
 
-/// Reads the body of a request in the `lb_dialect_t` of one of the six model formats, so that it can be read,
+/// Reads the body of a request in the `lb_dialect_t` of a model format or of AG-UI, so that it can be read,
 /// continued, or written in another. In its own format it goes back as it was.
 ///
 /// The caller frees `*out`; or on failure `*error`, unless `error` is NULL.
@@ -345,6 +345,16 @@ pub unsafe extern "C" fn lb_history_from_request(
     unsafe {
         guard_out(out, error, || History::from_request(dialect_of(dialect)?, &json_argument(json, len)?).map(export))
     }
+}
+
+/// Names what the request that `history` was read from has, and a request in this `lb_dialect_t` would not, as in
+/// "seed, tools.web_search"; "" for nothing. Free it with `lb_string_free`. NULL if the dialect has no requests.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lb_history_left_out(history: *const HistoryHandle, dialect: u32) -> *mut c_char {
+    // SAFETY: by the contract of the C API.
+    guard_new(|| {
+        new_string(&printable(&unsafe { read(history) }?.left_out(dialect_of(dialect).ok()?).ok()?.join(", ")))
+    })
 }
 
 /// A copy, which the caller frees. It shares the texts and files, and so costs little. NULL if `history` is NULL.

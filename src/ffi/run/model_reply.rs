@@ -5,11 +5,11 @@ use std::ptr;
 
 use crate::agent::ProviderClient;
 use crate::error::Error;
-use crate::event::{ErrorCause, StopReason};
+use crate::event::StopReason;
 use crate::ffi::StreamStatus;
 use crate::ffi::boundary::{
-    borrowed, bytes_of, free_handle, guard_new, guard_status, items, new_handle, null_argument, numbered, optional,
-    required, taken, with_handle,
+    borrowed, bytes_of, cause_of, free_handle, guard_new, guard_status, items, new_handle, null_argument, numbered,
+    optional, required, taken, with_handle,
 };
 use crate::ffi::callbacks::{KeptUserData, ReleaseCallback, UserData};
 use crate::ffi::history::{HistoryHandle, export};
@@ -204,9 +204,7 @@ pub unsafe extern "C" fn lb_model_reply_fail(
 ) -> StreamStatus {
     // SAFETY: by the contract of the C API.
     guard_status(|| unsafe {
-        use ErrorCause::*;
-        let all = [Other, RateLimit, Unavailable, Quota, ContextOverflow, Auth, NotFound, InvalidRequest, Network];
-        taken(reply, "reply")?.reply.fail(numbered(&all, cause).unwrap_or(Other), &optional(message));
+        taken(reply, "reply")?.reply.fail(cause_of(cause), &optional(message));
         Ok(())
     })
 }

@@ -7,11 +7,13 @@ use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{StopReason, ToolCall};
 use crate::field::{Json, Text};
-use crate::history::conversation::{Conversation, Entry, EntryState, HistoryRole, SourceRequest};
+use crate::history::call::CallStage;
+use crate::history::conversation::{Conversation, Delivery, Entry, EntryState, HistoryRole, SourceRequest};
 use crate::history::native::Native;
-use crate::history::options::{Options, ToolChoice};
+use crate::history::options::{Effort, Options, Setting, ToolChoice};
 use crate::history::part::{Part, ToolOutput, joined_text};
-use crate::history::tools::Tool;
+use crate::history::signed::Signed;
+use crate::history::tools::{Declared, Tool};
 use crate::json::items::ItemBudget;
 use crate::json::surrogates;
 use crate::json::value::{Object, Value};
@@ -114,8 +116,20 @@ impl Import {
         let json = surrogates::mend(json.trim_start_matches('\u{FEFF}'));
         let budget = ItemBudget::for_document(&json);
         let body = Object::parse(&json, &budget)?;
-        let source =
-            SourceRequest { dialect, members: Json::default(), system_messages: Vec::new(), changed: Vec::new() };
+        // Gemini asks for a stream in its URL.
+        let streams_unasked = matches!(dialect, Dialect::Ollama | Dialect::Gemini | Dialect::Bedrock | Dialect::AgUi);
+        let delivery = Delivery {
+            is_streamed: if body.has("stream") { body.get("stream").is_true() } else { streams_unasked },
+            has_usage: dialect != Dialect::OpenaiChat
+                || body.get("stream_options").object_or_empty().get("include_usage").is_true(),
+        };
+        let source = SourceRequest {
+            dialect,
+            members: Json::default(),
+            system_messages: Vec::new(),
+            changed: Vec::new(),
+            delivery,
+        };
         let mut import = Self {
             conversation: Conversation { model: body.get("model").or(body.get("modelId")).text(), ..conversation },
             source,
@@ -144,7 +158,11 @@ impl Import {
                 call.request.id, call.request.name
             )));
         }
-        for entry in self.entries {
+        for mut entry in self.entries {
+            // No service takes a packed signature, so such a turn goes in its neutral form.
+            if !entry.signed.is_empty() {
+                entry.imported.clear();
+            }
             self.conversation.push(entry);
         }
         self.conversation.source = Some(self.source);
@@ -170,6 +188,22 @@ impl Import {
         let stops = if stop.is_string() { vec![stop] } else { stop.list()? };
         options.stop_sequences = stops.into_iter().map(Value::text).filter(|text| !text.is_empty()).collect();
         Ok(())
+    }
+
+    /// Both are hints, so one that cannot be read is none.
+    pub fn thinking(&mut self, effort: &str, budget: Option<Value>) {
+        let budget = budget.and_then(|budget| budget.optional_integer().ok()?);
+        let options = self.options();
+        options.thinking_budget = budget.and_then(|tokens| tokens.try_into().ok()).filter(|&tokens| tokens > 0);
+        options.effort = match &*effort.to_ascii_lowercase() {
+            _ if options.thinking_budget.is_some() => Effort::Default,
+            "none" | "disabled" | "false" => Effort::None,
+            "minimal" | "low" => Effort::Low,
+            "medium" => Effort::Medium,
+            "high" | "xhigh" | "max" => Effort::High,
+            _ if budget == Some(0) => Effort::None,
+            _ => Effort::Default,
+        };
     }
 
     pub fn output_schema(&mut self, schema: &str) {
@@ -205,6 +239,26 @@ impl Import {
             description,
             schema: Json::from_valid(schema),
             native,
+            stands_for: None,
+        });
+        Ok(())
+    }
+
+    /// Offers a tool that only Responses has in a form that every format takes.
+    pub fn stand_in(&mut self, name: Text, description: &str, schema: &str, declared: Declared) -> Result<(), Error> {
+        if declared.name.is_empty()
+            || !(schema.is_empty() || schema.starts_with('{'))
+            || self.conversation.tools.has(&name)
+        {
+            return Err(bad_value("a tool needs a name of its own, and its schema must be an object"));
+        }
+        let (description, schema) = (description.trim().into(), Json::from_valid(schema));
+        Arc::make_mut(&mut self.conversation.tools).add(Tool {
+            name,
+            description,
+            schema,
+            native: None,
+            stands_for: Some(declared),
         });
         Ok(())
     }
@@ -301,8 +355,20 @@ impl Import {
         }
     }
 
+    /// Takes note of a signature, if it is one that an encoder has packed.
+    pub fn signature(&mut self, signature: Value) {
+        let signature = signature.str();
+        if Signed::is_packed(&signature) {
+            self.turn().signed.push(Signed::unpacked(&signature).unwrap_or_default());
+        }
+    }
+
     /// `arguments` are an object, or JSON as text.
     pub fn call(&mut self, id: Text, name: Text, arguments: Value) -> Result<(), Error> {
+        self.call_with(id, name, Json::from_arguments(&surrogates::mend(&arguments.str())))
+    }
+
+    pub fn call_with(&mut self, id: Text, name: Text, input_json: Json) -> Result<(), Error> {
         if name.is_empty() {
             return Err(bad_value("a call has no name"));
         }
@@ -310,10 +376,24 @@ impl Import {
         let turn = &mut self.entries[index];
         let keys = [CallKey::Id(id.clone()), CallKey::Name(name.clone()), CallKey::Any];
         keys.into_iter().for_each(|key| self.calls.entry(key).or_default().push_back((index, turn.calls.len())));
-        let input_json = Json::from_arguments(&surrogates::mend(&arguments.str()));
         turn.add_call(ToolCall { id, name, input_json }, &mut self.conversation.call_ids);
         turn.origin.stop_reason = StopReason::ToolUse;
         Ok(())
+    }
+
+    /// A person has allowed this call, which a run may then start.
+    pub fn allow_call(&mut self, id: Text) {
+        if let Some((entry, call)) = self.waiting(&CallKey::Id(id)) {
+            self.entries[entry].calls[call].stage = CallStage::Unstarted;
+        }
+    }
+
+    /// For a format whose requests are always written anew, and go on in this thread.
+    pub fn keep_only_neutral_form(&mut self, thread_id: Text) {
+        self.conversation.id = thread_id.or(&self.conversation.id).clone();
+        self.entries.iter_mut().for_each(|entry| entry.imported.clear());
+        self.source.system_messages.clear();
+        self.source.changed = Setting::ALL.into();
     }
 
     pub fn native_call(&mut self, id: Text) {

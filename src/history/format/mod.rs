@@ -8,6 +8,7 @@ mod content;
 mod gemini;
 mod ids;
 mod import;
+mod losses;
 mod messages;
 mod ollama;
 mod openai;
@@ -31,7 +32,7 @@ pub(super) use responses::{approval_in, check_result};
 use rules::Rules;
 pub(crate) use rules::{Habits, Target};
 pub(super) use schema::{Looseness, can_be_strict, fitted_tool};
-pub(crate) use turn::plain_name;
+pub(crate) use turn::{arguments_as_object, plain_name};
 
 type ReadRequest = fn(&Object, &mut Import) -> Result<(), Error>;
 
@@ -40,17 +41,17 @@ struct Format {
     rules: &'static Rules,
     /// Gives the history's own members of the request.
     write: for<'a> fn(&'a Outline<'a>) -> Result<ObjectWriter<'a>, Error>,
-    read: Option<ReadRequest>,
+    read: ReadRequest,
 }
 
 const FORMATS: &[Format] = &[
-    Format { rules: &anthropic::RULES, write: anthropic::request, read: Some(anthropic::read::request) },
-    Format { rules: &openai::RULES, write: openai::request, read: Some(openai::read::request) },
-    Format { rules: &responses::RULES, write: responses::request, read: Some(responses::read::request) },
-    Format { rules: &gemini::RULES, write: gemini::request, read: Some(gemini::read::request) },
-    Format { rules: &ollama::RULES, write: ollama::request, read: Some(ollama::read::request) },
-    Format { rules: &bedrock::RULES, write: bedrock::request, read: Some(bedrock::read::request) },
-    Format { rules: &ag_ui::RULES, write: ag_ui::request, read: None },
+    Format { rules: &anthropic::RULES, write: anthropic::request, read: anthropic::read::request },
+    Format { rules: &openai::RULES, write: openai::request, read: openai::read::request },
+    Format { rules: &responses::RULES, write: responses::request, read: responses::read::request },
+    Format { rules: &gemini::RULES, write: gemini::request, read: gemini::read::request },
+    Format { rules: &ollama::RULES, write: ollama::request, read: ollama::read::request },
+    Format { rules: &bedrock::RULES, write: bedrock::request, read: bedrock::read::request },
+    Format { rules: &ag_ui::RULES, write: ag_ui::request, read: ag_ui::read::request },
 ];
 
 fn format_of(dialect: Dialect) -> Result<&'static Format, Error> {
@@ -64,7 +65,7 @@ pub(super) fn check_dialect(dialect: Dialect) -> Result<(), Error> {
 }
 
 pub(crate) fn is_model_format(dialect: Dialect) -> bool {
-    format_of(dialect).is_ok_and(|format| format.read.is_some())
+    format_of(dialect).is_ok() && dialect != Dialect::AgUi
 }
 
 pub(super) fn binds_thinking(dialect: Dialect) -> bool {
@@ -100,8 +101,16 @@ pub(super) fn write(conversation: &Conversation, target: &Target, settings: Obje
 
 /// Fills the `empty` conversation from a request.
 pub(super) fn read(dialect: Dialect, json: &str, empty: Conversation) -> Result<Conversation, Error> {
-    let read = format_of(dialect).ok().and_then(|format| format.read);
+    let read = format_of(dialect).ok().map(|format| format.read);
     let read =
         read.ok_or_else(|| Error::invalid_argument(format!("a history reads no request in the dialect `{dialect}`")))?;
     Import::run(dialect, json, empty, read).map_err(|error| error.within(format_args!("not a request of `{dialect}`")))
+}
+
+pub(super) fn left_out(conversation: &Conversation, dialect: Dialect) -> Result<Vec<String>, Error> {
+    let written_by = format_of(dialect)?.rules;
+    match conversation.source.as_ref().filter(|source| source.dialect != dialect) {
+        Some(source) => Ok(losses::of(conversation, source, format_of(source.dialect)?.rules, written_by)),
+        None => Ok(Vec::new()),
+    }
 }

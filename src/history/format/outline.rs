@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::messages::{Message, Messages};
 use super::rules::{Habits, Rules, Target};
 use super::turn::is_blank;
+use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::field::Json;
 use crate::history::conversation::{Conversation, SourceRequest};
@@ -46,7 +47,9 @@ impl<'a> Outline<'a> {
     ) -> Result<Self, Error> {
         let options = &conversation.options;
         let provider_tools = conversation.provider_tools.iter().filter(|tool| tool.dialect == rules.dialect);
-        let is_offered = |tool: &&Tool| options.allows(&tool.name);
+        let is_offered = |tool: &&Tool| {
+            options.allows(&tool.name) && (tool.stands_for.is_none() || rules.dialect != Dialect::OpenaiResponses)
+        };
         let mut outline = Self {
             conversation,
             rules,

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use super::ids::is_plain;
+use crate::dialect::Dialect;
 use crate::field::{Json, Text};
 use crate::history::call::KeptQuestion;
 use crate::history::conversation::Entry;
 use crate::history::file::MessageFile;
 use crate::history::part::{Part, ToolOutput};
+use crate::history::signed::Signed;
 use crate::json::write::ObjectWriter;
 
 const LONGEST_TOOL_NAME: usize = 64;
@@ -41,6 +43,11 @@ impl<'a> AnsweredTurn<'a> {
         Some(ObjectWriter::copy_of(self.native?, &[])).filter(|object| !object.is_empty())
     }
 
+    /// The reasoning that came back packed, and that this dialect has signed.
+    pub fn signed_by(&self, dialect: Dialect) -> impl Iterator<Item = &'a Signed> + use<'a> {
+        self.entry.signed.iter().filter(move |signed| signed.dialect == dialect.name())
+    }
+
     /// Whether a format that knows only text and calls would have nothing to write.
     pub fn is_empty(&self) -> bool {
         self.text.is_empty() && self.calls.is_empty()
@@ -66,13 +73,8 @@ impl<'a> AnsweredTurn<'a> {
 }
 
 impl<'a> AnsweredCall<'a> {
-    /// The arguments as an object, which is all that providers take. A framework's may be any JSON.
     pub fn arguments(&self) -> Cow<'a, str> {
-        match self.input.as_str() {
-            "" | "null" => "{}".into(),
-            object if object.starts_with('{') => object.into(),
-            other => String::from(ObjectWriter::new().json("input", other).finish()).into(),
-        }
+        arguments_as_object(self.input)
     }
 
     /// Gives a native call the name that it has in this request.
@@ -105,6 +107,15 @@ impl<'a> AnsweredCall<'a> {
             part => part.file().is_some_and(self.fits_in_result),
         };
         Some(self.result.parts.iter().filter(stays))
+    }
+}
+
+/// Providers take only an object, but a framework's arguments may be any JSON.
+pub(crate) fn arguments_as_object(input: &Json) -> Cow<'_, str> {
+    match input.as_str() {
+        "" | "null" => "{}".into(),
+        object if object.starts_with('{') => object.into(),
+        other => String::from(ObjectWriter::new().json("input", other).finish()).into(),
     }
 }
 

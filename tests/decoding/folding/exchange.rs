@@ -93,9 +93,13 @@ fn a_question_that_did_not_pause_the_run_does_not_keep_it_running() {
 
 /// Each part that is no text, as it stands in the answer.
 fn markers(text: &str) -> Vec<String> {
-    let whole = Reply::new(Ollama).say(&[text]).end().shown();
+    let said = |pieces: &[&str]| {
+        let messages = pieces.iter().map(|text| frame("message", &json!({"text": text}).to_string()));
+        shown(Longbridge, sse(&[vec![START.into()], messages.collect(), vec![DONE.into()]].concat()))
+    };
+    let whole = said(&[text]);
     let letters: Vec<_> = text.split_inclusive(|_| true).collect();
-    let cut = Reply::new(Ollama).say(&letters).end().shown();
+    let cut = said(&letters);
     assert_eq!(cut.parts, whole.parts, "{text}");
     let written = |part: &AnswerPart| text[part.start as usize..part.end as usize].to_owned();
     assert_eq!(whole.parts.iter().map(|part| written(part)).collect::<String>(), text);
@@ -109,6 +113,12 @@ fn each_part_has_its_range_in_the_answer() {
         markers(&format!("é **[stock Tesla](TSLA.US)**[^1]\n{chart}.")),
         ["[stock Tesla](TSLA.US)", "[^1]", chart]
     );
+}
+
+#[test]
+fn a_providers_text_has_no_markers() {
+    let view = Reply::new(Ollama).say(&["[stock Tesla](TSLA.US)[^1]"]).end().shown();
+    assert_eq!(view.parts.iter().map(|part| part.kind).collect::<Vec<_>>(), [AnswerPartKind::Text]);
 }
 
 #[test]

@@ -243,7 +243,7 @@ impl Turn {
             // A block with a hole would not match its signature, and the provider would refuse it.
             Body::Reasoning(_) => {
                 part.is_void |= part.lost_frames != self.lost_frames;
-                part.give_signature(out);
+                part.give_signature(self.dialect, out);
             }
             Body::Call(_) | Body::Verbatim => {}
         }

@@ -212,7 +212,13 @@ fn neutral_blocks<'a>(turn: &'a AnsweredTurn<'a>) -> Vec<ObjectWriter<'a>> {
     let calls = turn.calls.iter().map(|call| {
         ObjectWriter::of_type("tool_use").text("id", &call.id).text("name", &*call.name).json("input", call.arguments())
     });
-    [Anthropic::text((*turn.text).into())].into_iter().chain(calls).collect()
+    let thinking = turn.signed_by(Dialect::Anthropic).map(|signed| {
+        if signed.is_redacted {
+            return ObjectWriter::of_type("redacted_thinking").text("data", &signed.signature);
+        }
+        ObjectWriter::of_type("thinking").text("thinking", &signed.text).text("signature", &signed.signature)
+    });
+    thinking.chain([Anthropic::text((*turn.text).into())]).chain(calls).collect()
 }
 
 fn result_block<'a>(call: &'a AnsweredCall<'a>) -> ObjectWriter<'a> {

@@ -23,6 +23,11 @@ pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     import.sampling(["max_tokens", "temperature", "top_p", "stop_sequences"].map(|key| body.get(key)))?;
     let format = body.object("output_config")?.get("format").or(body.get("output_format"));
     import.output_schema(format.object()?.get("schema").raw());
+    let (thinking, config) = (body.get("thinking").object_or_empty(), body.object("output_config")?);
+    import.thinking(
+        &if thinking.str("type") == "disabled" { thinking.str("type") } else { config.str("effort") },
+        Some(thinking.get("budget_tokens")),
+    );
     let choice = body.object("tool_choice")?;
     match &*choice.str("type") {
         "none" => import.options().tool_choice = ToolChoice::None,
@@ -61,6 +66,7 @@ fn type_of(block: &Object) -> Result<Text, Error> {
 }
 
 fn model_block(block: &Object, import: &mut Import) -> Result<(), Error> {
+    import.signature(block.get("signature"));
     match &*type_of(block)? {
         "text" => import.model_part(Part::Text(block.text("text"))),
         "thinking" => import.model_part(Part::Reasoning(block.text("thinking"))),

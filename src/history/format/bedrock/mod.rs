@@ -239,5 +239,14 @@ fn neutral_blocks<'a>(turn: &'a AnsweredTurn<'a>) -> Vec<ObjectWriter<'a>> {
         let tool_use = ObjectWriter::new().text("toolUseId", &call.id).text("name", &*call.name);
         ObjectWriter::new().object("toolUse", tool_use.json("input", call.arguments()))
     });
-    [Bedrock::text((*turn.text).into())].into_iter().chain(calls).collect()
+    let thinking = turn.signed_by(Dialect::Bedrock).map(|signed| {
+        let text = ObjectWriter::new().text("text", &signed.text).text("signature", &signed.signature);
+        let content = if signed.is_redacted {
+            ObjectWriter::new().text("redactedContent", &signed.signature)
+        } else {
+            ObjectWriter::new().object("reasoningText", text)
+        };
+        ObjectWriter::new().object("reasoningContent", content)
+    });
+    thinking.chain([Bedrock::text((*turn.text).into())]).chain(calls).collect()
 }

@@ -175,7 +175,8 @@ fn is_call(part: &ObjectWriter) -> bool {
 fn model_parts<'a>(turn: &'a AnsweredTurn<'a>, refuses_ids: bool) -> Vec<ObjectWriter<'a>> {
     let mut parts = native_parts(turn).unwrap_or_else(|| neutral_parts(turn));
     if let Some(first) = parts.iter_mut().find(|part| is_call(part)).filter(|part| !part.has("thoughtSignature")) {
-        first.set_text("thoughtSignature", STAND_IN_SIGNATURE);
+        let own = turn.signed_by(Dialect::Gemini).last();
+        first.set_text("thoughtSignature", own.map_or(STAND_IN_SIGNATURE, |signed| &signed.signature));
     }
     for call in parts.iter_mut().filter(|_| refuses_ids).filter_map(|part| part.object_mut("functionCall")) {
         call.remove("id");

@@ -64,6 +64,8 @@ fn settings(members: &Object, import: &mut Import) -> Result<(), Error> {
     let config = members.object("generationConfig")?;
     import.sampling(["maxOutputTokens", "temperature", "topP", "stopSequences"].map(|key| config.get(key)))?;
     import.output_schema(&schema(config.get("responseJsonSchema"), config.get("responseSchema"))?);
+    let thinking = config.get("thinkingConfig").object_or_empty();
+    import.thinking(&thinking.str("thinkingLevel"), Some(thinking.get("thinkingBudget")));
     let calling = members.object("toolConfig")?.object("functionCallingConfig")?;
     match &*calling.str("mode").to_ascii_uppercase() {
         "NONE" => import.options().tool_choice = ToolChoice::None,
@@ -158,6 +160,7 @@ fn content(sent: &Object, import: &mut Import) -> Result<(), Error> {
 }
 
 fn model_part(part: &Object, import: &mut Import) -> Result<(), Error> {
+    import.signature(either(part, "thoughtSignature", "thought_signature"));
     let call = either(part, "functionCall", "function_call");
     if call.is_present() {
         let call = call.object()?;

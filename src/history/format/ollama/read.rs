@@ -11,6 +11,7 @@ pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     each(body, "messages", |sent| message(sent, parts_in, import))?;
     tools(body, import)?;
     let options = body.object("options")?;
+    import.thinking(&body.str("think"), None);
     import.output_schema(body.get("format").raw());
     import.sampling(["num_predict", "temperature", "top_p", "stop"].map(|key| options.get(key)))
 }

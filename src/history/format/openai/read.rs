@@ -15,6 +15,8 @@ pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     let limit = body.get("max_completion_tokens").or(body.get("max_tokens"));
     import.sampling([limit, body.get("temperature"), body.get("top_p"), body.get("stop")])?;
     import.output_schema(body.object("response_format")?.object("json_schema")?.get("schema").raw());
+    let reasoning = body.get("reasoning").object_or_empty();
+    import.thinking(&body.get("reasoning_effort").or(reasoning.get("effort")).str(), Some(reasoning.get("max_tokens")));
     tool_choice(body, body.get("tool_choice").or(body.get("function_call")), import)
 }
 

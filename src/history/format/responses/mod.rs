@@ -3,7 +3,7 @@
 mod output;
 pub(super) mod read;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub(in crate::history) use output::{approval_in, check_result};
 
@@ -125,7 +125,17 @@ fn add_turn<'a>(turn: &'a AnsweredTurn<'a>, is_stored: bool, input: &mut Vec<Dra
         input.extend(neutral_items(turn).map(Draft::from));
     }
     if outputs.is_empty() {
-        outputs = turn.results().map(|call| output_item(call, &function_call)).collect::<Result<_, _>>()?;
+        let read = turn
+            .imported
+            .iter()
+            .filter(|_| turn.results().next().is_some())
+            .map(|item| ObjectWriter::copy_of(item, &[]));
+        let custom: HashMap<_, _> =
+            read.filter(|it| it.text_at("type") == "custom_tool_call").map(|it| (it.text_at("call_id"), it)).collect();
+        outputs = turn
+            .results()
+            .map(|call| output_item(call, custom.get(call.sent_id).unwrap_or(&function_call)))
+            .collect::<Result<_, _>>()?;
     }
     input.extend(outputs.into_iter().chain(turn.questions.iter().map(approval_item)).map(Draft::from));
     Ok(())
@@ -170,7 +180,12 @@ fn neutral_items<'a>(turn: &'a AnsweredTurn<'a>) -> impl Iterator<Item = ObjectW
     });
     // An approval means nothing without its question.
     let questions = turn.questions.iter().map(|question| ObjectWriter::copy_of(&question.request.data_json, &[]));
-    text.into_iter().chain(calls).chain(questions.filter(|item| !item.is_empty()))
+    let reasoning = turn.signed_by(Dialect::OpenaiResponses).map(|signed| {
+        let summary =
+            (!signed.text.is_empty()).then(|| ObjectWriter::of_type("summary_text").text("text", &signed.text));
+        ObjectWriter::of_type("reasoning").list("summary", summary).text("encrypted_content", &signed.signature)
+    });
+    reasoning.chain(text).chain(calls).chain(questions.filter(|item| !item.is_empty()))
 }
 
 /// An item that is only an id cannot be looked up if nothing is stored. It goes, and so do the

@@ -5,8 +5,11 @@ use crate::field::{Json, Text};
 use crate::history::file::MessageFile;
 use crate::history::format::import::{Import, bad_value, each, each_of, output_of, parts_of, text_part, unknown_role};
 use crate::history::format::openai::read::{audio_type, file_data, tool_choice};
+use crate::history::format::turn::plain_name;
 use crate::history::part::{Part, joined_text};
+use crate::history::tools::Declared;
 use crate::json::value::Object;
+use crate::json::write::ObjectWriter;
 
 pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
     import.instruct(&parts_of(body.get("instructions"), part)?);
@@ -22,11 +25,47 @@ pub(crate) fn request(body: &Object, import: &mut Import) -> Result<(), Error> {
             return import.tool(tool, tool.get("parameters").raw(), Some(tool));
         }
         import.provider_tool(tool.value().json());
-        Ok(())
+        if tool.str("type") == "namespace" {
+            return each_of(tool.get("tools").list()?, "tools", |inner| stand_in(inner, Some(tool), import));
+        }
+        stand_in(tool, None, import)
     })?;
+    import.thinking(&body.get("reasoning").object_or_empty().str("effort"), None);
     import.sampling(["max_output_tokens", "temperature", "top_p", "stop"].map(|key| body.get(key)))?;
     import.output_schema(body.object("text")?.object("format")?.get("schema").raw());
     tool_choice(body, body.get("tool_choice"), import)
+}
+
+const FREE_TEXT_SCHEMA: &str = r#"{"type":"object","properties":{"input":{"type":"string","description":"The tool's whole input, as plain text"}},"required":["input"]}"#;
+
+fn stand_in(tool: &Object, group: Option<&Object>, import: &mut Import) -> Result<(), Error> {
+    let (schema, takes_free_text) = match &*tool.str("type") {
+        "function" => (tool.get("parameters").raw(), false),
+        "custom" => (FREE_TEXT_SCHEMA, true),
+        _ => return Ok(()),
+    };
+    let mut description = tool.str("description").into_owned();
+    let format = tool.object("format")?;
+    if format.has("definition") {
+        description +=
+            &format!("\n\nThe input must follow this {} grammar:\n{}", format.str("syntax"), format.str("definition"));
+    }
+    let (name, namespace) = (tool.text("name"), group.map(|group| group.text("name")).unwrap_or_default());
+    import.stand_in(flat_name(&namespace, &name), &description, schema, Declared { name, namespace, takes_free_text })
+}
+
+/// The one name that a tool has in the formats without namespaces. It depends on no other tool.
+fn flat_name(namespace: &str, name: &Text) -> Text {
+    const LONGEST_STEM: usize = 55;
+    if namespace.is_empty() {
+        return name.clone();
+    }
+    let joined = format!("{}__{name}", namespace.trim_end_matches('_'));
+    let plain = plain_name(&joined);
+    if plain == joined {
+        return joined.into();
+    }
+    format!("{}_{:08x}", &plain[..plain.len().min(LONGEST_STEM)], crc32fast::hash(joined.as_bytes())).into()
 }
 
 fn item(sent: &Object, has_stored_calls: bool, import: &mut Import) -> Result<(), Error> {
@@ -43,7 +82,8 @@ fn item(sent: &Object, has_stored_calls: bool, import: &mut Import) -> Result<()
         }
         _ if call_id.is_empty() => return Err(bad_value("the result has no `call_id`")),
         _ => {
-            let parts = if kind == "function_call_output" { parts_of(sent.get("output"), part)? } else { Vec::new() };
+            let has_parts = matches!(&*kind, "function_call_output" | "custom_tool_call_output");
+            let parts = if has_parts { parts_of(sent.get("output"), part)? } else { Vec::new() };
             import.result(call_id, Text::default(), output_of(parts, false))?;
             import.keep_with_turn(sent.value().json());
         }
@@ -67,9 +107,18 @@ fn message(sent: &Object, import: &mut Import) -> Result<(), Error> {
 
 fn model_item(sent: &Object, kind: &str, import: &mut Import) -> Result<(), Error> {
     import.model_message(sent);
+    let name = || flat_name(&sent.str("namespace"), &sent.text("name"));
     match kind {
-        "function_call" => import.call(sent.text("call_id"), sent.text("name"), sent.get("arguments"))?,
+        "function_call" => import.call(sent.text("call_id"), name(), sent.get("arguments"))?,
+        "custom_tool_call" => {
+            import.call_with(
+                sent.text("call_id"),
+                name(),
+                ObjectWriter::new().text("input", sent.str("input")).finish(),
+            )?;
+        }
         "reasoning" => {
+            import.signature(sent.get("encrypted_content"));
             let pieces = sent.get("summary").or(sent.get("content")).objects()?;
             import.model_part(Part::Reasoning(
                 pieces.iter().map(|piece| piece.str("text")).collect::<Vec<_>>().join("\n\n").into(),

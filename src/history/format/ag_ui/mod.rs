@@ -1,5 +1,7 @@
 //! AG-UI's `RunAgentInput`.
 
+pub(super) mod read;
+
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
@@ -14,13 +16,13 @@ use crate::error::Error;
 use crate::event::StopReason;
 use crate::history::call::KeptQuestion;
 use crate::history::file::{FileKind, MessageFile};
-use crate::history::options::{Options, ToolChoice};
+use crate::history::options::{Options, Setting, ToolChoice};
 use crate::history::tools::Tool;
 use crate::json::write::ObjectWriter;
 
 pub(super) const RULES: Rules = Rules {
     dialect: Dialect::AgUi,
-    spellings: &[],
+    spellings: &[(Setting::Tools, "tools"), (Setting::Tools, "resume"), (Setting::Instructions, "context")],
     ids: IdRule::OwnEvenIfRepeated,
     carries: |_| true,
     fits_in_result: |_| false,
@@ -82,12 +84,13 @@ pub(super) fn request<'a>(outline: &'a Outline<'a>) -> Result<ObjectWriter<'a>, 
     }
     let tools =
         if outline.options.tool_choice == ToolChoice::None { Vec::new() } else { outline.all_tools(tool_definition) };
+    let unless_read = |key| if outline.source.has(key) { "" } else { "{}" };
     Ok(ObjectWriter::new()
         .text("threadId", thread_id)
         .text("runId", format!("{own_id}-run-{}", outline.conversation.next_serial))
-        .json("state", "{}")
+        .json("state", unless_read("state"))
         .json("context", "[]")
-        .json("forwardedProps", "{}")
+        .json("forwardedProps", unless_read("forwardedProps"))
         .list("tools", tools)
         .list("messages", messages)
         .list_if_any("resume", resume))
