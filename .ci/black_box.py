@@ -7,7 +7,10 @@ import subprocess
 import sys
 
 # These cases demand what a later rule has changed. CHANGELOG.md has each change.
-OUTDATED: dict[str, list[str]] = {}
+OUTDATED = {
+    # The recording refuses `max_tokens`, so the run now asks again with less of its own limit.
+    "check_runs": ["error/2 anthropic 400"],
+}
 
 
 def main(folder: str, check: str, library: str) -> int:

@@ -100,6 +100,10 @@ typedef enum lb_agent_event_kind_t LB_STREAM_ENUM_TYPE {
     LB_AGENT_EVENT_CONTEXT_COMPACTING = 22,
     // A block of reasoning ended that has a signature, or is redacted.
     LB_AGENT_EVENT_THINKING_SIGNED = 23,
+    // How full the context of a coding agent's session is, and what the session has cost.
+    LB_AGENT_EVENT_CONTEXT_USED = 24,
+    // The commands that a coding agent offers have changed.
+    LB_AGENT_EVENT_COMMANDS_UPDATED = 25,
 } lb_agent_event_kind_t;
 
 // The form of a reasoning block. More kinds may be added.
@@ -246,16 +250,6 @@ typedef enum lb_stream_status_t LB_STREAM_ENUM_TYPE {
     LB_STREAM_TIMED_OUT = 8,
 } lb_stream_status_t;
 
-// How an open question is answered. More kinds may be added.
-typedef enum lb_open_question_kind_t LB_STREAM_ENUM_TYPE {
-    // With one or more of its options, or with free text.
-    LB_OPEN_QUESTION_QUESTION = 0,
-    // With the user's yes or no to running a tool.
-    LB_OPEN_QUESTION_AUTHORIZATION = 1,
-    // Only in an official Longbridge app, as a trade password is.
-    LB_OPEN_QUESTION_OFFICIAL_APP = 2,
-} lb_open_question_kind_t;
-
 // How a run ended.
 typedef enum lb_conversation_status_t LB_STREAM_ENUM_TYPE {
     // The answer is whole.
@@ -307,6 +301,16 @@ typedef enum lb_answer_part_kind_t LB_STREAM_ENUM_TYPE {
     // A live widget.
     LB_ANSWER_PART_WIDGET = 4,
 } lb_answer_part_kind_t;
+
+// How an open question is answered. More kinds may be added.
+typedef enum lb_open_question_kind_t LB_STREAM_ENUM_TYPE {
+    // With one or more of its options, or with free text.
+    LB_OPEN_QUESTION_QUESTION = 0,
+    // With the user's yes or no to running a tool.
+    LB_OPEN_QUESTION_AUTHORIZATION = 1,
+    // Only in an official Longbridge app, as a trade password is.
+    LB_OPEN_QUESTION_OFFICIAL_APP = 2,
+} lb_open_question_kind_t;
 
 // What a call is doing, for a user interface to say. More may be added.
 typedef enum lb_call_activity_t LB_STREAM_ENUM_TYPE {
@@ -1099,6 +1103,35 @@ typedef struct lb_thinking_signed_payload_t {
     const char *dialect;
 } lb_thinking_signed_payload_t;
 
+// How full the context of a coding agent's session is, and what the session has cost.
+typedef struct lb_context_used_payload_t {
+    // The tokens in the context now.
+    uint64_t used_tokens;
+    // The tokens that it can hold.
+    uint64_t size_tokens;
+    // The cost of the whole session; 0 where the agent does not say.
+    double cost;
+    // The cost's currency, such as "USD".
+    const char *currency;
+} lb_context_used_payload_t;
+
+// A command of a coding agent. A prompt that starts with a slash and its name runs it.
+typedef struct lb_agent_command_t {
+    // Its name, without the slash.
+    const char *name;
+    // What it does.
+    const char *description;
+    // What to type after it; "" if it takes nothing.
+    const char *hint;
+} lb_agent_command_t;
+
+// The commands that a coding agent offers have changed.
+typedef struct lb_commands_updated_payload_t {
+    // All of them.
+    const struct lb_agent_command_t *const *commands;
+    size_t num_commands;
+} lb_commands_updated_payload_t;
+
 // One event of a run, in the provider-neutral model. Only the member that `kind` names is not NULL.
 // A `context_compacting` has none.
 //
@@ -1153,84 +1186,89 @@ typedef struct lb_agent_event_t {
     const struct lb_retrying_payload_t *retrying;
     // A block of reasoning ended that has a signature, or is redacted.
     const struct lb_thinking_signed_payload_t *thinking_signed;
+    // How full the context of a coding agent's session is, and what the session has cost.
+    const struct lb_context_used_payload_t *context_used;
+    // The commands that a coding agent offers have changed.
+    const struct lb_commands_updated_payload_t *commands_updated;
 } lb_agent_event_t;
 
-// One of the choices that a question offers.
-typedef struct lb_question_option_t {
-    // The choice, which is also the answer to send. In an open question it is never "" if there is a description.
-    const char *label;
-    // What choosing it means.
+// Gives the bytes of the file at an absolute path, and their number in `*len`; NULL if there is no such file. They
+// are copied before the next call. It runs on a library thread, one call at a time.
+typedef const char *(*lb_read_file_callback_t)(const char *path, size_t *len, void *user_data);
+
+// Says that the library will not use this `user_data` again. It runs once, on any thread, unless the process is exiting.
+typedef void (*lb_release_callback_t)(void *user_data);
+
+// Makes these `len` bytes of UTF-8 the file at an absolute path, and gives whether it did. It runs as the above.
+typedef bool (*lb_write_file_callback_t)(const char *path, const char *content, size_t len, void *user_data);
+
+// One of several things to choose from.
+typedef struct lb_acp_choice_t {
+    // What to choose it by.
+    const char *id;
+    // What to show.
+    const char *name;
+    // More about it, if anything.
     const char *description;
-} lb_question_option_t;
+} lb_acp_choice_t;
 
-// A question for the user.
-typedef struct lb_question_t {
-    // The question, which is also the key of its answer.
-    const char *question;
-    // The choices; none for a free answer.
-    const struct lb_question_option_t *options;
+// A setting of a coding agent's session.
+typedef struct lb_acp_option_t {
+    // What to set it by.
+    const char *id;
+    // What to show.
+    const char *name;
+    // More about it, if anything.
+    const char *description;
+    // What it is about, such as "mode", "model" or "thought_level"; "" if the agent does not say.
+    const char *category;
+    // Whether it is only on or off. Its choices are then "true" and "false".
+    bool is_switch;
+    // The id of the present choice.
+    const char *value;
+    // What it can be set to.
+    const struct lb_acp_choice_t *const *choices;
+    size_t num_choices;
+} lb_acp_option_t;
+
+// What a coding agent has said of itself and of its session so far.
+typedef struct lb_acp_state_t {
+    // What it calls itself; "" if it does not say.
+    const char *agent_name;
+    // Its version.
+    const char *agent_version;
+    // The ways in which it can sign in.
+    const struct lb_acp_choice_t *const *sign_ins;
+    size_t num_sign_ins;
+    // Whether it can go on with an earlier session.
+    bool can_load_session;
+    // Whether it can list its earlier sessions.
+    bool can_list_sessions;
+    // Whether it takes MCP servers at a URL, beside those that are programs.
+    bool takes_mcp_urls;
+    // The id of its session; "" until that is open. The members below are of the session.
+    const char *session_id;
+    // The title that the agent gave it.
+    const char *title;
+    // The modes to choose from, such as one that asks before each edit.
+    const struct lb_acp_choice_t *const *modes;
+    size_t num_modes;
+    // The id of the present mode.
+    const char *mode;
+    // The models to choose from.
+    const struct lb_acp_choice_t *const *models;
+    size_t num_models;
+    // The id of the present model.
+    const char *model;
+    // Its settings. The mode and the model may be among them.
+    const struct lb_acp_option_t *const *options;
     size_t num_options;
-    // Whether several may be chosen.
-    bool multi_select;
-} lb_question_t;
-
-// One thing that a paused run needs from the user.
-typedef struct lb_human_interaction_t {
-    // The tool call that waits.
-    const char *tool_call_id;
-    // The key to answer under; if "", use `tool_call_id`.
-    const char *interrupt_id;
-    // What is needed, such as "authorization".
-    const char *interaction_type;
-    // The tool that waits: its name, or if the service sends none, its display name.
-    const char *tool_name;
-    // The questions; an authorization has none.
-    const struct lb_question_t *questions;
-    size_t num_questions;
-    // The arguments that the tool would run with, as JSON.
-    const char *tool_args_json;
-} lb_human_interaction_t;
-
-// Why a run is paused.
-typedef struct lb_interrupt_t {
-    // The workflow node that waits.
-    const char *node_id;
-    // The key under which to answer `questions`.
-    const char *tool_call_id;
-    // The questions, unless there are `interactions`.
-    const struct lb_question_t *questions;
-    size_t num_questions;
-    // What is needed. If there are any, they replace `questions`.
-    const struct lb_human_interaction_t *interactions;
-    size_t num_interactions;
-    // The round's number.
-    int64_t message_id;
-    // The chat's number.
-    int64_t chat_id;
-    // Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
-    bool goes_on;
-} lb_interrupt_t;
-
-// One thing to ask the user before a run can go on.
-typedef struct lb_open_question_t {
-    // How it is answered.
-    enum lb_open_question_kind_t kind;
-    // The key to answer under.
-    const char *key;
-    // The question; for an authorization, what the provider asks, if anything.
-    const char *question;
-    // The choices; none for a free answer.
-    const struct lb_question_option_t *options;
-    size_t num_options;
-    // Whether several may be chosen.
-    bool multi_select;
-    // The service's word for what is needed.
-    const char *interaction_type;
-    // The tool that waits.
-    const char *tool_name;
-    // The arguments that it would run with, as JSON; "" for a question.
-    const char *tool_args_json;
-} lb_open_question_t;
+    // The commands that it offers.
+    const struct lb_agent_command_t *const *commands;
+    size_t num_commands;
+    // How full its context is, and what it has cost.
+    const struct lb_context_used_payload_t *context;
+} lb_acp_state_t;
 
 // A workspace, which holds agents.
 typedef struct lb_workspace_t {
@@ -1299,6 +1337,62 @@ typedef struct lb_reference_t {
     // The source's own record, as JSON.
     const char *content_json;
 } lb_reference_t;
+
+// One of the choices that a question offers.
+typedef struct lb_question_option_t {
+    // The choice, which is also the answer to send. In an open question it is never "" if there is a description.
+    const char *label;
+    // What choosing it means.
+    const char *description;
+} lb_question_option_t;
+
+// A question for the user.
+typedef struct lb_question_t {
+    // The question, which is also the key of its answer.
+    const char *question;
+    // The choices; none for a free answer.
+    const struct lb_question_option_t *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
+} lb_question_t;
+
+// One thing that a paused run needs from the user.
+typedef struct lb_human_interaction_t {
+    // The tool call that waits.
+    const char *tool_call_id;
+    // The key to answer under; if "", use `tool_call_id`.
+    const char *interrupt_id;
+    // What is needed, such as "authorization".
+    const char *interaction_type;
+    // The tool that waits: its name, or if the service sends none, its display name.
+    const char *tool_name;
+    // The questions; an authorization has none.
+    const struct lb_question_t *questions;
+    size_t num_questions;
+    // The arguments that the tool would run with, as JSON.
+    const char *tool_args_json;
+} lb_human_interaction_t;
+
+// Why a run is paused.
+typedef struct lb_interrupt_t {
+    // The workflow node that waits.
+    const char *node_id;
+    // The key under which to answer `questions`.
+    const char *tool_call_id;
+    // The questions, unless there are `interactions`.
+    const struct lb_question_t *questions;
+    size_t num_questions;
+    // What is needed. If there are any, they replace `questions`.
+    const struct lb_human_interaction_t *interactions;
+    size_t num_interactions;
+    // The round's number.
+    int64_t message_id;
+    // The chat's number.
+    int64_t chat_id;
+    // Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
+    bool goes_on;
+} lb_interrupt_t;
 
 // Why a run failed.
 typedef struct lb_agent_error_t {
@@ -1412,6 +1506,27 @@ typedef struct lb_answer_part_t {
     uint64_t end;
 } lb_answer_part_t;
 
+// One thing to ask the user before a run can go on.
+typedef struct lb_open_question_t {
+    // How it is answered.
+    enum lb_open_question_kind_t kind;
+    // The key to answer under.
+    const char *key;
+    // The question; for an authorization, what the provider asks, if anything.
+    const char *question;
+    // The choices; none for a free answer.
+    const struct lb_question_option_t *options;
+    size_t num_options;
+    // Whether several may be chosen.
+    bool multi_select;
+    // The service's word for what is needed.
+    const char *interaction_type;
+    // The tool that waits.
+    const char *tool_name;
+    // The arguments that it would run with, as JSON; "" for a question.
+    const char *tool_args_json;
+} lb_open_question_t;
+
 // One piece of a stored message.
 typedef struct lb_chat_chunk_t {
     // "text" for the answer, "process" for reasoning, "tool_use" or "interrupt".
@@ -1511,6 +1626,25 @@ typedef struct lb_models_response_t {
     size_t num_models;
 } lb_models_response_t;
 
+// An earlier session of a coding agent.
+typedef struct lb_acp_session_t {
+    // What to load it by.
+    const char *id;
+    // The folder that it worked in.
+    const char *folder;
+    // Its title; "" if it has none.
+    const char *title;
+    // When it last changed, in ISO 8601; "" if the agent does not say.
+    const char *updated_at;
+} lb_acp_session_t;
+
+// A coding agent's earlier sessions in the host's folder.
+typedef struct lb_acp_sessions_t {
+    // In the agent's order.
+    const struct lb_acp_session_t *const *sessions;
+    size_t num_sessions;
+} lb_acp_sessions_t;
+
 // What a call came to. Exactly one member is not NULL, but none after a sign-out that worked.
 typedef struct lb_reply_t {
     // Why the call failed. A run that failed on the server is in `conversation` instead.
@@ -1531,11 +1665,11 @@ typedef struct lb_reply_t {
     const struct lb_client_registration_t *registration;
     // The reply of `lb_provider_models`.
     const struct lb_models_response_t *models;
+    // The reply of `lb_acp_connect`, and of each call that changes a coding agent.
+    const struct lb_acp_state_t *acp_state;
+    // The reply of `lb_acp_sessions`.
+    const struct lb_acp_sessions_t *acp_sessions;
 } lb_reply_t;
-
-// Says what a call is doing now, and how many milliseconds it waits before its next try. It runs on
-// a library thread, in turn with the call's other callbacks, and never after `done`.
-typedef void (*lb_activity_callback_t)(enum lb_call_activity_t activity, uint64_t wait_ms, void *user_data);
 
 // Runs exactly once for each call, after every other callback of that call. `reply` is lent until
 // it returns, and for as long as the call's handle is not freed.
@@ -1544,6 +1678,10 @@ typedef void (*lb_activity_callback_t)(enum lb_call_activity_t activity, uint64_
 // calling thread before the call's function returns: if the system gives no thread, in the child
 // of a `fork`, and after `lb_client_shutdown`. Once the process is exiting, it does not run.
 typedef void (*lb_done_callback_t)(const struct lb_reply_t *reply, void *user_data);
+
+// Says what a call is doing now, and how many milliseconds it waits before its next try. It runs on
+// a library thread, in turn with the call's other callbacks, and never after `done`.
+typedef void (*lb_activity_callback_t)(enum lb_call_activity_t activity, uint64_t wait_ms, void *user_data);
 
 // A round of the chat opened.
 typedef struct lb_chat_started_payload_t {
@@ -2004,9 +2142,6 @@ typedef void (*lb_device_code_callback_t)(const struct lb_device_code_t *code,
 // last until the callback next runs. One that is running outlives a cancel or a free, so free its data in `release`.
 typedef const char *(*lb_key_callback_t)(bool was_refused, void *user_data);
 
-// Says that the library will not use this `user_data` again. It runs once, on any thread, unless the process is exiting.
-typedef void (*lb_release_callback_t)(void *user_data);
-
 // A file, as bytes or by its URL.
 typedef struct lb_message_file_t {
     // Its type, such as "application/pdf". For an image at a URL it may be only "image/*".
@@ -2315,11 +2450,11 @@ enum lb_stream_status_t lb_acp_start_with_environment(const char *const *argv,
 // background the program is asked to end after 1 s, and after 4 s it is killed with its process group or job.
 void lb_acp_free(struct lb_acp_t *acp);
 
-// Goes on with an earlier session, whose id was the `chat_uid` of its `turn_start`. It is refused after the first prompt.
-enum lb_stream_status_t lb_acp_load_session(const struct lb_acp_t *acp,
-                                            const char *id);
+// Goes on with an earlier session, whose id was the `chat_uid` of its `turn_start`. It is refused once a
+// session has been asked for.
+enum lb_stream_status_t lb_acp_load_session(const struct lb_acp_t *acp, const char *id);
 
-// Sets how long the agent may take to open its session, or to end a cancelled prompt. It is 60 s at first.
+// Sets how long the agent may take to answer a call, or to end a cancelled prompt. It is 60 s at first.
 enum lb_stream_status_t lb_acp_set_timeout(const struct lb_acp_t *acp, uint64_t milliseconds);
 
 // Adds a file to the next prompt, which fails if the agent takes none of that kind. `name` may be NULL.
@@ -2339,6 +2474,78 @@ enum lb_stream_status_t lb_acp_add_file_url(const struct lb_acp_t *acp,
 // answer each `input_required`. Every failure, a NULL argument too, is the stream's last event.
 struct lb_event_stream_t *lb_acp_prompt(struct lb_acp_t *acp,
                                         const char *text);
+
+// Has the agent start this MCP server for its session, which must not have been asked for yet. `argv` and
+// `environment`, which may be NULL, are as for `lb_acp_start_with_environment`.
+enum lb_stream_status_t lb_acp_add_mcp_program(const struct lb_acp_t *acp,
+                                               const char *name,
+                                               const char *const *argv,
+                                               const char *const *environment);
+
+// The same for a server of streamable HTTP. `headers` is NULL, or a list of "Name: value" that ends in NULL.
+enum lb_stream_status_t lb_acp_add_mcp_url(const struct lb_acp_t *acp,
+                                           const char *name,
+                                           const char *url,
+                                           const char *const *headers);
+
+// Lets the agent read files through `read`, so that it sees unsaved buffers. It is refused after the first call or
+// prompt. `release`, unless it is NULL, also runs then.
+enum lb_stream_status_t lb_acp_set_file_reader(const struct lb_acp_t *acp,
+                                               lb_read_file_callback_t read,
+                                               void *user_data,
+                                               lb_release_callback_t release);
+
+// The same for writing.
+enum lb_stream_status_t lb_acp_set_file_writer(const struct lb_acp_t *acp,
+                                               lb_write_file_callback_t write,
+                                               void *user_data,
+                                               lb_release_callback_t release);
+
+// A copy of what the agent has said so far, which is up to date before the event that tells of a change is given.
+// Free it with `lb_acp_state_free`. NULL if `acp` is NULL.
+struct lb_acp_state_t *lb_acp_state(const struct lb_acp_t *acp);
+
+// Frees what `lb_acp_state` gave.
+void lb_acp_state_free(struct lb_acp_state_t *state);
+
+// Shakes hands, which shows how the agent can sign in. Each other call, and a prompt, does so first if need be.
+// The reply has `acp_state`. An agent that wants a sign-in gives an error of the kind `SIGN_IN`.
+struct lb_call_t *lb_acp_connect(const struct lb_acp_t *acp,
+                                 lb_done_callback_t done,
+                                 void *user_data);
+
+// Signs in by the id of one of the state's `sign_ins`. The agent may open a browser, so this has no limit of time.
+struct lb_call_t *lb_acp_authenticate(const struct lb_acp_t *acp,
+                                      const char *id,
+                                      lb_done_callback_t done,
+                                      void *user_data);
+
+// Opens the session, which shows its modes, models and options. The setters and a prompt do so first if need be.
+struct lb_call_t *lb_acp_open_session(const struct lb_acp_t *acp,
+                                      lb_done_callback_t done,
+                                      void *user_data);
+
+// Chooses one of the state's `modes`, also while a prompt is under way.
+struct lb_call_t *lb_acp_set_mode(const struct lb_acp_t *acp,
+                                  const char *id,
+                                  lb_done_callback_t done,
+                                  void *user_data);
+
+// Chooses one of the state's `models`.
+struct lb_call_t *lb_acp_set_model(const struct lb_acp_t *acp,
+                                   const char *id,
+                                   lb_done_callback_t done,
+                                   void *user_data);
+
+// Sets one of the state's `options` to the id of one of its choices.
+struct lb_call_t *lb_acp_set_option(const struct lb_acp_t *acp,
+                                    const char *id,
+                                    const char *value,
+                                    lb_done_callback_t done,
+                                    void *user_data);
+
+// Lists the agent's earlier sessions in its folder, through all the pages. The reply has `acp_sessions`.
+struct lb_call_t *lb_acp_sessions(const struct lb_acp_t *acp, lb_done_callback_t done, void *user_data);
 
 // No answers yet to what `interrupt` asks. It is that of an event or reply, or NULL for use with
 // `lb_answers_set` alone. Free the answers with `lb_answers_free`.

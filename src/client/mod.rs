@@ -38,7 +38,7 @@ pub use crate::{
     AgentRun, CallActivity, ChatAgent, EventStream, ProviderClient, RunSettings, StreamItem, ToolPolicy, restart,
     shutdown,
 };
-pub use acp::AcpAgent;
+pub use acp::{AcpAgent, AcpChoice, AcpOption, AcpSession, AcpSessions, AcpState};
 pub use call::{Call, CancelHandle};
 pub use http::timeouts::Timeout;
 pub use longbridge::*;

@@ -62,6 +62,10 @@ pub enum AgentEvent {
     ContextCompacting,
     /// A block of reasoning ended that has a signature, or is redacted.
     ThinkingSigned(ThinkingSignedPayload),
+    /// How full the context of a coding agent's session is, and what the session has cost.
+    ContextUsed(ContextUsedPayload),
+    /// The commands that a coding agent offers have changed.
+    CommandsUpdated(CommandsUpdatedPayload),
 }
 
 /// An event of an agent that works on a call.
@@ -111,6 +115,8 @@ impl AgentEvent {
             Self::PlanUpdated(_) => Kind::PlanUpdated,
             Self::InputAnswered(_) => Kind::InputAnswered,
             Self::ThinkingSigned(_) => Kind::ThinkingSigned,
+            Self::ContextUsed(_) => Kind::ContextUsed,
+            Self::CommandsUpdated(_) => Kind::CommandsUpdated,
             Self::ContextCompacting => Kind::ContextCompacting,
             Self::Retrying(_) => Kind::Retrying,
             Self::Subagent(_) => Kind::Subagent,

@@ -65,6 +65,10 @@ pub struct AgentEventView {
     pub retrying: *const RetryingPayload,
     /// A block of reasoning ended that has a signature, or is redacted.
     pub thinking_signed: *const ThinkingSignedPayload,
+    /// How full the context of a coding agent's session is, and what the session has cost.
+    pub context_used: *const ContextUsedPayload,
+    /// The commands that a coding agent offers have changed.
+    pub commands_updated: *const CommandsUpdatedPayload,
 }
 
 /// An event of an agent that works on a call.
@@ -121,6 +125,8 @@ impl View for AgentEventView {
             E::PlanUpdated(payload) => self.plan_updated = payload,
             E::InputAnswered(payload) => self.input_answered = payload,
             E::ThinkingSigned(payload) => self.thinking_signed = payload,
+            E::ContextUsed(payload) => self.context_used = payload,
+            E::CommandsUpdated(payload) => self.commands_updated = payload,
             E::ContextCompacting => {}
             E::Retrying(payload) => self.retrying = payload,
             E::Subagent(payload) => self.subagent = SubagentView::export(payload),

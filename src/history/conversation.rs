@@ -76,12 +76,12 @@ pub(super) struct SourceRequest {
     pub system_messages: Vec<Json>,
     /// Each other setting goes back to this dialect as it was spelt.
     pub changed: Vec<Setting>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub delivery: Delivery,
 }
 
 /// How a client wants its reply.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Delivery {
     pub is_streamed: bool,
     /// Chat Completions streams its counts only on request.

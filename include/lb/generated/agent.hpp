@@ -7,6 +7,47 @@
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
+/// A command of a coding agent. A prompt that starts with a slash and its name runs it.
+struct AgentCommand {
+    /// Its name, without the slash.
+    std::string name{};
+    /// What it does.
+    std::string description{};
+    /// What to type after it; "" if it takes nothing.
+    std::string hint{};
+
+    /// Copies the C struct.
+    static AgentCommand from_c(const lb_agent_command_t &c) {
+        return {
+            c.name,
+            c.description,
+            c.hint,
+        };
+    }
+};
+
+/// How full the context of a coding agent's session is, and what the session has cost.
+struct ContextUsedPayload {
+    /// The tokens in the context now.
+    std::uint64_t used_tokens{};
+    /// The tokens that it can hold.
+    std::uint64_t size_tokens{};
+    /// The cost of the whole session; 0 where the agent does not say.
+    double cost{};
+    /// The cost's currency, such as "USD".
+    std::string currency{};
+
+    /// Copies the C struct.
+    static ContextUsedPayload from_c(const lb_context_used_payload_t &c) {
+        return {
+            c.used_tokens,
+            c.size_tokens,
+            c.cost,
+            c.currency,
+        };
+    }
+};
+
 /// A source that the answer rests on.
 struct CitationPayload {
     /// Its address; "" for a document that came with the request.
@@ -434,6 +475,10 @@ enum class AgentEventKind {
     ContextCompacting = LB_AGENT_EVENT_CONTEXT_COMPACTING,
     /// A block of reasoning ended that has a signature, or is redacted.
     ThinkingSigned = LB_AGENT_EVENT_THINKING_SIGNED,
+    /// How full the context of a coding agent's session is, and what the session has cost.
+    ContextUsed = LB_AGENT_EVENT_CONTEXT_USED,
+    /// The commands that a coding agent offers have changed.
+    CommandsUpdated = LB_AGENT_EVENT_COMMANDS_UPDATED,
 };
 
 namespace detail {
@@ -463,6 +508,8 @@ inline AgentEventKind known_or_other(lb_agent_event_kind_t c) {
     case LB_AGENT_EVENT_RETRYING:
     case LB_AGENT_EVENT_CONTEXT_COMPACTING:
     case LB_AGENT_EVENT_THINKING_SIGNED:
+    case LB_AGENT_EVENT_CONTEXT_USED:
+    case LB_AGENT_EVENT_COMMANDS_UPDATED:
         return static_cast<AgentEventKind>(c);
     }
     return AgentEventKind::Other;
@@ -981,6 +1028,19 @@ struct PlanUpdatedPayload {
     }
 };
 
+/// The commands that a coding agent offers have changed.
+struct CommandsUpdatedPayload {
+    /// All of them.
+    std::vector<AgentCommand> commands{};
+
+    /// Copies the C struct.
+    static CommandsUpdatedPayload from_c(const lb_commands_updated_payload_t &c) {
+        return {
+            detail::list<AgentCommand>(c.commands, c.num_commands),
+        };
+    }
+};
+
 /// An event of an agent that works on a call.
 struct SubagentPayload {
     /// The id of that call.
@@ -1048,6 +1108,10 @@ struct AgentEvent {
     std::optional<RetryingPayload> retrying{};
     /// A block of reasoning ended that has a signature, or is redacted.
     std::optional<ThinkingSignedPayload> thinking_signed{};
+    /// How full the context of a coding agent's session is, and what the session has cost.
+    std::optional<ContextUsedPayload> context_used{};
+    /// The commands that a coding agent offers have changed.
+    std::optional<CommandsUpdatedPayload> commands_updated{};
 
     /// Copies the C struct.
     static AgentEvent from_c(const lb_agent_event_t &c) {
@@ -1076,6 +1140,8 @@ struct AgentEvent {
             detail::optional<SubagentPayload>(c.subagent),
             detail::optional<RetryingPayload>(c.retrying),
             detail::optional<ThinkingSignedPayload>(c.thinking_signed),
+            detail::optional<ContextUsedPayload>(c.context_used),
+            detail::optional<CommandsUpdatedPayload>(c.commands_updated),
         };
         if (event.kind != static_cast<AgentEventKind>(c.kind)) {
             event.other = OtherPayload{lb_agent_event_kind_name(c.kind), ""};

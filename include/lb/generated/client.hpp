@@ -3,6 +3,7 @@
 #define LB_STREAM_GENERATED_CLIENT_HPP
 
 #include "../support.hpp"
+#include "agent.hpp"
 #include "conversation.hpp"
 #include "event.hpp"
 #include "transcript.hpp"
@@ -50,6 +51,146 @@ enum class Language {
 LB_STREAM_END_NAMESPACE
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
+
+/// One of several things to choose from.
+struct AcpChoice {
+    /// What to choose it by.
+    std::string id{};
+    /// What to show.
+    std::string name{};
+    /// More about it, if anything.
+    std::string description{};
+
+    /// Copies the C struct.
+    static AcpChoice from_c(const lb_acp_choice_t &c) {
+        return {
+            c.id,
+            c.name,
+            c.description,
+        };
+    }
+};
+
+/// A setting of a coding agent's session.
+struct AcpOption {
+    /// What to set it by.
+    std::string id{};
+    /// What to show.
+    std::string name{};
+    /// More about it, if anything.
+    std::string description{};
+    /// What it is about, such as "mode", "model" or "thought_level"; "" if the agent does not say.
+    std::string category{};
+    /// Whether it is only on or off. Its choices are then "true" and "false".
+    bool is_switch{};
+    /// The id of the present choice.
+    std::string value{};
+    /// What it can be set to.
+    std::vector<AcpChoice> choices{};
+
+    /// Copies the C struct.
+    static AcpOption from_c(const lb_acp_option_t &c) {
+        return {
+            c.id,
+            c.name,
+            c.description,
+            c.category,
+            c.is_switch,
+            c.value,
+            detail::list<AcpChoice>(c.choices, c.num_choices),
+        };
+    }
+};
+
+/// What a coding agent has said of itself and of its session so far.
+struct AcpState {
+    /// What it calls itself; "" if it does not say.
+    std::string agent_name{};
+    /// Its version.
+    std::string agent_version{};
+    /// The ways in which it can sign in.
+    std::vector<AcpChoice> sign_ins{};
+    /// Whether it can go on with an earlier session.
+    bool can_load_session{};
+    /// Whether it can list its earlier sessions.
+    bool can_list_sessions{};
+    /// Whether it takes MCP servers at a URL, beside those that are programs.
+    bool takes_mcp_urls{};
+    /// The id of its session; "" until that is open. The members below are of the session.
+    std::string session_id{};
+    /// The title that the agent gave it.
+    std::string title{};
+    /// The modes to choose from, such as one that asks before each edit.
+    std::vector<AcpChoice> modes{};
+    /// The id of the present mode.
+    std::string mode{};
+    /// The models to choose from.
+    std::vector<AcpChoice> models{};
+    /// The id of the present model.
+    std::string model{};
+    /// Its settings. The mode and the model may be among them.
+    std::vector<AcpOption> options{};
+    /// The commands that it offers.
+    std::vector<AgentCommand> commands{};
+    /// How full its context is, and what it has cost.
+    ContextUsedPayload context{};
+
+    /// Copies the C struct.
+    static AcpState from_c(const lb_acp_state_t &c) {
+        return {
+            c.agent_name,
+            c.agent_version,
+            detail::list<AcpChoice>(c.sign_ins, c.num_sign_ins),
+            c.can_load_session,
+            c.can_list_sessions,
+            c.takes_mcp_urls,
+            c.session_id,
+            c.title,
+            detail::list<AcpChoice>(c.modes, c.num_modes),
+            c.mode,
+            detail::list<AcpChoice>(c.models, c.num_models),
+            c.model,
+            detail::list<AcpOption>(c.options, c.num_options),
+            detail::list<AgentCommand>(c.commands, c.num_commands),
+            ContextUsedPayload::from_c(*c.context),
+        };
+    }
+};
+
+/// An earlier session of a coding agent.
+struct AcpSession {
+    /// What to load it by.
+    std::string id{};
+    /// The folder that it worked in.
+    std::string folder{};
+    /// Its title; "" if it has none.
+    std::string title{};
+    /// When it last changed, in ISO 8601; "" if the agent does not say.
+    std::string updated_at{};
+
+    /// Copies the C struct.
+    static AcpSession from_c(const lb_acp_session_t &c) {
+        return {
+            c.id,
+            c.folder,
+            c.title,
+            c.updated_at,
+        };
+    }
+};
+
+/// A coding agent's earlier sessions in the host's folder.
+struct AcpSessions {
+    /// In the agent's order.
+    std::vector<AcpSession> sessions{};
+
+    /// Copies the C struct.
+    static AcpSessions from_c(const lb_acp_sessions_t &c) {
+        return {
+            detail::list<AcpSession>(c.sessions, c.num_sessions),
+        };
+    }
+};
 
 /// What to show a user who signs in on another machine.
 struct DeviceCode {

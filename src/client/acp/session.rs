@@ -8,18 +8,19 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
 use super::blocks::blocks;
+use super::link::{Done, Link, about, wrong};
 use super::message::{self, Message};
 use super::pulled::Pulled;
 use super::questions::Questions;
-use crate::client::program::{Lines, Pipe};
+use crate::client::program::Lines;
 use crate::decoder::Decoder;
 use crate::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::event::{AgentEvent, Decoded};
-use crate::field::{Json, Text};
+use crate::field::Json;
 use crate::history::MessageFile;
 use crate::json::write::ObjectWriter;
-use crate::runtime::waiting::Flag;
+use crate::runtime::waiting::{Flag, lock};
 use crate::stream::{Failure, Outlet};
 
 /// After its response, an agent may still send text within so long of its last line, and for so long in all.
@@ -29,8 +30,6 @@ const LONGEST_LATE_TEXT: Duration = Duration::from_secs(5);
 pub(super) struct Prompt {
     pub text: String,
     pub files: Vec<MessageFile>,
-    pub session_to_load: Option<Text>,
-    pub timeout: Duration,
     pub questions: Questions,
     pub outlet: Arc<Outlet<Pulled>>,
     pub cancelled: Arc<Flag>,
@@ -45,148 +44,89 @@ impl Drop for Prompt {
 }
 
 pub(super) struct Session {
-    pipe: Pipe,
+    link: Arc<Link>,
     lines: Lines,
-    folder: String,
-    last_id: i64,
-    /// Whether the last request waits for its response. No other is sent until that has come.
-    is_waiting: bool,
+    /// The id of the last prompt's request, until its response has come. No other prompt is sent meanwhile.
+    awaited: Option<i64>,
     /// The agent has begun to work on that request, so an error without an id is not its response.
     has_begun: bool,
-    capabilities: Option<Json>,
-    id: Option<Text>,
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.link.end(Error::cancelled());
+    }
 }
 
 impl Session {
-    pub fn new(pipe: Pipe, lines: Lines, folder: &str) -> Self {
-        Self {
-            pipe,
-            lines,
-            folder: folder.into(),
-            last_id: 0,
-            is_waiting: false,
-            has_begun: false,
-            capabilities: None,
-            id: None,
-        }
+    pub fn new(link: Arc<Link>, lines: Lines) -> Self {
+        Self { link, lines, awaited: None, has_begun: false }
     }
 
     pub async fn serve(mut self, mut prompts: mpsc::UnboundedReceiver<Prompt>) {
+        while let Some(prompt) = self.while_reading(prompts.recv()).await {
+            if let Err(mut failure) = self.run(&prompt).await {
+                self.link.hide_secrets(&mut failure);
+                prompt.outlet.change(|pulled| pulled.outbox.fail(*failure));
+            }
+        }
+    }
+
+    /// Deals with the agent's lines until `work` is done.
+    async fn while_reading<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
         loop {
             tokio::select! {
-                Some(line) = self.lines.next() => drop(self.take_aside(line)),
-                prompt = prompts.recv() => match prompt {
-                    Some(prompt) => self.run(prompt).await,
-                    None => return,
+                biased;
+                done = &mut work => return done,
+                line = self.next_line() => match line {
+                    Ok(line) => self.take_aside(line),
+                    Err(_) => return work.await,
                 },
             }
         }
     }
 
-    async fn run(&mut self, prompt: Prompt) {
-        let result = match self.begin(&prompt).await {
-            Ok(Some(session)) => {
-                let result = self.follow(&prompt, &session).await;
-                if self.is_waiting {
-                    self.pipe.send(message::request(
-                        None,
-                        "session/cancel",
-                        ObjectWriter::new().text("sessionId", &*session),
-                    ));
-                }
-                prompt.questions.cancel_all();
-                result
-            }
-            Ok(None) => Ok(()),
-            Err(failure) => Err(failure),
-        };
-        if let Err(mut failure) = result {
-            failure.hide(self.pipe.secrets());
-            prompt.outlet.change(|pulled| pulled.outbox.fail(*failure));
-        }
-    }
-
-    /// Sends the prompt, and gives the session's id. `None` if the prompt was cancelled before.
-    async fn begin(&mut self, prompt: &Prompt) -> Result<Option<Text>, Box<Failure>> {
+    async fn run(&mut self, prompt: &Prompt) -> Done<()> {
         if prompt.cancelled.is_raised() {
-            return Ok(None);
+            return Ok(());
         }
-        let task = if self.id.is_some() { "end its last prompt" } else { "open a session" };
-        let Ok(session) = tokio::time::timeout(prompt.timeout, self.open(prompt.session_to_load.as_ref())).await else {
-            let words = format!("`{}` did not {task} in {:?}", self.pipe.name(), prompt.timeout);
-            return Err(Error::new(ErrorKind::Timeout, words).into());
-        };
-        let (session, capabilities) = (session?, self.capabilities.clone().unwrap_or_default());
+        let link = Arc::clone(&self.link);
+        link.in_time("end its last prompt", self.await_last_prompt()).await?;
+        let session = self.while_reading(link.in_time("open a session", link.open())).await?;
         if prompt.cancelled.is_raised() {
-            return Ok(None);
+            return Ok(());
         }
-        let takes =
-            ObjectWriter::parse(&capabilities).unwrap_or_default().object_at("promptCapabilities").unwrap_or_default();
-        let blocks = blocks(&prompt.text, &prompt.files, &takes)?;
-        self.request("session/prompt", ObjectWriter::new().text("sessionId", &*session).list("prompt", blocks));
-        Ok(Some(session))
+        let capabilities = lock(&link.known).capabilities.clone().unwrap_or_default();
+        let takes = ObjectWriter::copy_of(&capabilities, &[]).object_at("promptCapabilities").unwrap_or_default();
+        let params = about(&session).list("prompt", blocks(&prompt.text, &prompt.files, &takes)?);
+        (self.awaited, self.has_begun) = (Some(link.send("session/prompt", params)), false);
+
+        let result = self.follow(prompt, &session).await;
+        if self.awaited.is_some() {
+            link.pipe.send(message::request(None, "session/cancel", about(&session)));
+        }
+        prompt.questions.cancel_all();
+        result
     }
 
-    /// Does what is left of the handshake, so one that failed, as for a sign-in, is tried again.
-    async fn open(&mut self, to_load: Option<&Text>) -> Result<Text, Box<Failure>> {
-        while self.is_waiting {
+    async fn await_last_prompt(&mut self) -> Done<()> {
+        while self.awaited.is_some() {
             let line = self.next_line().await?;
-            _ = self.take_aside(line);
+            self.take_aside(line);
         }
-        if let Some(id) = &self.id {
-            return Ok(id.clone());
-        }
-        let capabilities = match &self.capabilities {
-            Some(capabilities) => capabilities.clone(),
-            None => self.initialize().await?,
-        };
-        let folder = self.folder.clone();
-        let params = ObjectWriter::new().text("cwd", folder).json("mcpServers", "[]");
-        let id: Text = match to_load {
-            Some(_) if ObjectWriter::parse(&capabilities).unwrap_or_default().json_at("loadSession") != "true" => {
-                return Err(Error::invalid_argument("the agent cannot load a session").into());
-            }
-            Some(id) => self.call("session/load", params.text("sessionId", &**id)).await.map(|_| id.clone())?,
-            None => ObjectWriter::parse(&self.call("session/new", params).await?)?.text_at("sessionId").as_ref().into(),
-        };
-        if id.is_empty() {
-            return Err(wrong("the agent gave its session no id"));
-        }
-        Ok(self.id.insert(id).clone())
-    }
-
-    async fn initialize(&mut self) -> Result<Json, Box<Failure>> {
-        let offered = r#"{"fs":{"readTextFile":false,"writeTextFile":false},"terminal":false}"#;
-        let host = ObjectWriter::new().text("name", "lbstream").text("version", env!("CARGO_PKG_VERSION"));
-        let params = ObjectWriter::new()
-            .json("protocolVersion", "1")
-            .json("clientCapabilities", offered)
-            .object("clientInfo", host);
-        let result = self.call("initialize", params).await?;
-        let result = ObjectWriter::parse(&result).unwrap_or_default();
-        if result.json_at("protocolVersion") != "1" {
-            return Err(wrong("the program does not speak version 1 of the Agent Client Protocol"));
-        }
-        Ok(self.capabilities.insert(result.object_at("agentCapabilities").unwrap_or_default().finish()).clone())
-    }
-
-    async fn call(&mut self, method: &str, params: ObjectWriter<'_>) -> Result<Json, Box<Failure>> {
-        self.request(method, params);
-        loop {
-            let line = self.next_line().await?;
-            if let Some(response) = self.take_aside(line) {
-                return response;
-            }
-        }
+        Ok(())
     }
 
     /// Passes on the prompt's events, until it has ended or is cancelled.
-    async fn follow(&mut self, prompt: &Prompt, session: &str) -> Result<(), Box<Failure>> {
+    async fn follow(&mut self, prompt: &Prompt, session: &str) -> Done<()> {
         let mut decoder = Decoder::<AgentEvent>::new(Dialect::Acp);
         // From this the decoder knows which updates are a subagent's.
         let opening = ObjectWriter::new().object("result", ObjectWriter::new().text("sessionId", session)).finish();
         drop(decode(&mut decoder, &opening));
-        while self.is_waiting {
+        let earlier_cost = lock(&self.link.known).state.context.cost;
+
+        while self.awaited.is_some() {
             let line = tokio::select! {
                 biased;
                 () = prompt.cancelled.raised() => return Ok(()),
@@ -195,23 +135,27 @@ impl Session {
             let mut question = None;
             match Message::of(&line).map_err(|error| error.within("the agent wrote a line that is no message"))? {
                 Message::Question(id) => question = Some(id),
-                Message::OtherRequest(id) => self.pipe.reply(message::unknown_method(&id)),
-                Message::Response(id, result) if self.take_response(id) => {
+                Message::Response(id, result) if self.ends_prompt(id) => {
                     if result.is_ok() {
                         self.follow_late_text(prompt, &mut decoder).await?;
                     }
                 }
-                Message::Response(Some(_), _) => continue,
-                Message::Response(None, _) | Message::Notice => {}
+                Message::Response(None, _) => {}
+                response @ Message::Response(..) => {
+                    self.take_message(response);
+                    continue;
+                }
+                message => self.take_message(message),
             }
             let events = decode(&mut decoder, &line);
             if let Some(id) = question.filter(|id| !opens_question(&events, id, &prompt.questions)) {
-                self.pipe.reply(message::answer(&id, None));
+                self.link.pipe.reply(message::answer(&id, None));
                 return Err(wrong(
                     "the agent asked a question that cannot be read, whose id is in use, or that is one too many",
                 ));
             }
-            for decoded in events? {
+            for mut decoded in events? {
+                without_earlier_cost(&mut decoded.event, earlier_cost);
                 if let AgentEvent::Error(event) = decoded.event {
                     return Err(Box::new(Failure { event, raw_json: decoded.raw_json, error: None }));
                 }
@@ -242,7 +186,7 @@ impl Session {
                     }
                     prompt.outlet.until_it_has_room().await;
                 }
-                line => drop(self.take_aside(line)),
+                line => self.take_aside(line),
             }
             if Instant::now() >= last_moment {
                 break;
@@ -251,43 +195,53 @@ impl Session {
         Ok(())
     }
 
-    fn request(&mut self, method: &str, params: ObjectWriter) {
-        log::info!("{}: {method}", self.pipe.name());
-        self.last_id += 1;
-        (self.is_waiting, self.has_begun) = (true, false);
-        self.pipe.send(message::request(Some(self.last_id), method, params));
-    }
-
     /// The outer error is the program's death.
     async fn next_line(&mut self) -> Result<Result<String, Error>, Error> {
-        match self.lines.next().await {
-            Some(line) => Ok(line),
-            None => Err(self.pipe.death().await),
+        if let Some(line) = self.lines.next().await {
+            return Ok(line);
         }
+        let death = self.link.pipe.death().await;
+        self.link.end(death.clone());
+        Err(death)
     }
 
-    /// Whether this response is the one that is awaited.
-    fn take_response(&mut self, id: Option<i64>) -> bool {
-        let is_awaited = self.is_waiting && id.map_or(!self.has_begun, |id| id == self.last_id);
-        self.is_waiting &= !is_awaited;
-        is_awaited
+    /// Whether this response is the last prompt's.
+    fn ends_prompt(&mut self, id: Option<i64>) -> bool {
+        self.awaited.take_if(|awaited| id.map_or(!self.has_begun, |id| id == *awaited)).is_some()
     }
 
-    /// Deals with a line that belongs to no prompt under way. Gives the awaited response, if that is what it is.
-    fn take_aside(&mut self, line: Result<String, Error>) -> Option<Result<Json, Box<Failure>>> {
+    /// Deals with a line that belongs to no prompt under way.
+    fn take_aside(&mut self, line: Result<String, Error>) {
         match line.and_then(|line| Message::of(&line)) {
-            Ok(Message::Question(id)) => self.pipe.reply(message::answer(&id, None)),
-            Ok(Message::OtherRequest(id)) => self.pipe.reply(message::unknown_method(&id)),
-            Ok(Message::Response(id, result)) if self.take_response(id) => {
-                return Some(
-                    result.map_err(|event| Box::new(Failure { event: *event, raw_json: Text::default(), error: None })),
-                );
-            }
-            Ok(Message::Response(..) | Message::Notice) => {}
-            Err(error) => log::warn!("{}: {}", self.pipe.name(), self.pipe.secrets().hide_in(error)),
+            Ok(Message::Response(id, _)) if self.ends_prompt(id) => {}
+            Ok(message) => self.take_message(message),
+            Err(error) => log::warn!("{}: {}", self.link.pipe.name(), self.link.pipe.secrets().hide_in(error)),
         }
-        None
     }
+
+    fn take_message(&self, message: Message) {
+        let link = &self.link;
+        match message {
+            Message::Question(id) => link.pipe.reply(message::answer(&id, None)),
+            Message::OtherRequest { id, method, params } => {
+                let files = lock(&link.setup).files.clone();
+                files.answer(id, &method, params, &link.pipe);
+            }
+            Message::Response(id, outcome) => link.take_response(id, outcome),
+            Message::Update(params) => link.take_update(&params),
+            Message::Notice => {}
+        }
+    }
+}
+
+/// The decoder knows only the session's total.
+fn without_earlier_cost(event: &mut AgentEvent, earlier: f64) {
+    let usage = match event {
+        AgentEvent::TurnEnd(end) => &mut end.usage,
+        AgentEvent::Complete(end) => &mut end.result.total_usage,
+        _ => return,
+    };
+    usage.cost = (usage.cost - earlier).max(0.0);
 }
 
 fn decode(decoder: &mut Decoder<AgentEvent>, line: &str) -> Result<Vec<Decoded<AgentEvent>>, Error> {
@@ -299,8 +253,4 @@ fn decode(decoder: &mut Decoder<AgentEvent>, line: &str) -> Result<Vec<Decoded<A
 fn opens_question(events: &Result<Vec<Decoded<AgentEvent>>, Error>, request_id: &Json, questions: &Questions) -> bool {
     let mut events = events.iter().flatten();
     events.any(|decoded| matches!(&decoded.event, AgentEvent::InputRequired(asked) if questions.add(request_id, asked)))
-}
-
-fn wrong(words: &str) -> Box<Failure> {
-    Error::new(ErrorKind::WrongFormat, words).into()
 }

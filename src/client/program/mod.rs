@@ -16,6 +16,7 @@ pub(super) use pipe::{Lines, Pipe, Running};
 
 use super::network;
 use crate::error::Error;
+use crate::secrets::Secrets;
 
 /// How long a handshake or a call may take, unless the user says otherwise.
 pub(super) const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -28,6 +29,12 @@ pub struct Program {
     argv: Vec<OsString>,
     folder: Option<PathBuf>,
     environment: Vec<environment::Variable>,
+}
+
+pub(super) struct CommandText {
+    pub path: String,
+    pub arguments: Vec<String>,
+    pub variables: Vec<(String, String)>,
 }
 
 impl Program {
@@ -74,6 +81,28 @@ impl Program {
             pipe::start(&name, command, secrets)
         });
         started.map_err(|error| error.within(format_args!("cannot start `{name}`")))
+    }
+
+    /// Describes it for a coding agent, which starts it with an environment of its own.
+    pub(super) fn for_another_host(&self) -> Result<(CommandText, Secrets), Error> {
+        let (program, arguments) =
+            self.argv.split_first().ok_or_else(|| Error::invalid_argument("no program is named"))?;
+        let command = self.command(program, arguments).map_err(|error| error.within(program.display()))?;
+        let text = |it: &OsStr| {
+            it.to_str()
+                .map(String::from)
+                .ok_or_else(|| Error::invalid_argument("a program for an agent must be named in UTF-8"))
+        };
+        let mut variables = Vec::new();
+        for (name, value) in command
+            .get_envs()
+            .filter(|(name, _)| !environment::is_safe(name) || self.environment.iter().any(|it| it.0 == *name))
+        {
+            variables.push((text(name)?, text(value.unwrap_or_default())?));
+        }
+        let arguments = command.get_args().map(text).collect::<Result<_, _>>()?;
+        let described = CommandText { path: text(command.get_program())?, arguments, variables };
+        Ok((described, credentials::secrets_of(&command, &self.environment)))
     }
 
     fn command(&self, program: &OsStr, arguments: &[OsString]) -> Result<Command, Error> {

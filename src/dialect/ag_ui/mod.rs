@@ -2,10 +2,12 @@
 
 mod entities;
 mod outcome;
+mod subagents;
 
 use super::provider::{Out, Protocol, Stage, Turn, error_in};
 use super::reader::{Read, expected};
 use super::shape::{Shape, Target};
+use super::subagents::{Subagents, within};
 use crate::error::Error;
 use crate::event::{InputRequiredPayload, TurnStartPayload};
 use crate::field::Text;
@@ -24,6 +26,7 @@ pub(super) fn claims(_: &Object, frame_type: &str) -> bool {
 pub(super) struct AgUi {
     thread_id: Text,
     entities: Entities,
+    subagents: Subagents<subagents::Child>,
     /// LangGraph pauses with an event of its own, and then finishes the run as a success.
     custom_interrupt: Option<InputRequiredPayload>,
 }
@@ -67,7 +70,17 @@ impl Protocol for AgUi {
             _ if !is_known || turn.is_over() => return Ok(Read::Unknown(Text::from(&*name))),
             _ => {
                 turn.start_if_waiting(out);
-                let read = self.update(&name, frame, event, turn, out);
+                let child = self
+                    .subagents
+                    .get(&event.str("subagentRunId"))
+                    .filter(|_| !name.starts_with("SUBAGENT_") && name != "RUN_FINISHED");
+                let read = match child.map(|child| child.path.clone()) {
+                    Some(path) => {
+                        within(&path, out.gather_limit, out, |out| self.update(&name, frame, event, turn, out))
+                            .map(|_| Read::Other)
+                    }
+                    None => self.update(&name, frame, event, turn, out),
+                };
                 return read.map_err(|error| error.within(format_args!("event `{name}`")));
             }
         }
@@ -97,6 +110,7 @@ impl AgUi {
         };
         // What a subagent says is no part of the answer.
         let is_from_subagent = kind != Some(EntityKind::Call) && !event.get("subagentRunId").is_blank();
+        let is_followed = is_from_subagent && self.subagents.get(&event.str("subagentRunId")).is_some();
         let chunks_before = self.entities.chunk_changes();
         if step != "CHUNK" && !leaves_chunk_open(name) {
             self.entities.close_chunk(&event.text("subagentRunId"));
@@ -105,8 +119,11 @@ impl AgUi {
             (Some(kind), "START" | "CONTENT" | "ARGS" | "CHUNK") => {
                 let channel = self.entities.channel_of(kind, step, event, turn, out);
                 let Some(channel) = channel.filter(|_| !is_from_subagent) else {
-                    if !turn.is_past_limit() {
-                        out.pass_frame_on(name);
+                    match kind {
+                        EntityKind::Message if is_followed => out.text(event.text("delta")),
+                        EntityKind::Reasoning if is_followed => out.thinking(event.text("delta")),
+                        _ if turn.is_past_limit() => {}
+                        _ => out.pass_frame_on(name),
                     }
                     if kind == EntityKind::Call && self.entities.is_for_no_call(event) {
                         turn.report_stray_arguments(out);
@@ -121,6 +138,9 @@ impl AgUi {
                 return Ok(Read::delta(shape.map(|shape| shape.replacing_others_if(changed_chunk))));
             }
             (Some(kind), "END") if !is_from_subagent => self.entities.end(kind, event, turn, out),
+            (Some(_), "END") if is_followed => {}
+            (_, "STARTED" | "FINISHED" | "ERROR")
+                if subject == "SUBAGENT" && subagents::follow(name, event, &mut self.subagents, out) => {}
             (Some(EntityKind::Call), "RESULT") => self.entities.add_result(event, turn, out),
             _ if name == "REASONING_ENCRYPTED_VALUE" && !is_from_subagent => {
                 self.entities.add_signature(event, turn, out)
@@ -136,7 +156,7 @@ impl AgUi {
                     self.custom_interrupt = Some(InputRequiredPayload { id, message, data_json, ..Default::default() });
                 }
             }
-            _ if matches!(subject, "REASONING" | "THINKING") && !is_from_subagent => {}
+            _ if matches!(subject, "REASONING" | "THINKING") && (!is_from_subagent || is_followed) => {}
             _ => out.pass_frame_on(name),
         }
         Ok(Read::Other)

@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use super::claude_tasks::Tasks;
 use super::prompt::{Given, Prompt};
 use super::{CodingAgent, arguments, claude_tools, text_of_blocks};
 use crate::dialect::anthropic::{self, Anthropic};
 use crate::dialect::provider::{Failure, ProviderReader, Stop};
 use crate::dialect::reader::{Read, Reader, expected};
 use crate::dialect::sink::{Out, Output};
+use crate::dialect::subagents::Subagents;
 use crate::error::Error;
 use crate::event::{
-    AgentEvent, ContextCompactedPayload, ConversationStreamEvent, ErrorCause, InputRequiredPayload, OtherPayload,
-    StopReason, SubagentProgressPayload, ToolExecutingPayload, ToolResult, ToolResultPayload, Usage,
+    AgentEvent, ContextCompactedPayload, ErrorCause, InputRequiredPayload, StopReason, ToolExecutingPayload,
+    ToolResult, ToolResultPayload, Usage,
 };
 use crate::field::{Json, Text};
 use crate::frame::Frame;
@@ -29,6 +31,9 @@ pub(crate) fn claims(frame: &Object, frame_type: &str) -> bool {
 pub(crate) struct ClaudeCode {
     costs: HashMap<Text, f64>,
     run: Run,
+    subagents: Subagents<(Run, Prompt)>,
+    /// They outlast a run.
+    tasks: Tasks,
 }
 
 #[derive(Default)]
@@ -39,9 +44,11 @@ struct Run {
     /// What deltas have given, and no `assistant` frame has said again yet.
     streamed_text: Streamed,
     streamed_thinking: Streamed,
-    /// The name of each call that has no result yet, and for a subagent's also its arguments.
+    /// The name of each call that has no result yet, and its arguments if it changes the plan.
     open_calls: HashMap<Text, (Text, Text)>,
     error_type: Text,
+    /// A message has taken the place of others, whose text was given.
+    has_taken_back: bool,
 }
 
 #[derive(Default)]
@@ -73,16 +80,19 @@ impl CodingAgent for ClaudeCode {
         let (name, subtype) = (frame.str("type"), frame.str("subtype"));
         let (request, parent) = (frame.get("request").object_or_empty(), frame.text("parent_tool_use_id"));
         if !prompt.is_open && frame.has("session_id") {
+            if prompt.start.chat_uid != frame.text("session_id") {
+                self.tasks = Tasks::default();
+            }
             prompt.start.chat_uid = frame.text("session_id");
         }
         match (&*name, &*subtype) {
             ("", _) => return Err(expected("a Claude Code message, which has a `type` key")),
             ("control_request", _) if request.str("subtype") == "can_use_tool" => ask(frame, &request, prompt, out)?,
-            _ if !parent.is_empty() => self.run.read_subagent(frame, parent, prompt, out)?,
+            _ if !parent.is_empty() => self.read_subagent(frame, &parent, prompt, out)?,
             // The same session says it again after a compaction.
             ("system", "init") if !prompt.is_open || prompt.start.chat_uid != frame.text("session_id") => {
                 prompt.cut_off(out);
-                self.run = Run::default();
+                (self.run, self.subagents) = Default::default();
                 (prompt.start.chat_uid, prompt.start.model) = (frame.text("session_id"), frame.text("model"));
                 prompt.open(out);
             }
@@ -96,8 +106,17 @@ impl CodingAgent for ClaudeCode {
                 self.run.error_type = frame.text("error");
                 out.pass_frame_on(&name);
             }
-            ("assistant", _) => self.run.read_message(&frame.object("message")?, prompt, out)?,
-            ("user", _) if prompt.is_open => self.run.read_results(frame, prompt, out)?,
+            ("assistant", _) => {
+                if !frame.get("supersedes").is_blank() {
+                    self.run.has_taken_back = true;
+                    out.other("supersedes", frame.get("supersedes").json());
+                }
+                self.run.read_own(frame, prompt, out)?;
+            }
+            ("user", _) if prompt.is_open => {
+                self.follow_results(frame, prompt, out)?;
+                self.run.read_own(frame, prompt, out)?;
+            }
             ("result", _) => self.end(frame, prompt, out)?,
             _ => return Ok(Read::Unknown(frame.text("type"))),
         }
@@ -204,8 +223,9 @@ impl Run {
         if !prompt.is_new(Given::Call, &id, out) {
             return Ok(());
         }
-        if prompt.remember_more(name.len(), out) {
-            self.open_calls.insert(id.clone(), (name.clone(), Text::default()));
+        let kept = if Tasks::are_changed_by(&name) { block.get("input").json().into_text() } else { Text::default() };
+        if prompt.remember_more(name.len() + kept.len(), out) {
+            self.open_calls.insert(id.clone(), (name.clone(), kept));
         }
         let is_plan = name == "TodoWrite" && input.get("todos").is_list();
         let call = ToolExecutingPayload {
@@ -252,51 +272,61 @@ impl Run {
         Ok(())
     }
 
-    /// Its calls also stand for `subagent_progress`, which a transcript shows as children of the step.
-    fn read_subagent(&mut self, frame: &Object, parent: Text, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
-        let blocks = blocks(&frame.get("message").object_or_empty())?;
-        out.pass_frame_on(&frame.str("type"));
-        if !prompt.was_given(Given::Call, &parent) {
-            return Ok(());
-        }
-        for block in &blocks {
-            let (call, status) = match &*block.str("type") {
-                "tool_use" if prompt.is_new(Given::Call, &block.text("id"), out) => {
-                    let call = (block.text("name"), arguments(block.get("input")).into_text());
-                    if prompt.remember(call.0.len() + call.1.len(), out) {
-                        self.open_calls.insert(block.text("id"), call.clone());
-                    }
-                    (Some(call), "running")
-                }
-                "tool_result" => {
-                    let status = if block.get("is_error").is_true() { "failed" } else { "succeeded" };
-                    (self.close_call(&block.text("tool_use_id"), prompt), status)
-                }
-                _ => continue,
-            };
-            let Some((subagent_tool_name, subagent_tool_args)) = call else { continue };
-            let progress = SubagentProgressPayload {
-                parent_tool_call_id: parent.clone(),
-                subagent_tool_name,
-                subagent_tool_args,
-                subagent_status: status.into(),
-                ..Default::default()
-            };
-            let data_json = Json::of(&progress);
-            out.emit(AgentEvent::Other(OtherPayload::for_conversation_event(
-                ConversationStreamEvent::SubagentProgress(progress),
-                data_json,
-            )));
+    fn read_own(&mut self, frame: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
+        match &*frame.str("type") {
+            "stream_event" => self.read_stream(&frame.object("event")?, prompt, out)?,
+            "assistant" if frame.get("error").is_blank() => {
+                self.read_message(&frame.object("message")?, prompt, out)?
+            }
+            "user" => self.read_results(frame, prompt, out)?,
+            name => out.pass_frame_on(name),
         }
         Ok(())
     }
 }
 
 impl ClaudeCode {
+    fn read_subagent(&mut self, frame: &Object, call_id: &Text, prompt: &Prompt, out: &mut Out) -> Result<(), Error> {
+        if self.subagents.get(call_id).is_none() {
+            let parent = self.subagents.find(|(_, its_prompt)| its_prompt.was_given(Given::Call, call_id));
+            if parent.is_some() || prompt.was_given(Given::Call, call_id) {
+                self.subagents.add(call_id, &parent.unwrap_or_default(), call_id, Default::default());
+            }
+        }
+        match self.subagents.get(call_id) {
+            Some(child) => child.read(out, |(run, prompt), out| run.read_own(frame, prompt, out))?,
+            None => out.pass_frame_on(&frame.str("type")),
+        }
+        for result in blocks(&frame.get("message").object_or_empty())? {
+            self.subagents.remove(&result.str("tool_use_id"));
+        }
+        Ok(())
+    }
+
+    /// A result ends its subagent, and may show that the plan has changed.
+    fn follow_results(&mut self, frame: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
+        for result in blocks(&frame.object("message")?)? {
+            let id = result.text("tool_use_id");
+            self.subagents.remove(&id);
+            if let Some((name, arguments)) = self.run.open_calls.get(&id).filter(|_| !result.get("is_error").is_true())
+                && self.tasks.change(
+                    name,
+                    arguments,
+                    &frame.get("tool_use_result").object_or_empty(),
+                    &text_of_blocks(result.get("content"))?,
+                )
+            {
+                prompt.set_plan(self.tasks.plan(), out);
+            }
+        }
+        Ok(())
+    }
+
     fn end(&mut self, result: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
         let counts = anthropic::with_counts(&Usage::default(), &result.object("usage")?)?;
         let usage = Usage { cost: self.cost_of(result), ..counts };
         let run = std::mem::take(&mut self.run);
+        self.subagents = Subagents::default();
         let Some((reason, word)) = ending(result) else {
             let words: Vec<_> = result.get("errors").list_or_empty()?.into_iter().map(|error| error.str()).collect();
             let subtype = result.text("subtype");
@@ -311,8 +341,13 @@ impl ClaudeCode {
             prompt.fail(error, out);
             return Ok(());
         };
-        if reason == StopReason::EndTurn && !prompt.has_text() {
-            prompt.add_text(result.text("result"), out);
+        let structured = result.get("structured_output").json().into_text();
+        if reason == StopReason::EndTurn && (!prompt.has_text() || !structured.is_empty()) {
+            prompt.end_message();
+            prompt.add_text(structured.or(&result.text("result")).clone(), out);
+        }
+        if run.has_taken_back {
+            prompt.restate(structured.or(&result.text("result")).clone());
         }
         prompt.complete(reason, word, usage, result.get("duration_ms").amount() / 1000.0, out);
         Ok(())

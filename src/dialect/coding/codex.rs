@@ -1,7 +1,7 @@
 //! Codex, from `codex exec --json`.
 
 use super::prompt::{Given, Prompt};
-use super::{CodingAgent, arguments, location, text_of_blocks};
+use super::{CodingAgent, arguments, location, text_of_blocks, with_models_cause};
 use crate::dialect::provider::error_in;
 use crate::dialect::reader::{Read, expected};
 use crate::dialect::sink::Out;
@@ -45,7 +45,7 @@ impl CodingAgent for Codex {
             "turn.completed" => {
                 prompt.complete(StopReason::EndTurn, "completed".into(), usage(&frame.object("usage")?)?, 0.0, out)
             }
-            "turn.failed" => prompt.fail(error_in(frame.get("error")).into_payload(), out),
+            "turn.failed" => prompt.fail(with_models_cause(error_in(frame.get("error"))), out),
             // It also announces a retry, and only `turn.failed` says that the run is over.
             "error" => out.pass_frame_on(&name),
             _ if is_item(&name) => read_item(&name, &frame.object("item")?, prompt, out)?,

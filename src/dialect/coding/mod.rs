@@ -2,17 +2,19 @@
 
 pub(crate) mod acp;
 pub(super) mod claude_code;
+mod claude_tasks;
 mod claude_tools;
 pub(super) mod codex;
 mod prompt;
 
 use serde::de::DeserializeOwned;
 
+use super::provider::{Failure, cause_of};
 use super::reader::{Read, Reader};
 use super::shape::Repeat;
 use super::sink::Out;
 use crate::error::{Error, ErrorKind};
-use crate::event::{AgentEvent, FileLocation};
+use crate::event::{AgentErrorPayload, AgentEvent, ErrorCause, FileLocation};
 use crate::field::{Json, Text};
 use crate::frame::{Ending, Frame};
 use crate::json::items::ItemBudget;
@@ -74,6 +76,24 @@ fn text_of_blocks(content: Value) -> Result<Text, Error> {
     let blocks = content.list_or_empty()?.into_iter().map(Value::object_or_empty);
     let texts: Vec<_> = blocks.filter(|block| block.has("text")).map(|block| block.str("text")).collect();
     Ok(texts.join("\n").into())
+}
+
+/// An agent passes its model's error on in words, which may have the HTTP status.
+fn with_models_cause(failure: Failure) -> AgentErrorPayload {
+    let mut error = failure.into_payload();
+    let words = error.message.to_ascii_lowercase();
+    let after = |mark: &str| words.split_once(mark)?.1.trim_start_matches([' ', ':']).get(..3)?.parse().ok();
+    if let Some(status) =
+        ["status code", "status", "\"code\""].into_iter().filter_map(after).find(|it| (400..600).contains(it))
+    {
+        error.http_status = status;
+        error.cause = cause_of(&error, "");
+    } else if matches!(error.cause, ErrorCause::Other)
+        && ["unauthorized", "authentication"].iter().any(|it| words.contains(it))
+    {
+        error.cause = ErrorCause::Auth;
+    }
+    error
 }
 
 fn arguments(input: Value) -> Json {

@@ -25,6 +25,8 @@ pub(crate) struct Prompt {
     pub text: Messages,
     pub thinking: Messages,
     last_message: Text,
+    /// The last message is all that stands of the run's text.
+    is_restated: bool,
     /// What has been given, and must not come again.
     given: HashSet<(Given, Text)>,
     budget: GatherBudget,
@@ -95,6 +97,16 @@ impl Prompt {
         out.text(self.text.delta_of(piece));
     }
 
+    /// The agent has taken back some of what it said, so only this `answer` stands.
+    pub(super) fn restate(&mut self, answer: Text) {
+        self.last_message = answer.or(&self.last_message).clone();
+        self.is_restated = true;
+    }
+
+    pub(super) fn last_message(&self) -> &Text {
+        &self.last_message
+    }
+
     pub(super) fn add_thinking(&mut self, piece: Text, out: &mut Out) {
         if !piece.is_empty() {
             self.open(out);
@@ -162,7 +174,7 @@ impl Prompt {
             turn_count: 1,
             stop_reason,
             answer: self.last_message.clone(),
-            answer_is_last_message: true,
+            answer_is_last_message: !self.is_restated,
             elapsed_time,
             ..Default::default()
         };

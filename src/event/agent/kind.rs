@@ -58,6 +58,10 @@ pub enum AgentEventKind {
     ContextCompacting = 22,
     /// A block of reasoning ended that has a signature, or is redacted.
     ThinkingSigned = 23,
+    /// How full the context of a coding agent's session is, and what the session has cost.
+    ContextUsed = 24,
+    /// The commands that a coding agent offers have changed.
+    CommandsUpdated = 25,
 }
 
 impl AgentEventKind {
@@ -93,5 +97,7 @@ impl KindNames for AgentEventKind {
         (Self::Retrying, c"retrying"),
         (Self::ContextCompacting, c"context_compacting"),
         (Self::ThinkingSigned, c"thinking_signed"),
+        (Self::ContextUsed, c"context_used"),
+        (Self::CommandsUpdated, c"commands_updated"),
     ];
 }

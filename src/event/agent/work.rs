@@ -111,3 +111,43 @@ pub struct FileDiff {
     /// The text after.
     pub new_text: Text,
 }
+
+/// How full the context of a coding agent's session is, and what the session has cost.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ContextUsedPayload {
+    /// The tokens in the context now.
+    pub used_tokens: u64,
+    /// The tokens that it can hold.
+    pub size_tokens: u64,
+    /// The cost of the whole session; 0 where the agent does not say.
+    pub cost: f64,
+    /// The cost's currency, such as "USD".
+    pub currency: Text,
+}
+
+/// The commands that a coding agent offers have changed.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CommandsUpdatedPayload {
+    /// All of them.
+    pub commands: List<Box<AgentCommand>>,
+}
+
+/// A command of a coding agent. A prompt that starts with a slash and its name runs it.
+#[repr(C)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AgentCommand {
+    /// Its name, without the slash.
+    pub name: Text,
+    /// What it does.
+    pub description: Text,
+    /// What to type after it; "" if it takes nothing.
+    pub hint: Text,
+}

@@ -43,6 +43,8 @@ pub(crate) fn payload(name: &str, json: &str) -> Result<AgentEvent, Error> {
         Some(Kind::ToolProgress) => lenient::read(json).map(AgentEvent::ToolProgress),
         Some(Kind::Subagent) => subagent(json),
         Some(Kind::Retrying) => lenient::read(json).map(AgentEvent::Retrying),
+        Some(Kind::ContextUsed) => lenient::read(json).map(AgentEvent::ContextUsed),
+        Some(Kind::CommandsUpdated) => lenient::read(json).map(AgentEvent::CommandsUpdated),
         Some(Kind::ContextCompacting) => Ok(AgentEvent::ContextCompacting),
         Some(Kind::ThinkingSigned) => lenient::read(json).map(AgentEvent::ThinkingSigned),
         None => lenient::read(json).map(|whole| AgentEvent::other(name, whole)),

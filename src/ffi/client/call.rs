@@ -5,8 +5,8 @@ use std::ptr;
 use std::sync::{Arc, OnceLock};
 
 use crate::client::{
-    AgentsResponse, Call, CallActivity, Chat, ChatsResponse, ClientRegistration, ModelsResponse, OAuth,
-    WorkspacesResponse, shutdown,
+    AcpSessions, AcpState, AgentsResponse, Call, CallActivity, Chat, ChatsResponse, ClientRegistration, ModelsResponse,
+    OAuth, WorkspacesResponse, shutdown,
 };
 use crate::error::{Error, ErrorKind};
 use crate::event::ConversationResponse;
@@ -37,6 +37,10 @@ pub struct Reply {
     pub registration: Option<Box<ClientRegistration>>,
     /// The reply of `lb_provider_models`.
     pub models: Option<Box<ModelsResponse>>,
+    /// The reply of `lb_acp_connect`, and of each call that changes a coding agent.
+    pub acp_state: Option<Box<AcpState>>,
+    /// The reply of `lb_acp_sessions`.
+    pub acp_sessions: Option<Box<AcpSessions>>,
 }
 
 /// Runs exactly once for each call, after every other callback of that call. `reply` is lent until
@@ -97,6 +101,7 @@ macro_rules! in_reply {
 
 in_reply!(workspaces: WorkspacesResponse, agents: AgentsResponse, conversation: ConversationResponse, oauth: OAuth);
 in_reply!(chats: ChatsResponse, chat: Chat, registration: ClientRegistration, models: ModelsResponse);
+in_reply!(acp_state: AcpState, acp_sessions: AcpSessions);
 
 impl InReply for () {
     fn to_reply(&self) -> Reply {

@@ -1,6 +1,7 @@
 //! The C API of the client.
 
 mod acp;
+mod acp_calls;
 mod answers;
 mod call;
 mod chats;

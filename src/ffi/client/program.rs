@@ -36,7 +36,7 @@ pub(super) unsafe fn program(
 
 /// # Safety
 /// `list` has NUL-terminated strings, ends in NULL, and outlives the result.
-unsafe fn words<'a>(list: *const *const c_char) -> impl Iterator<Item = &'a [u8]> {
+pub(super) unsafe fn words<'a>(list: *const *const c_char) -> impl Iterator<Item = &'a [u8]> {
     // SAFETY: by this function's contract; nothing after the NULL is read.
     (0..).map_while(move |index| unsafe {
         let word = *list.add(index);

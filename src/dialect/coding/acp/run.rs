@@ -1,39 +1,21 @@
-//! The agent's side of the Agent Client Protocol, version 1.
+//! The updates of one agent in one prompt: its messages, its calls and its plan.
 
 use std::collections::HashMap;
 
-use super::prompt::{Given, Messages, Prompt};
-use super::{CodingAgent, claude_tools, location, named};
-use crate::dialect::provider::error_in;
-use crate::dialect::reader::{Read, expected};
+use crate::dialect::coding::prompt::{Given, Messages, Prompt};
+use crate::dialect::coding::{claude_tools, location, named};
 use crate::dialect::sink::Out;
 use crate::error::Error;
 use crate::event::{
-    AgentErrorPayload, AgentEvent, ErrorCause, FileDiff, InputOption, InputRequiredPayload, MediaPayload, StopReason,
-    ToolCallStartedPayload, ToolDetails, ToolExecutingPayload, ToolResult, ToolResultPayload, Usage,
+    AgentCommand, AgentEvent, CommandsUpdatedPayload, ContextUsedPayload, FileDiff, InputOption, InputRequiredPayload,
+    MediaPayload, ToolCallStartedPayload, ToolDetails, ToolExecutingPayload, ToolResult, ToolResultPayload,
 };
-use crate::field::{Json, Text};
+use crate::field::{Json, List, Text};
 use crate::json::value::{Object, Value};
-
-const AUTH_REQUIRED: &str = "-32000";
-
-pub(crate) fn claims(frame: &Object, _: &str) -> bool {
-    let result = frame.get("result").object_or_empty();
-    result.has("protocolVersion") || result.has("stopReason") || frame.str("method").starts_with("session/")
-}
+use crate::json::write::ObjectWriter;
 
 #[derive(Default)]
-pub(crate) struct Acp {
-    /// Between the result of `initialize` and the next response, updates replay a loaded session.
-    is_replaying: bool,
-    last_response: Option<i64>,
-    /// Clients count upward, so the open run's prompt has the id after this one.
-    response_before_run: Option<i64>,
-    run: Run,
-}
-
-#[derive(Default)]
-struct Run {
+pub(super) struct Run {
     text_id: Text,
     thinking_id: Text,
     open_calls: HashMap<Text, Call>,
@@ -54,89 +36,6 @@ struct Call {
     size_of_diffs: usize,
 }
 
-impl CodingAgent for Acp {
-    fn read(&mut self, frame: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<Read, Error> {
-        if !prompt.is_open {
-            self.response_before_run = self.last_response;
-        }
-        match &*frame.str("method") {
-            "session/update" => self.read_update(&frame.object("params")?, prompt, out)?,
-            "session/request_permission" => self.run.ask(frame.text("id"), &frame.object("params")?, prompt, out)?,
-            "" if frame.has("error") || frame.has("result") || frame.has("id") => {
-                self.read_response(frame, prompt, out)?
-            }
-            "" if frame.has("type") => return Ok(Read::Unknown(frame.text("type"))),
-            "" => return Err(expected("a message of JSON-RPC, which has a `method`, a `result` or an `error`")),
-            method => out.pass_frame_on(method),
-        }
-        if !prompt.is_open {
-            self.run = Run::default();
-        }
-        Ok(Read::Other)
-    }
-}
-
-impl Acp {
-    fn read_response(&mut self, frame: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
-        let (id, result) = (frame.get("id").raw().parse::<i64>().ok(), frame.get("result").object_or_empty());
-        self.is_replaying = result.has("protocolVersion");
-        if self.is_replaying {
-            prompt.cut_off(out);
-            (self.last_response, prompt.start.chat_uid) = Default::default();
-        }
-        self.last_response = self.last_response.max(id);
-        let is_of_later_request =
-            id.zip(self.response_before_run).is_some_and(|(id, before)| id > before.saturating_add(1));
-        if frame.has("error") && !(prompt.is_open && is_of_later_request) {
-            prompt.fail(error_of(frame.get("error")), out);
-        } else if result.has("stopReason") {
-            let reason = match named(result.get("stopReason")) {
-                _ if result.str("stopReason") == "max_turn_requests" => StopReason::Limit,
-                StopReason::ToolUse | StopReason::Interrupted => StopReason::Other,
-                reason => reason,
-            };
-            prompt.complete(reason, result.text("stopReason"), usage(&result.object("usage")?)?, 0.0, out);
-        } else {
-            prompt.start.chat_uid = result.text("sessionId").or(&prompt.start.chat_uid).clone();
-            out.pass_frame_on("response");
-        }
-        Ok(())
-    }
-
-    fn read_update(&mut self, params: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
-        let (update, session) = (params.object("update")?, params.text("sessionId"));
-        prompt.start.chat_uid = prompt.start.chat_uid.or(&session).clone();
-        let is_of_subagent = !session.is_empty() && session != prompt.start.chat_uid;
-        let (kind, content) = (update.str("sessionUpdate"), update.get("content").object_or_empty());
-        match (&*kind, &*content.str("type")) {
-            _ if self.is_replaying || is_of_subagent => out.pass_frame_on(&kind),
-            ("agent_message_chunk", "text") => {
-                enter_message(&mut self.run.text_id, &update, &mut prompt.text);
-                prompt.add_text(content.text("text"), out);
-            }
-            ("agent_thought_chunk", "text") => {
-                enter_message(&mut self.run.thinking_id, &update, &mut prompt.thinking);
-                prompt.add_thinking(content.text("text"), out);
-            }
-            ("agent_message_chunk" | "agent_thought_chunk", "image" | "audio") => {
-                let url = if content.get("data").is_blank() { content.text("uri") } else { Text::default() };
-                prompt.give(
-                    AgentEvent::Media(MediaPayload {
-                        mime_type: content.text("mimeType"),
-                        base64: content.text("data"),
-                        url,
-                    }),
-                    out,
-                );
-            }
-            ("tool_call" | "tool_call_update", _) => self.run.read_call(&kind, &update, prompt, out)?,
-            ("plan", _) => prompt.set_plan(claude_tools::plan(update.get("entries"))?, out),
-            _ => out.pass_frame_on(&kind),
-        }
-        Ok(())
-    }
-}
-
 fn enter_message(known_id: &mut Text, update: &Object, messages: &mut Messages) {
     let id = update.text("messageId");
     if !id.is_empty() && id != *known_id {
@@ -146,6 +45,36 @@ fn enter_message(known_id: &mut Text, update: &Object, messages: &mut Messages) 
 }
 
 impl Run {
+    /// For an update that the session's own agent and a subagent may both send.
+    pub fn read_update(&mut self, update: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
+        let (kind, content) = (update.str("sessionUpdate"), update.get("content").object_or_empty());
+        let plan = update.get("plan").object_or_empty();
+        match (&*kind, &*content.str("type")) {
+            ("agent_message_chunk", "text") => {
+                enter_message(&mut self.text_id, update, &mut prompt.text);
+                prompt.add_text(content.text("text"), out);
+            }
+            ("agent_thought_chunk", "text") => {
+                enter_message(&mut self.thinking_id, update, &mut prompt.thinking);
+                prompt.add_thinking(content.text("text"), out);
+            }
+            ("agent_message_chunk" | "agent_thought_chunk", "image" | "audio") => {
+                let url = if content.get("data").is_blank() { content.text("uri") } else { Text::default() };
+                let media = MediaPayload { mime_type: content.text("mimeType"), base64: content.text("data"), url };
+                prompt.give(AgentEvent::Media(media), out);
+            }
+            ("tool_call" | "tool_call_update", _) => self.read_call(&kind, update, prompt, out)?,
+            ("plan", _) => prompt.set_plan(claude_tools::plan(update.get("entries"))?, out),
+            ("plan_update", _) if plan.has("entries") => prompt.set_plan(claude_tools::plan(plan.get("entries"))?, out),
+            ("plan_removed", _) if prompt.is_open => prompt.set_plan(List::default(), out),
+            ("compaction_update", _) => read_compaction(update, prompt, out),
+            ("usage_update", _) => out.emit(AgentEvent::ContextUsed(context_in(update))),
+            ("available_commands_update", _) => out.emit(AgentEvent::CommandsUpdated(commands_in(update))),
+            _ => out.pass_frame_on(&kind),
+        }
+        Ok(())
+    }
+
     fn read_call(&mut self, kind: &str, update: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
         let (id, status) = (update.text("toolCallId"), update.str("status"));
         let has_ended = matches!(&*status, "completed" | "failed");
@@ -179,8 +108,7 @@ impl Run {
         }
         if has_ended {
             prompt.is_new(Given::Result, &id, out);
-            let plain_output: Option<Text> = serde_json::from_str(&call.output_json).ok();
-            let content = call.content.or(plain_output.as_ref().unwrap_or(call.output_json.text())).clone();
+            let content = call.content.or(&words_of_output(&call.output_json)).clone();
             let (result, details) =
                 (Box::new(ToolResult { tool_use_id: id, content, is_error: status == "failed" }), call.details());
             out.emit(AgentEvent::ToolResult(ToolResultPayload {
@@ -226,7 +154,7 @@ impl Run {
         }
     }
 
-    fn ask(&mut self, id: Text, params: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
+    pub fn ask(&mut self, id: Text, params: &Object, prompt: &mut Prompt, out: &mut Out) -> Result<(), Error> {
         let option = |it: &Object| {
             Box::new(InputOption {
                 id: it.text("optionId"),
@@ -334,40 +262,37 @@ impl Call {
     }
 }
 
-/// The `error` of a response. Its message is often only "Internal error", with the cause in `data`.
-pub(crate) fn error_of(error: Value) -> AgentErrorPayload {
-    let mut failure = error_in(error);
-    let data = error.object_or_empty().get("data");
-    let more = data.object_or_empty().get("details").or(data.object_or_empty().get("message")).or(data);
-    if more.is_string() && !failure.error.message.contains(&*more.str()) {
-        failure.error.message = format!("{}: {}", failure.error.message, more.str()).into();
-    }
-    let mut error = failure.into_payload();
-    if error.code == AUTH_REQUIRED {
-        error.cause = ErrorCause::Auth;
-    }
-    error
+/// For a call that has no `content`. Agents put what a command has printed into an object with much else.
+fn words_of_output(output: &Json) -> Text {
+    let members = ObjectWriter::copy_of(output, &[]);
+    let printed = ["aggregated_output", "formatted_output", "output"].map(|key| members.json_at(key));
+    let string = printed.into_iter().chain([output.as_str()]).find(|json| json.starts_with('"'));
+    string.map_or_else(|| output.text().clone(), crate::json::scalar::owned_text)
 }
 
-/// Agents disagree on whether the cached tokens and the thoughts are counted apart. `totalTokens` tells.
-fn usage(counts: &Object) -> Result<Usage, Error> {
-    let mut usage = Usage {
-        input_tokens: counts.count("inputTokens")?,
-        output_tokens: counts.count("outputTokens")?,
-        cache_read_tokens: counts.count("cachedReadTokens")?,
-        cache_write_tokens: counts.count("cachedWriteTokens")?,
-        reasoning_tokens: counts.count("thoughtTokens")?,
-        ..Default::default()
+fn read_compaction(update: &Object, prompt: &mut Prompt, out: &mut Out) {
+    let status = update.str("status");
+    let is_new = (prompt.is_open || !out.run_ended)
+        && prompt.is_new(Given::Message, &format!("{status} {}", update.str("compactionId")).into(), out);
+    match &*status {
+        "in_progress" if is_new => prompt.give(AgentEvent::ContextCompacting, out),
+        "completed" if is_new => prompt.give(AgentEvent::ContextCompacted(Default::default()), out),
+        _ => out.pass_frame_on("compaction_update"),
     }
-    .all_included();
-    let mut room = counts.count("totalTokens")?.saturating_sub(usage.input_tokens).saturating_sub(usage.output_tokens);
-    let cached = usage.cache_read_tokens.saturating_add(usage.cache_write_tokens);
-    if cached <= room {
-        usage.total_input_tokens += cached;
-        room -= cached;
-    }
-    if usage.reasoning_tokens <= room {
-        usage.total_output_tokens += usage.reasoning_tokens;
-    }
-    Ok(usage)
+}
+
+/// These two only inform, so a member that cannot be read costs no run.
+pub(crate) fn context_in(update: &Object) -> ContextUsedPayload {
+    let cost = update.get("cost").object_or_empty();
+    let (used_tokens, size_tokens) = (update.count("used").unwrap_or(0), update.count("size").unwrap_or(0));
+    ContextUsedPayload { used_tokens, size_tokens, cost: cost.get("amount").amount(), currency: cost.text("currency") }
+}
+
+pub(crate) fn commands_in(update: &Object) -> CommandsUpdatedPayload {
+    let command = |it: Object| {
+        let hint = it.get("input").object_or_empty().text("hint");
+        Box::new(AgentCommand { name: it.text("name"), description: it.text("description"), hint })
+    };
+    let all = update.get("availableCommands").list_or_empty().unwrap_or_default();
+    CommandsUpdatedPayload { commands: all.into_iter().map(Value::object_or_empty).map(command).collect() }
 }
