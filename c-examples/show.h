@@ -94,6 +94,30 @@ static inline void show_step(screen_t *screen, const char *title, const char *st
     end_lines(screen, 1);
 }
 
+// What a step is doing, under the line that its end will get.
+static inline void show_progress(screen_t *screen, const char *text) {
+    open_block(screen, BLOCK_STEPS);
+    put(screen, DIM, "    ");
+    put(screen, DIM, text);
+    end_lines(screen, 1);
+}
+
+static inline void show_reports(screen_t *screen, const lb_transcript_view_t *view) {
+    for (size_t i = 0; i < view->num_steps; i++) {
+        const lb_step_t *step = view->steps[i];
+        if (step->status == LB_STEP_STATUS_RUNNING && *step->progress) show_progress(screen, step->progress);
+    }
+}
+
+static inline void show_plan(screen_t *screen, const lb_transcript_view_t *view) {
+    if (view->num_plan_entries > 0) show_heading(screen, "Plan");
+    for (size_t i = 0; i < view->num_plan_entries; i++) {
+        put(screen, NULL, view->plan_entries[i]->status == LB_PLAN_STATUS_COMPLETED ? "  [x] " : "  [ ] ");
+        put(screen, NULL, view->plan_entries[i]->content);
+        end_lines(screen, 1);
+    }
+}
+
 static inline void show_marked_part(screen_t *screen, const lb_answer_part_t *part) {
     char number[16];
     switch (part->kind) {
@@ -185,7 +209,18 @@ static inline void show_event(screen_t *screen, const lb_conversation_stream_eve
                   agent->error);
         break;
     }
+    case LB_CONVERSATION_EVENT_SUBAGENT_PROGRESS:
+        if (strcmp(event->subagent_progress->subagent_status, "running") != 0)
+            show_progress(screen, event->subagent_progress->subagent_tool_name);
+        break;
+    case LB_CONVERSATION_EVENT_AGENT_TOOL_PROGRESS:
+        if (strcmp(event->agent_tool_progress->status, "running") != 0)
+            show_progress(screen, event->agent_tool_progress->inner_tool_name);
+        break;
+    case LB_CONVERSATION_EVENT_PLAN_CHANGED: show_plan(screen, view); break;
+    case LB_CONVERSATION_EVENT_CONTEXT_COMPRESS_STARTED: show_progress(screen, "Shortening the chat"); break;
     case LB_CONVERSATION_EVENT_OTHER:
+        if (strcmp(event->other_event, "tool_progress") == 0) show_reports(screen, view);
         if (strcmp(event->other_event, LB_STREAM_RESTARTED_EVENT) == 0) show_heading(screen, "The run starts over:");
         break;
     default: break;

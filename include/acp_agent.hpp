@@ -33,13 +33,16 @@ public:
     }
 
     /// Has the agent start this MCP server for its session. `environment` is as for `start`.
-    AcpAgent &add_mcp_program(std::string_view name, const std::vector<std::string> &argv, const std::vector<std::string> &environment = {}) {
-        return checked(lb_acp_add_mcp_program(get(), CText(name), detail::CTexts(argv), detail::CTexts(environment)), "an MCP server that is missing or late");
+    AcpAgent &add_mcp_program(std::string_view name, const std::vector<std::string> &argv,
+                              const std::vector<std::string> &environment = {}) {
+        return checked(lb_acp_add_mcp_program(get(), CText(name), detail::CTexts(argv), detail::CTexts(environment)),
+                       "an MCP server that is missing or late");
     }
 
     /// The same for a server of streamable HTTP. Each header is "Name: value".
     AcpAgent &add_mcp_url(std::string_view name, std::string_view url, const std::vector<std::string> &headers = {}) {
-        return checked(lb_acp_add_mcp_url(get(), CText(name), CText(url), detail::CTexts(headers)), "an MCP server's URL or header");
+        return checked(lb_acp_add_mcp_url(get(), CText(name), CText(url), detail::CTexts(headers)),
+                       "an MCP server's URL or header");
     }
 
     /// Lets the agent read files through `read`, so that it sees unsaved buffers. It takes an absolute path, gives no
@@ -56,7 +59,8 @@ public:
             *len = reader.content ? reader.content->size() : 0;
             return reader.content ? reader.content->data() : nullptr;
         };
-        return checked(lb_acp_set_file_reader(get(), pass, new Reader{std::move(read), {}}, detail::release<Reader>), "a reader of files that is late");
+        return checked(lb_acp_set_file_reader(get(), pass, new Reader{std::move(read), {}}, detail::release<Reader>),
+                       "a reader of files that is late");
     }
 
     /// The same for writing. `write` gives whether it did.
@@ -67,7 +71,8 @@ public:
             detail::catching([&] { is_written = (*static_cast<Writer *>(writer))(path, {content, len}); });
             return is_written;
         };
-        return checked(lb_acp_set_file_writer(get(), pass, new Writer(std::move(write)), detail::release<Writer>), "a writer of files that is late");
+        return checked(lb_acp_set_file_writer(get(), pass, new Writer(std::move(write)), detail::release<Writer>),
+                       "a writer of files that is late");
     }
 
     /// What the agent has said so far. It is up to date before the event that tells of a change is given.
@@ -83,7 +88,9 @@ public:
     Call connect(Done done) const { return change(std::move(done), lb_acp_connect); }
 
     /// Signs in by the id of one of the state's `sign_ins`. The agent may open a browser.
-    Call authenticate(std::string_view id, Done done) const { return change(std::move(done), lb_acp_authenticate, CText(id)); }
+    Call authenticate(std::string_view id, Done done) const {
+        return change(std::move(done), lb_acp_authenticate, CText(id));
+    }
 
     /// Opens the session, which shows its modes, models and options. The setters and a prompt do so first if need be.
     Call open_session(Done done) const { return change(std::move(done), lb_acp_open_session); }
@@ -92,13 +99,19 @@ public:
     Call set_mode(std::string_view id, Done done) const { return change(std::move(done), lb_acp_set_mode, CText(id)); }
 
     /// Chooses one of the state's `models`.
-    Call set_model(std::string_view id, Done done) const { return change(std::move(done), lb_acp_set_model, CText(id)); }
+    Call set_model(std::string_view id, Done done) const {
+        return change(std::move(done), lb_acp_set_model, CText(id));
+    }
 
     /// Sets one of the state's `options` to the id of one of its choices.
-    Call set_option(std::string_view id, std::string_view value, Done done) const { return change(std::move(done), lb_acp_set_option, CText(id), CText(value)); }
+    Call set_option(std::string_view id, std::string_view value, Done done) const {
+        return change(std::move(done), lb_acp_set_option, CText(id), CText(value));
+    }
 
     /// Lists the agent's earlier sessions in its folder, through all the pages.
-    Call sessions(AsyncCallback<NoContext, AcpSessions> done) const { return call<AcpSessions, &lb_reply_t::acp_sessions>(std::move(done), lb_acp_sessions); }
+    Call sessions(AsyncCallback<NoContext, AcpSessions> done) const {
+        return call<AcpSessions, &lb_reply_t::acp_sessions>(std::move(done), lb_acp_sessions);
+    }
 
     /// Sets how long the agent may take to answer a call, or to end a cancelled prompt. It is 60 s at first.
     AcpAgent &set_timeout(std::chrono::milliseconds time) {
@@ -132,7 +145,8 @@ private:
         return std::move(callbacks).start(function, error_ ? nullptr : get(), arguments...);
     }
 
-    template <class Function, class... Arguments> Call change(Done done, Function function, const Arguments &...arguments) const {
+    template <class Function, class... Arguments>
+    Call change(Done done, Function function, const Arguments &...arguments) const {
         return call<AcpState, &lb_reply_t::acp_state>(std::move(done), function, arguments...);
     }
 };

@@ -16,7 +16,8 @@ class ChatAgent {
 public:
     ChatAgent(Provider provider, std::string_view model)
         : provider_(std::move(provider)),
-          handle_(lb_chat_agent_new(provider_.get() ? provider_.get() : detail::refusing({}).get(), detail::CText(model))),
+          handle_(
+              lb_chat_agent_new(provider_.get() ? provider_.get() : detail::refusing({}).get(), detail::CText(model))),
           history_(lb_chat_agent_history(handle_.get()), true) {}
 
     ChatAgent(ChatAgent &&other) noexcept : provider_(std::move(other.provider_)), history_(nullptr, true) {
@@ -50,13 +51,15 @@ public:
 
     /// As `RunSettings::add_tool`, with a struct.
     template <class Arguments, class Function>
-    ChatAgent &add_tool(std::string_view name, std::string_view description, Function run, ToolPolicy policy = ToolPolicy::Allow) {
+    ChatAgent &add_tool(std::string_view name, std::string_view description, Function run,
+                        ToolPolicy policy = ToolPolicy::Allow) {
         settings_.add_tool<Arguments>(name, description, std::move(run), policy);
         return *this;
     }
 
     /// As `RunSettings::add_subagent`.
-    ChatAgent &add_subagent(std::string_view name, std::string_view description, ChatAgent &agent, ToolPolicy policy = ToolPolicy::Allow) {
+    ChatAgent &add_subagent(std::string_view name, std::string_view description, ChatAgent &agent,
+                            ToolPolicy policy = ToolPolicy::Allow) {
         settings_.add_subagent(name, description, agent, policy);
         return *this;
     }
@@ -73,8 +76,7 @@ public:
     }
 
     /// Runs on the history as it stands, as after a failure or an edit.
-    [[nodiscard]] AgentEventStream run() {
-        return AgentEventStream(lb_chat_agent_run(prepared())); }
+    [[nodiscard]] AgentEventStream run() { return AgentEventStream(lb_chat_agent_run(prepared())); }
 
     /// Summarises all but the newest question and turn. The model is asked nothing else.
     [[nodiscard]] AgentEventStream summarise() { return AgentEventStream(lb_chat_agent_summarise(prepared())); }
@@ -100,8 +102,10 @@ private:
     History history_;
 };
 
-inline RunSettings &RunSettings::add_subagent(std::string_view name, std::string_view description, ChatAgent &agent, ToolPolicy policy) {
-    return checked(lb_run_settings_add_subagent(get(), CText(name), CText(description), agent.prepared()), "a subagent").guarded(name, policy);
+inline RunSettings &RunSettings::add_subagent(std::string_view name, std::string_view description, ChatAgent &agent,
+                                              ToolPolicy policy) {
+    return checked(lb_run_settings_add_subagent(get(), CText(name), CText(description), agent.prepared()), "a subagent")
+        .guarded(name, policy);
 }
 
 LB_STREAM_END_AGENT_NAMESPACE

@@ -18,7 +18,8 @@ public:
     explicit Encoder(Dialect dialect) : handle_(lb_encoder_new(static_cast<std::uint32_t>(dialect), nullptr)) {}
 
     /// For the reply to what `History::from_request` has read.
-    Encoder(Dialect dialect, const History &request) : handle_(lb_encoder_new(static_cast<std::uint32_t>(dialect), request.get())) {}
+    Encoder(Dialect dialect, const History &request)
+        : handle_(lb_encoder_new(static_cast<std::uint32_t>(dialect), request.get())) {}
 
     /// False if the dialect has no encoder.
     explicit operator bool() const noexcept { return get() != nullptr; }
@@ -57,7 +58,9 @@ public:
     const char *content_type() const noexcept { return lb_encoder_content_type(get()); }
 
     /// The `Retry-After` to send with an error's status; 0 if the source has asked for no wait.
-    std::chrono::seconds retry_after() const noexcept { return std::chrono::seconds(static_cast<std::int64_t>(lb_encoder_retry_after(get()))); }
+    std::chrono::seconds retry_after() const noexcept {
+        return std::chrono::seconds(static_cast<std::int64_t>(lb_encoder_retry_after(get())));
+    }
 
     /// The C encoder, which this object keeps.
     lb_encoder_t *get() const noexcept { return handle_.get(); }

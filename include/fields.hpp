@@ -18,53 +18,61 @@
 ///     LB_FIELDS(Order, (symbol, "The ticker"), quantity, limit);
 ///
 /// A member is a string, a number, a `bool`, an `LB_ENUM`, such a struct, or an `optional` or a `vector` of these.
-#define LB_FIELDS(Struct, ...)                                                  \
-    [[maybe_unused]] inline auto lb_fields(const Struct *) {                    \
-        using Self = Struct;                                                    \
-        return std::make_tuple(LB_DETAIL_EACH(LB_DETAIL_FIELD, __VA_ARGS__));   \
-    }                                                                           \
+#define LB_FIELDS(Struct, ...)                                                                                         \
+    [[maybe_unused]] inline auto lb_fields(const Struct *) {                                                           \
+        using Self = Struct;                                                                                           \
+        return std::make_tuple(LB_DETAIL_EACH(LB_DETAIL_FIELD, __VA_ARGS__));                                          \
+    }                                                                                                                  \
     static_assert(std::is_default_constructible_v<Struct>, "a struct is read into one that is made without arguments")
 
 /// Names up to 32 values of an enum. In JSON each is its name.
-#define LB_ENUM(Enum, ...)                                                      \
-    [[maybe_unused]] inline auto lb_values(const Enum *) {                      \
-        using Self = Enum;                                                      \
-        return std::array{LB_DETAIL_EACH(LB_DETAIL_VALUE, __VA_ARGS__)};        \
-    }                                                                           \
+#define LB_ENUM(Enum, ...)                                                                                             \
+    [[maybe_unused]] inline auto lb_values(const Enum *) {                                                             \
+        using Self = Enum;                                                                                             \
+        return std::array{LB_DETAIL_EACH(LB_DETAIL_VALUE, __VA_ARGS__)};                                               \
+    }                                                                                                                  \
     static_assert(std::is_enum_v<Enum>, "LB_ENUM is for enums")
 
 #define LB_DETAIL_FIELD(x) LB_DETAIL_FIELD_OF(LB_DETAIL_BARE(x), "", ~)
 #define LB_DETAIL_FIELD_OF(...) LB_DETAIL_ID(LB_DETAIL_DESCRIBED(__VA_ARGS__))
 #define LB_DETAIL_DESCRIBED(name, description, ...) ::lbstream::fields::field(#name, description, &Self::name)
-#define LB_DETAIL_VALUE(name) ::lbstream::fields::Value<Self>{#name, Self::name}
+#define LB_DETAIL_VALUE(name)                                                                                          \
+    ::lbstream::fields::Value<Self> { #name, Self::name }
 
 LB_STREAM_BEGIN_AGENT_NAMESPACE
 
 /// Nothing in here is part of the API.
 namespace fields {
 
-template <class Member> struct Field {
+template <class Member>
+struct Field {
     const char *name, *description;
     Member member;
 };
 
-template <class Member> Field<Member> field(const char *name, const char *description, Member member) {
+template <class Member>
+Field<Member> field(const char *name, const char *description, Member member) {
     return {name, description, member};
 }
 
-template <class Enum> struct Value {
+template <class Enum>
+struct Value {
     const char *name;
     Enum value;
 };
 
-template <class T, template <class...> class Of> constexpr bool is_a = false;
-template <template <class...> class Of, class... Inner> constexpr bool is_a<Of<Inner...>, Of> = true;
+template <class T, template <class...> class Of>
+constexpr bool is_a = false;
+template <template <class...> class Of, class... Inner>
+constexpr bool is_a<Of<Inner...>, Of> = true;
 
-template <class T, class Each> void each_field(Each each) {
+template <class T, class Each>
+void each_field(Each each) {
     std::apply([&](const auto &...all) { (each(all), ...); }, lb_fields(static_cast<const T *>(nullptr)));
 }
 
-template <class Enum> auto values_of() {
+template <class Enum>
+auto values_of() {
     return lb_values(static_cast<const Enum *>(nullptr));
 }
 
@@ -72,15 +80,14 @@ inline std::string json_text(std::string_view text) {
     return JsonBuilder().set_text("", text).to_json().value_or("null");
 }
 
-inline void add_item(std::string &list, const std::string &item) {
-    list += (list.empty() ? "" : ",") + item;
-}
+inline void add_item(std::string &list, const std::string &item) { list += (list.empty() ? "" : ",") + item; }
 
 /// A struct may hold a vector of itself.
 constexpr int deepest_schema = 8, deepest_value = 64;
 
 /// The schema's members, without its braces.
-template <class T> std::string schema(int depth, bool may_be_null = false) {
+template <class T>
+std::string schema(int depth, bool may_be_null = false) {
     const auto typed = [&](const std::string &name) {
         return "\"type\":" + (may_be_null ? "[\"" + name + "\",\"null\"]" : '"' + name + '"');
     };
@@ -115,7 +122,8 @@ template <class T> std::string schema(int depth, bool may_be_null = false) {
     }
 }
 
-template <class T> bool read_integer(const JsonDocument &json, const std::string &at, T &value) {
+template <class T>
+bool read_integer(const JsonDocument &json, const std::string &at, T &value) {
     // The look-up also takes 3.0 and 3e2, but no number above the signed range.
     const auto exact = json.integer(at);
     const std::string digits = exact.found() ? std::to_string(exact.value) : json.digits(at).value;
@@ -124,7 +132,8 @@ template <class T> bool read_integer(const JsonDocument &json, const std::string
 }
 
 /// A fraction becomes the nearest value, as in any program. A whole number must stay what it is.
-template <class T> bool read_real(const JsonDocument &json, const std::string &at, T &value) {
+template <class T>
+bool read_real(const JsonDocument &json, const std::string &at, T &value) {
     const auto number = json.number(at);
     if (!number.found() || !(std::fabs(number.value) <= std::numeric_limits<T>::max())) return false;
     value = static_cast<T>(number.value);
@@ -135,7 +144,8 @@ template <class T> bool read_real(const JsonDocument &json, const std::string &a
 }
 
 /// Gives what is wrong, or "".
-template <class T> std::string read(const JsonDocument &json, const std::string &at, T &value, int depth = 0) {
+template <class T>
+std::string read(const JsonDocument &json, const std::string &at, T &value, int depth = 0) {
     const auto type = json.type(at);
     const auto is = [&](JsonType wanted) { return type.found() && type.value == wanted; };
     const auto unless = [&](bool fits, const std::string &wanted) {
@@ -162,7 +172,8 @@ template <class T> std::string read(const JsonDocument &json, const std::string 
     } else if constexpr (std::is_integral_v<T>) {
         using Limits = std::numeric_limits<T>;
         if (!is(JsonType::Number) || !read_integer(json, at, value))
-            fault = unless(false, "a whole number from " + std::to_string(Limits::min()) + " to " + std::to_string(Limits::max()));
+            fault = unless(false, "a whole number from " + std::to_string(Limits::min()) + " to " +
+                                      std::to_string(Limits::max()));
     } else if constexpr (std::is_floating_point_v<T>) {
         fault = unless(is(JsonType::Number) && read_real(json, at, value), "a number that its type can hold");
     } else if constexpr (std::is_enum_v<T>) {
@@ -185,12 +196,14 @@ template <class T> std::string read(const JsonDocument &json, const std::string 
 }
 
 /// The JSON Schema of a type, for a tool or for `History::set_output_schema`.
-template <class T> std::string schema_of() {
+template <class T>
+std::string schema_of() {
     return "{" + fields::schema<T>(0) + "}";
 }
 
 /// The JSON of a value. A number that is not finite becomes `null`.
-template <class T> std::string json_of(const T &value) {
+template <class T>
+std::string json_of(const T &value) {
     std::string items;
     if constexpr (fields::is_a<T, std::optional>) {
         return value ? json_of(*value) : "null";
@@ -219,7 +232,8 @@ template <class T> std::string json_of(const T &value) {
 }
 
 /// Reads a value. On failure there is none, and `*fault` names the member.
-template <class T> std::optional<T> from_json(std::string_view json, std::string *fault = nullptr) {
+template <class T>
+std::optional<T> from_json(std::string_view json, std::string *fault = nullptr) {
     const JsonDocument document(json);
     T value{};
     const std::string found = document.get() ? fields::read(document, "", value) : "it is not JSON";
@@ -228,7 +242,8 @@ template <class T> std::optional<T> from_json(std::string_view json, std::string
 }
 
 /// Reads a run's answer. There is none unless the answer is whole.
-template <class T> std::optional<T> answer_as(const RunResult &result) {
+template <class T>
+std::optional<T> answer_as(const RunResult &result) {
     return result.stop_reason == StopReason::EndTurn ? from_json<T>(result.answer) : std::nullopt;
 }
 

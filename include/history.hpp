@@ -64,7 +64,8 @@ public:
     }
 
     /// Reads what `save` wrote. On failure there is no value, and `*error` says why.
-    LB_STREAM_MUST_USE static std::optional<History> open(const std::filesystem::path &path, StreamError *error = nullptr) {
+    LB_STREAM_MUST_USE static std::optional<History> open(const std::filesystem::path &path,
+                                                          StreamError *error = nullptr) {
         lb_history_t *loaded = nullptr;
         lb_stream_error_t *cause = nullptr;
         if (ok(lb_history_open(c_path(path).c_str(), &loaded, &cause))) return History(loaded);
@@ -259,7 +260,9 @@ public:
     }
 
     /// Names what the request that was read has, and one in this dialect would not, as in "seed, tools.web_search".
-    std::string left_out(Dialect dialect) const { return detail::take_string(lb_history_left_out(get(), static_cast<std::uint32_t>(dialect))); }
+    std::string left_out(Dialect dialect) const {
+        return detail::take_string(lb_history_left_out(get(), static_cast<std::uint32_t>(dialect)));
+    }
 
     /// Forgets all signatures and reasoning so far, before going on with another provider of the same dialect.
     LB_STREAM_MUST_USE bool change_provider() { return ok(lb_history_change_provider(get())); }

@@ -1372,6 +1372,8 @@ typedef struct lb_human_interaction_t {
     size_t num_questions;
     // The arguments that the tool would run with, as JSON.
     const char *tool_args_json;
+    // What the call does; set only if a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_human_interaction_t;
 
 // Why a run is paused.

@@ -20,7 +20,8 @@ public:
 
     /// A provider whose model is your own. `answer` runs on the thread that pulls, and must not block.
     Provider(std::string_view name, std::function<void(ModelReply)> answer) {
-        handle_.reset(lb_provider_from_callback(CText(name), answer ? call : nullptr, new Answer(answer), detail::release<Answer>));
+        handle_.reset(lb_provider_from_callback(CText(name), answer ? call : nullptr, new Answer(answer),
+                                                detail::release<Answer>));
         checked(handle_ ? LB_STREAM_OK : LB_STREAM_INVALID_ARGUMENT, "the model's callback");
     }
 
@@ -103,7 +104,9 @@ public:
 
     /// Has your own HTTP post each request. `send` is called as a model's callback is.
     Provider &set_transport(std::function<void(ModelReply)> send) {
-        return checked(lb_provider_set_transport(get(), send ? call : nullptr, new Answer(send), detail::release<Answer>), "the transport");
+        return checked(
+            lb_provider_set_transport(get(), send ? call : nullptr, new Answer(send), detail::release<Answer>),
+            "the transport");
     }
 
     /// Trusts the certificates in a PEM file, beside the system's.
@@ -139,9 +142,9 @@ public:
             detail::catching([&] { source.key = source.get(was_refused); });
             return source.key ? source.key->c_str() : nullptr;
         };
-        return checked(lb_provider_set_key_callback(get(), ask, new KeySource{std::move(get_key), {}},
-                                                    detail::release<KeySource>),
-                       "the key's callback");
+        return checked(
+            lb_provider_set_key_callback(get(), ask, new KeySource{std::move(get_key), {}}, detail::release<KeySource>),
+            "the key's callback");
     }
 
     /// Goes on with a copy of the history until the model has answered. The stream's `history` then has the result.
@@ -174,7 +177,8 @@ private:
         detail::catching([&] { (*static_cast<Answer *>(answer))(ModelReply(reply)); });
     }
 
-    template <class Start> AgentEventStream start(Start function, const History &history, const RunSettings &settings) const {
+    template <class Start>
+    AgentEventStream start(Start function, const History &history, const RunSettings &settings) const {
         if (const auto &refusal = error_ ? error_ : settings.error()) return detail::refused(*refusal, history);
         return AgentEventStream(function(get(), history.get(), settings.get()));
     }

@@ -75,7 +75,9 @@ void visit(const AgentEvent &event, Handlers... handlers) {
     detail::offer(detail::Overloads<Handlers...>{std::move(handlers)...}, text, thinking, event.turn_start,
                   event.reasoning_complete, event.tool_call_started, event.tool_call_delta, event.tool_call,
                   event.tool_executing, event.tool_result, event.context_compacted, event.turn_end, event.complete,
-                  event.error, event.other, event.citation, event.media, event.input_required, event.plan_updated, event.input_answered, event.tool_progress, event.subagent, event.retrying, event.thinking_signed, event.context_used, event.commands_updated, compacting);
+                  event.error, event.other, event.citation, event.media, event.input_required, event.plan_updated,
+                  event.input_answered, event.tool_progress, event.subagent, event.retrying, event.thinking_signed,
+                  event.context_used, event.commands_updated, compacting);
 }
 
 /// The same for a conversation event. One of another kind gives an `OtherPayload`, and a ping gives nothing.

@@ -1,7 +1,18 @@
-# The C and C++ tests of the history and of JSON look-ups.
-foreach(name IN ITEMS history json_lookup)
+# The C and C++ tests of the history, of JSON look-ups, and of runs that need no client.
+foreach(name IN ITEMS history json_lookup serving)
   lbstream_test_program(c_${name} c/${name}.c)
   lbstream_test(c_${name} ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_${name}>)
+endforeach()
+
+if(UNIX)
+  lbstream_test_program(c_jobs c/jobs.c)
+  lbstream_test(c_jobs ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:c_jobs>)
+endif()
+
+foreach(name IN ITEMS typed_tools random_steps)
+  lbstream_test_program(cpp_${name} cpp/${name}.cpp)
+  lbstream_precompile_headers_for(cpp_${name})
+  lbstream_test(cpp_${name} ${LBSTREAM_TEST_WRAPPER} $<TARGET_FILE:cpp_${name}> "${CMAKE_CURRENT_BINARY_DIR}/${name}.json")
 endforeach()
 
 lbstream_test_program(cpp_history cpp/history.cpp $<TARGET_OBJECTS:every_header>)

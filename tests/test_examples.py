@@ -172,7 +172,7 @@ class NetworkTest(unittest.TestCase):
             chat.stdin.write(b"Why?\n")
             read_until(chat.stdout.fileno(), "12%")
             os.killpg(chat.pid, signal.SIGINT)
-            self.assertIn("(stopped)", read_until(chat.stdout.fileno(), "> "))
+            self.assertIn("stopped", read_until(chat.stdout.fileno(), "> "))
             chat.stdin.close()
             self.assertEqual(chat.wait(60), 0)
 
@@ -183,6 +183,11 @@ class NetworkTest(unittest.TestCase):
         command = [*TOOL_LOOP, "--", BIN / "chat", *MODEL, "--mcp", BIN / "cpp_peer", "mcp"]
         status, out, errors = run("lbstream-replay", *command, given=b"Why?\n")
         self.assertTrue((status == 0 and "costs $48.20." in out) or "built without MCP" in errors, errors)
+
+    @needs("chat", "cpp_peer")
+    def test_chat_signs_in_to_a_coding_agent(self):
+        _, out, _ = run("chat", "--acp", BIN / "cpp_peer", "full", given=b"/login\n1\n")
+        self.assertRegex(out, r"(?s)1\. key.*A number.*key")
 
     @needs("chat", "ask")
     def test_no_example_has_a_default_address(self):

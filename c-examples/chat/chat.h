@@ -10,6 +10,7 @@
 typedef struct {
     const char *provider, *model, *url, *saved_chat;
     const char *const *acp_command, *const *mcp_command;
+    const char *variables[17]; // Those that the agent or the server gets, and then NULL.
     const char *agent_id, *client_id;
     bool resumes, on_another_device;
 } options_t;
@@ -33,7 +34,11 @@ void show_activity(screen_t *screen, lb_call_activity_t activity);
 // Shows the error, frees it, and gives the exit status.
 int give_up(lb_stream_error_t *error);
 
-// Shows a stream of agent events to its end, and puts its questions to the user.
-void follow_agent(screen_t *screen, lb_event_stream_t *stream);
+// Shows a run to its end, puts its questions to the user, and frees the stream. Gives blank answers if Longbridge's
+// agent has ended the run with an interrupt.
+lb_answers_t *follow(screen_t *screen, lb_event_stream_t *stream);
+
+// The reply, which lives until the call is freed. A failure is shown.
+const lb_reply_t *wait_for(lb_call_t *call);
 
 #endif

@@ -48,37 +48,6 @@ static bool fill_in(screen_t *screen, lb_answers_t *answers) {
     return count > 0;
 }
 
-// Shows a run to its end, and frees the stream. Gives blank answers if the run was interrupted.
-static lb_answers_t *follow(screen_t *screen, lb_event_stream_t *stream) {
-    lb_answers_t *answers = NULL;
-    lb_stream_status_t status;
-    lb_call_activity_t shown = LB_CALL_ACTIVITY_NORMAL;
-    wants_to_cancel = 0;
-    do {
-        if (wants_to_cancel) lb_event_stream_cancel(stream);
-        lb_conversation_stream_event_t *event;
-        status = lb_event_stream_next(stream, 100, &event);
-        if (status == LB_STREAM_OK) {
-            show_event(screen, event);
-            if (event->human_interaction_required && !answers)
-                answers = lb_answers_new(event->human_interaction_required->interrupt);
-            lb_conversation_stream_event_free(event);
-        } else if (status == LB_STREAM_BAD_FRAME) {
-            show_bad_frame(screen, lb_event_stream_error(stream));
-        }
-        const lb_call_activity_t activity = lb_event_stream_activity(stream, NULL);
-        if (activity != shown) show_activity(screen, activity);
-        shown = activity;
-        fflush(stdout);
-    } while (status == LB_STREAM_OK || status == LB_STREAM_BAD_FRAME || status == LB_STREAM_NEED_INPUT);
-
-    // A call that failed before its first event has no run to sum up.
-    if (screen->events > 0) show_outcome(screen);
-    if (status != LB_STREAM_END) show_error(screen, "chat", lb_event_stream_error(stream));
-    lb_event_stream_free(stream);
-    return answers;
-}
-
 // Follows a run through all of its interrupts.
 static void converse(screen_t *screen, const lb_client_t *client, const char *agent, lb_event_stream_t *stream) {
     lb_answers_t *answers = follow(screen, stream);
@@ -89,14 +58,6 @@ static void converse(screen_t *screen, const lb_client_t *client, const char *ag
         answers = follow(screen, stream);
     }
     lb_answers_free(answers);
-}
-
-// The reply, which lives until the call is freed. A failure is shown.
-static const lb_reply_t *wait_for(lb_call_t *call) {
-    const lb_reply_t *reply;
-    lb_call_wait(call, -1, &reply);
-    if (reply->error) fprintf(stderr, "chat: %s\n", lb_stream_error_message(reply->error));
-    return reply;
 }
 
 // Starts reading the agent's latest chat on the list's first page. NULL if there is none.

@@ -2,11 +2,12 @@
 #include "chat.h"
 
 static const char usage[] =
-    "usage: chat --provider NAME --model MODEL --url URL [--save FILE] [--mcp COMMAND...]\n"
-    "       chat --acp COMMAND...\n"
+    "usage: chat --provider NAME --model MODEL --url URL [--save FILE] [--env NAME] [--mcp COMMAND...]\n"
+    "       chat [--env NAME] --acp COMMAND...\n"
     "       chat [--resume] [--device] AGENT_ID [OAUTH_CLIENT_ID]\n"
     "The first talks to a model, with the key of the provider's usual variable. --save keeps the chat in a file.\n"
-    "The second starts a coding agent in this folder.\n"
+    "The second starts a coding agent in this folder. Type /login, /mode or /model to choose.\n"
+    "Each --env passes one of your variables on to the server or the agent.\n"
     "The third talks to Longbridge, which LONGBRIDGE_HTTP_URL must name. Without a client id, the API key comes from\n"
     "LONGBRIDGE_APP_KEY, LONGBRIDGE_APP_SECRET and LONGBRIDGE_ACCESS_TOKEN.\n"
     "--resume returns to the agent's latest chat. --device signs in without a browser here.\n";
@@ -18,6 +19,9 @@ static const char **value_of_flag(const char *word, options_t *options) {
     if (is(word, "--model")) return &options->model;
     if (is(word, "--url")) return &options->url;
     if (is(word, "--save")) return &options->saved_chat;
+    for (size_t i = 0; is(word, "--env") && i + 1 < sizeof options->variables / sizeof *options->variables; i++) {
+        if (!options->variables[i]) return &options->variables[i];
+    }
     return NULL;
 }
 

@@ -38,6 +38,11 @@ protected:
     std::optional<StreamError> error_;
 };
 
+template <class T>
+void release(void *user_data) noexcept {
+    delete static_cast<T *>(user_data);
+}
+
 /// A provider whose every run fails with this error.
 inline Owner<lb_provider_t, lb_provider_free> refusing(const StreamError &error) {
     const auto fail = [](lb_model_reply_t *reply, void *message) {
@@ -66,11 +71,6 @@ private:
     std::vector<std::string> texts_;
     std::vector<const char *> pointers_;
 };
-
-template <class T>
-void release(void *user_data) noexcept {
-    delete static_cast<T *>(user_data);
-}
 
 }
 

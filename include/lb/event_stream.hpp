@@ -89,7 +89,8 @@ public:
         return detail::ok(lb_event_stream_add_approval(get(), detail::CText(id), is_approved));
     }
 
-    /// Answers it with the id or the label of one of its options. An approval without options is denied, with this reason.
+    /// Answers it with the id or the label of one of its options. An approval without options is denied, with this
+    /// reason.
     LB_STREAM_MUST_USE bool add_answer(std::string_view id, std::string_view option) const {
         return detail::ok(lb_event_stream_add_answer(get(), detail::CText(id), detail::CText(option)));
     }

@@ -47,7 +47,9 @@ public:
     void set_usage(std::uint64_t input, std::uint64_t output) { lb_model_reply_set_usage(get(), input, output); }
 
     /// Tells why it stopped, if that was not at the end of its answer or of its calls.
-    void set_stop_reason(StopReason reason) { lb_model_reply_set_stop_reason(get(), static_cast<std::uint32_t>(reason)); }
+    void set_stop_reason(StopReason reason) {
+        lb_model_reply_set_stop_reason(get(), static_cast<std::uint32_t>(reason));
+    }
 
     /// Tells the status that your HTTP got, before the body.
     void set_http_status(std::uint32_t status) { lb_model_reply_set_http_status(get(), status); }

@@ -107,11 +107,14 @@ public:
     template <class Function>
     RunSettings &add_tool(std::string_view name, std::string_view description, std::string_view schema_json,
                           OnThread<Function> tool, ToolPolicy policy = ToolPolicy::Allow) {
-        const auto work = [tool](Job &job) { job.finish(with_job(tool.function, JsonDocument(job.call().input_json), job)); };
+        const auto work = [tool](Job &job) {
+            job.finish(with_job(tool.function, JsonDocument(job.call().input_json), job));
+        };
         return add_jobs(lb_run_settings_add_blocking_tool, name, description, schema_json, work).guarded(name, policy);
     }
 
-    /// Offers a tool whose arguments are a struct with `LB_FIELDS`. It may return a string, a `ToolOutput` or such a struct.
+    /// Offers a tool whose arguments are a struct with `LB_FIELDS`. It may return a string, a `ToolOutput` or such a
+    /// struct.
     template <class Arguments, class Function>
     RunSettings &add_tool(std::string_view name, std::string_view description, Function function,
                           ToolPolicy policy = ToolPolicy::Allow) {
@@ -127,24 +130,30 @@ public:
     template <class Arguments, class Function>
     RunSettings &add_tool(std::string_view name, std::string_view description, OnThread<Function> tool,
                           ToolPolicy policy = ToolPolicy::Allow) {
-        const auto work = typed<Arguments>([tool](Arguments &arguments, Job &job) { job.finish(with_job(tool.function, arguments, job)); });
-        return add_jobs(lb_run_settings_add_blocking_tool, name, description, schema_of<Arguments>(), work).guarded(name, policy);
+        const auto work = typed<Arguments>(
+            [tool](Arguments &arguments, Job &job) { job.finish(with_job(tool.function, arguments, job)); });
+        return add_jobs(lb_run_settings_add_blocking_tool, name, description, schema_of<Arguments>(), work)
+            .guarded(name, policy);
     }
 
-    /// Offers a tool that works on after `start` has returned. `start` runs on the thread that pulls, and must not block.
+    /// Offers a tool that works on after `start` has returned. `start` runs on the thread that pulls, and must not
+    /// block.
     RunSettings &add_async_tool(std::string_view name, std::string_view description, std::string_view schema_json,
                                 std::function<void(Job)> start, ToolPolicy policy = ToolPolicy::Allow) {
         if (!start) return checked(LB_STREAM_INVALID_ARGUMENT, "a tool");
         const auto hand_over = [start](Job &job) { start(std::move(job)); };
-        return add_jobs(lb_run_settings_add_async_tool, name, description, schema_json, hand_over).guarded(name, policy);
+        return add_jobs(lb_run_settings_add_async_tool, name, description, schema_json, hand_over)
+            .guarded(name, policy);
     }
 
     /// The same with a struct: `start` takes the arguments, and then the job.
     template <class Arguments, class Function>
     RunSettings &add_async_tool(std::string_view name, std::string_view description, Function start,
                                 ToolPolicy policy = ToolPolicy::Allow) {
-        const auto hand_over = typed<Arguments>([start](Arguments &arguments, Job &job) mutable { start(std::move(arguments), std::move(job)); });
-        return add_jobs(lb_run_settings_add_async_tool, name, description, schema_of<Arguments>(), hand_over).guarded(name, policy);
+        const auto hand_over = typed<Arguments>(
+            [start](Arguments &arguments, Job &job) mutable { start(std::move(arguments), std::move(job)); });
+        return add_jobs(lb_run_settings_add_async_tool, name, description, schema_of<Arguments>(), hand_over)
+            .guarded(name, policy);
     }
 
     /// Offers another agent as a tool. Each call asks a copy of it as it is now.
@@ -177,7 +186,8 @@ private:
         }
     }
 
-    template <class Arguments, class Function> static Starter typed(Function function) {
+    template <class Arguments, class Function>
+    static Starter typed(Function function) {
         return [function](Job &job) mutable {
             std::string fault;
             auto arguments = from_json<Arguments>(job.call().input_json, &fault);
@@ -186,12 +196,16 @@ private:
     }
 
     template <class Add>
-    RunSettings &add_jobs(Add add, std::string_view name, std::string_view description, std::string_view schema, Starter start) {
+    RunSettings &add_jobs(Add add, std::string_view name, std::string_view description, std::string_view schema,
+                          Starter start) {
         const auto call = [](lb_job_t *handle, void *starter) {
             Job job(handle);
-            if (const auto thrown = detail::catching([&] { (*static_cast<Starter *>(starter))(job); })) job.fail(thrown->message);
+            if (const auto thrown = detail::catching([&] { (*static_cast<Starter *>(starter))(job); }))
+                job.fail(thrown->message);
         };
-        return checked(add(get(), CText(name), CText(description), CText(schema), call, new Starter(std::move(start)), detail::release<Starter>), "a tool");
+        return checked(add(get(), CText(name), CText(description), CText(schema), call, new Starter(std::move(start)),
+                           detail::release<Starter>),
+                       "a tool");
     }
 
     static lb_tool_output_t *call_tool(const lb_tool_call_t *call, void *tool) noexcept {

@@ -88,11 +88,13 @@ std::optional<T> optional(const C *item) {
     return item ? std::optional<T>(T::from_c(*item)) : std::nullopt;
 }
 
-template <class T, class C> std::shared_ptr<const T> shared(const C *item) {
+template <class T, class C>
+std::shared_ptr<const T> shared(const C *item) {
     return std::make_shared<const T>(T::from_c(*item));
 }
 
-template <class T, class C> std::vector<T> list(const C *items, std::size_t count) {
+template <class T, class C>
+std::vector<T> list(const C *items, std::size_t count) {
     std::vector<T> copies;
     copies.reserve(count);
     for (std::size_t i = 0; i < count; i++) {

@@ -176,10 +176,16 @@ static void check_event(const lb_agent_event_t *event) {
                              event->media,
                              event->input_required,
                              event->plan_updated,
-                             event->input_answered};
+                             event->input_answered,
+                             event->tool_progress,
+                             event->subagent,
+                             event->retrying,
+                             event->thinking_signed,
+                             event->context_used,
+                             event->commands_updated};
     int set = 0;
     for (size_t i = 0; i < sizeof members / sizeof *members; i++) set += members[i] != NULL;
-    CHECK(set == 1);
+    CHECK(set == (event->kind != LB_AGENT_EVENT_CONTEXT_COMPACTING));
 
     switch (event->kind) {
     case LB_AGENT_EVENT_TURN_START: check_turn_start(event->turn_start); break;
@@ -201,6 +207,17 @@ static void check_event(const lb_agent_event_t *event) {
     case LB_AGENT_EVENT_INPUT_REQUIRED: check_input_required(event->input_required); break;
     case LB_AGENT_EVENT_PLAN_UPDATED: check_plan(event->plan_updated); break;
     case LB_AGENT_EVENT_INPUT_ANSWERED: CHECK_TEXT(event->input_answered->id, "t280"); break;
+    case LB_AGENT_EVENT_TOOL_PROGRESS: CHECK_TEXT(event->tool_progress->text, "t282"); break;
+    case LB_AGENT_EVENT_SUBAGENT: CHECK_TEXT(event->subagent->event->subagent->event->text_delta->delta, "t285"); break;
+    case LB_AGENT_EVENT_RETRYING:
+        CHECK(event->retrying->delay_ms == 287 && same_text(event->retrying->left_out, "t289"));
+        break;
+    case LB_AGENT_EVENT_CONTEXT_COMPACTING: break;
+    case LB_AGENT_EVENT_THINKING_SIGNED: CHECK_TEXT(event->thinking_signed->block->signature, "t291"); break;
+    case LB_AGENT_EVENT_CONTEXT_USED:
+        CHECK(event->context_used->size_tokens == 294 && event->context_used->cost == 295.5);
+        break;
+    case LB_AGENT_EVENT_COMMANDS_UPDATED: CHECK_TEXT(event->commands_updated->commands[0]->hint, "t299"); break;
     }
 }
 

@@ -185,6 +185,15 @@ static void check_event(const AgentEvent &event) {
     case Kind::InputRequired: check_input_required(event.input_required.value()); break;
     case Kind::PlanUpdated: CHECK(event.plan_updated.value().entries.at(0).content == "t270"); break;
     case Kind::InputAnswered: CHECK(event.input_answered.value().id == "t280"); break;
+    case Kind::ToolProgress: CHECK(event.tool_progress.value().text == "t282"); break;
+    case Kind::Subagent:
+        CHECK(event.subagent.value().event->subagent.value().event->text_delta.value().delta == "t285");
+        break;
+    case Kind::Retrying: CHECK(event.retrying.value().cause == ErrorCause::Quota); break;
+    case Kind::ContextCompacting: CHECK(!event.context_compacted); break;
+    case Kind::ThinkingSigned: CHECK(event.thinking_signed.value().block.signature == "t291"); break;
+    case Kind::ContextUsed: CHECK(event.context_used.value().currency == "t296"); break;
+    case Kind::CommandsUpdated: CHECK(event.commands_updated.value().commands.at(0).name == "t297"); break;
     }
 }
 

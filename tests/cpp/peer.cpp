@@ -1,4 +1,4 @@
-// A scripted program on a pipe: a coding agent with the argument `acp`, and an MCP server with `mcp`.
+// A scripted program on a pipe: a coding agent with the argument `acp` or `full`, and an MCP server with `mcp`.
 // With `mcp slow SECONDS` it starts late, and with `acp stays` it outlives its input.
 #include <json_builder.hpp>
 #include <json_lookup.hpp>
@@ -81,6 +81,9 @@ static void take_prompt(const std::string &id, const JsonDocument &message) {
         return respond(id, "result", R"({"stopReason":"cancelled"})");
     } else if (is("echo")) {
         say(message.subtree("/params").value);
+    } else if (is("request")) {
+        std::cout << argument << std::endl;
+        say(next_line());
     } else if (is("choose")) {
         say(" " + play_sample());
 #ifndef _WIN32
@@ -126,14 +129,52 @@ static void be_server(const std::string &id, const std::string &method, const Js
     }
 }
 
+// It wants a sign-in, has its model among its options, and says each request back in the next prompt.
+static void be_full_agent(const std::string &id, const std::string &method, const JsonDocument &message) {
+    static std::string heard;
+    heard += method + message.subtree("/params").value;
+    const auto options = [](const std::string &model) {
+        return R"("configOptions":[{"id":"fast","type":"boolean","currentValue":false},{"id":"m","category":"model","type":"select","currentValue":")" +
+               model + R"(","options":[{"group":"g","options":[{"value":"small"},{"value":"large"}]}]}])";
+    };
+    if (method == "initialize") {
+        respond(
+            id, "result",
+            R"({"protocolVersion":1,"authMethods":[{"id":"key"},{"id":"tty","type":"terminal"}],"agentCapabilities":{"sessionCapabilities":{"list":{},"resume":{}}}})");
+    } else if (method == "session/list") {
+        respond(id, "result",
+                message.text("/params/cursor").found() ? R"({"sessions":[{"sessionId":"b"}]})"
+                                                       : R"({"sessions":[{"sessionId":"a"}],"nextCursor":"2"})");
+    } else if (method == "session/resume" && heard.find("authenticate") == heard.npos) {
+        respond(id, "error", R"({"code":-32000,"message":"Sign in first"})");
+    } else if (method == "session/resume") {
+        respond(id, "result",
+                R"({"modes":{"currentModeId":"ask","availableModes":[{"id":"ask"},{"id":"auto"}]},)" +
+                    options("small") + "}");
+    } else if (method == "session/set_config_option") {
+        respond(id, "result", "{" + options("large") + "}");
+    } else if (method == "session/prompt") {
+        static int dollars = 0;
+        std::cout
+            << R"({"method":"session/update","params":{"sessionId":"b","update":{"sessionUpdate":"usage_update","used":5,"size":9,"cost":{"currency":"USD","amount":)"
+            << (dollars += 2) << "}}}}" << std::endl;
+        say(heard);
+        respond(id, "result", R"({"stopReason":"end_turn"})");
+    } else {
+        respond(id, "result", "{}");
+    }
+}
+
 int main(int argc, char **argv) {
     CHECK(argc >= 2);
     std::cout << "A banner, which is no JSON" << std::endl;
     if (argc == 4) sleep_for(std::stoi(argv[3]));
     for (std::string line; std::getline(std::cin, line);) {
         const JsonDocument message(line);
-        (same_text(argv[1], "acp") ? be_agent : be_server)(message.subtree("/id").value, message.text("/method").value,
-                                                           message);
+        (same_text(argv[1], "acp") ? be_agent
+         : same_text(argv[1], "full")
+             ? be_full_agent
+             : be_server)(message.subtree("/id").value, message.text("/method").value, message);
     }
     if (argc == 3) sleep_for(100);
 }

@@ -71,6 +71,67 @@ static void a_session_is_loaded_and_takes_files() {
     CHECK(Seen(AcpAgent::start(peer({"acp"})).load_session("locked").prompt("echo")).cause == ErrorCause::Auth);
 }
 
+// Waits for a call, and gives its error's message.
+template <class Start>
+static std::string outcome_of(Start start) {
+    std::string message;
+    start([&](const auto &result) { message = result.status().message().value_or(""); }).wait();
+    return message;
+}
+
+static void an_agent_is_signed_in_and_set_up() {
+    AcpAgent agent = AcpAgent::start(peer({"full"}));
+    std::string ids;
+    agent
+        .sessions([&](const auto &listed) {
+            for (const auto &session : listed->sessions) ids += session.id;
+        })
+        .wait();
+    CHECK(ids == "ab" && agent.state().sign_ins.size() == 1 && agent.state().can_load_session);
+
+    agent.load_session("b").add_mcp_program("quotes", peer({"mcp"}), {"QUOTES_KEY=k"});
+    CHECK(has(outcome_of([&](auto done) { return agent.open_session(done); }), "the ways to sign in are: key"));
+    CHECK(has(outcome_of([&](auto done) { return agent.authenticate("tty", done); }), "it offers: key"));
+    CHECK(outcome_of([&](auto done) { return agent.authenticate("key", done); }).empty());
+    CHECK(has(outcome_of([&](auto done) { return agent.set_mode("yolo", done); }), "it offers: ask, auto"));
+    CHECK(outcome_of([&](auto done) { return agent.set_mode("auto", done); }).empty());
+    CHECK(outcome_of([&](auto done) { return agent.set_model("large", done); }).empty());
+    CHECK(outcome_of([&](auto done) { return agent.set_option("fast", "true", done); }).empty());
+
+    const std::string heard = Seen(agent.prompt("echo")).text;
+    CHECK(has(heard, R"("env":[{"name":"QUOTES_KEY","value":"k"}])") && has(heard, R"("type":"boolean","value":true)"));
+    for (const auto &item : agent.prompt("echo"))
+        CHECK(!item->complete || item->complete->result.total_usage.cost == 2);
+    const AcpState state = agent.state();
+    CHECK(state.mode == "auto" && state.model == "large" && state.context.cost == 4 && state.context.size_tokens == 9);
+}
+
+static void what_an_agent_lacks_is_named() {
+    AcpAgent agent = AcpAgent::start(peer({"acp"}));
+    CHECK(has(outcome_of([&](auto done) { return agent.sessions(done); }), "cannot list"));
+    CHECK(has(Seen(agent.add_mcp_url("quotes", "http://127.0.0.1:1").prompt("echo")).error, "no MCP server at a URL"));
+}
+
+static void files_are_the_hosts_to_give() {
+    const std::string root = JsonBuilder().set_text("", std::filesystem::current_path().string()).to_json().value();
+    const auto reply_to = [&](AcpAgent &agent, const std::string &verb, const std::string &params) {
+        return Seen(agent.prompt(R"(request {"id":"f","method":"fs/)" + verb + R"(_text_file","params":{"path":)" +
+                                 params + "}}"))
+            .text;
+    };
+    AcpAgent bare = AcpAgent::start(peer({"acp"})), editor = AcpAgent::start(peer({"acp"}));
+    CHECK(has(reply_to(bare, "write", root + R"(,"content":"a")"), "-32601"));
+
+    const auto buffer = std::make_shared<std::optional<std::string>>();
+    editor.set_file_reader([buffer](const std::string &) { return *buffer; });
+    editor.set_file_writer([buffer](const std::string &, std::string_view content) { return *buffer = content, true; });
+    CHECK(has(reply_to(editor, "read", root), "-32002") && has(reply_to(editor, "read", "\"notes\""), "not absolute"));
+    CHECK(has(reply_to(editor, "write", root + R"(,"content":"a\r\nb\u0000\nc")"), R"("result":{})"));
+    CHECK(has(reply_to(editor, "read", root + R"(,"line":2,"limit":1)"), R"("content":"b\u0000\n")"));
+    *buffer = "caf\xE9";
+    CHECK(has(reply_to(editor, "read", root), "not in UTF-8"));
+}
+
 static void a_program_that_fails_is_named_with_its_last_words() {
     CHECK(has(Seen(AcpAgent::start({"no-such-program"}).prompt("echo")).error, "no-such-program"));
     AcpAgent agent = AcpAgent::start(peer({"acp"}), ".", environment_with("PEER_KEY=never-to-be-shown"));
@@ -149,6 +210,9 @@ int main(int argc, char **argv) {
     a_question_is_answered_once_and_never_for_always();
     a_cancelled_prompt_shows_nothing_in_the_next();
     a_session_is_loaded_and_takes_files();
+    an_agent_is_signed_in_and_set_up();
+    what_an_agent_lacks_is_named();
+    files_are_the_hosts_to_give();
     a_program_that_fails_is_named_with_its_last_words();
 #ifdef LB_STREAM_HAS_MCP
     a_servers_tools_run_unless_they_are_denied();

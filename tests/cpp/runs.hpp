@@ -19,9 +19,9 @@ struct Seen {
                 *item, [&](const TextDelta &piece) { text += piece.delta; },
                 [&](const TurnStartPayload &start) { session = start.chat_uid; },
                 [&](const ToolResultPayload &tool) {
-results += (tool.result.is_error ? "!" : "") + tool.result.content;
-faults += tool.fault;
-},
+                    results += (tool.result.is_error ? "!" : "") + tool.result.content;
+                    faults += tool.fault;
+                },
                 [&](const InputRequiredPayload &question) { questions += run.add_approval(question.id, approves); },
                 [&](const CompletePayload &end) { ending = end.result.stop_reason; },
                 [&](const AgentErrorPayload &failure) { error = failure.message, cause = failure.cause; });

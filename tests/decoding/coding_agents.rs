@@ -158,3 +158,60 @@ fn a_capture_that_was_saved_as_an_array_is_found_and_read() {
         assert_eq!(decode::<AgentEvent>(Auto, array).json(), decode::<AgentEvent>(dialect, sample_of(dialect)).json());
     }
 }
+
+#[test]
+fn an_acp_agents_subagent_context_and_commands_are_typed() {
+    let updates = include_str!("../data/acp_everything.jsonl").lines().filter(|line| line.contains("session/update"));
+    let lines = updates.chain([r#"{"id":3,"result":{"stopReason":"end_turn"}}"#]).collect::<Vec<_>>().join("\n");
+    let run = decode::<AgentEvent>(Acp, &lines);
+    assert_eq!(run.one("commands_updated")["commands"][0]["hint"], "a branch");
+    assert_eq!(
+        (&run.one("context_used")["size_tokens"], &run.one("complete")["result"]["total_usage"]["cost"]),
+        (&json!(8000), &json!(0.25))
+    );
+    assert!(run.outline().contains("plan_updated context_compacting context_compacted tool_executing subagent"));
+    assert!(run.each("subagent", "/event/result/content").as_array().unwrap().contains(&json!("21")));
+
+    let view = shown(Acp, &lines);
+    assert_eq!(
+        (&*view.answer, &*view.steps[0].result, &*view.steps[0].children[0].name),
+        ("21.", "There are 21.", "Read")
+    );
+}
+
+fn claude_says(kind: &str, block: Value) -> Value {
+    json!({"type": kind, "message": {"content": [block]}})
+}
+
+#[test]
+fn claude_codes_tasks_are_its_plan() {
+    let mut frames = Vec::new();
+    let calls = [
+        ("TaskCreate", json!({"subject": "Read"}), "Task #1 created", false),
+        ("TaskCreate", json!({"subject": "Mend"}), "Task #2 created", false),
+        ("TaskUpdate", json!({"taskId": "2", "status": "completed"}), "", false),
+        ("TaskUpdate", json!({"taskId": "2", "status": "deleted"}), "", true),
+        ("TaskUpdate", json!({"taskId": "1", "status": "deleted"}), "", false),
+    ];
+    for (id, (name, input, content, is_error)) in calls.into_iter().enumerate() {
+        frames.push(claude_says("assistant", json!({"type": "tool_use", "id": id, "name": name, "input": input})));
+        frames.push(claude_says(
+            "user",
+            json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error}),
+        ));
+    }
+    let plans = read(ClaudeCode, &frames).all("plan_updated");
+    assert_eq!((plans.len(), &plans[3]["entries"]), (4, &json!([{"content": "Mend", "status": "completed"}])));
+}
+
+#[test]
+fn claude_codes_answer_is_its_structured_output_and_nothing_that_it_took_back() {
+    let said = |text: &str| claude_says("assistant", json!({"type": "text", "text": text}));
+    let structured = json!({"type": "result", "subtype": "success", "structured_output": {"n": 6}});
+    assert_eq!(read(ClaudeCode, &[said("Here."), structured]).one("complete")["result"]["answer"], r#"{"n":6}"#);
+
+    let mut second = said("Six.");
+    second["supersedes"] = json!(["u1"]);
+    let frames = [said("Sev"), second, json!({"type": "result", "subtype": "success", "result": "Six."})];
+    assert_eq!(shown(ClaudeCode, stream(ClaudeCode, &frames)).answer, "Six.");
+}

@@ -10,6 +10,7 @@ mod broken_replies;
 mod coding_agents;
 mod damage;
 mod detection;
+mod encoding;
 mod fast_path;
 mod folding;
 mod frameworks;

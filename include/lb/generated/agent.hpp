@@ -48,103 +48,6 @@ struct ContextUsedPayload {
     }
 };
 
-/// A source that the answer rests on.
-struct CitationPayload {
-    /// Its address; "" for a document that came with the request.
-    std::string url{};
-    /// Its title.
-    std::string title{};
-    /// The passage of the source that is cited.
-    std::string quote{};
-    /// Where the text that rests on it starts, in UTF-8 bytes of the turn's text.
-    std::uint64_t start{};
-    /// Where that text ends. It equals `start` where the provider does not say.
-    std::uint64_t end{};
-    /// The citation as it was sent, as JSON.
-    std::string data_json{};
-
-    /// Copies the C struct.
-    static CitationPayload from_c(const lb_citation_payload_t &c) {
-        return {
-            c.url,
-            c.title,
-            c.quote,
-            c.start,
-            c.end,
-            c.data_json,
-        };
-    }
-};
-
-/// An image or another file that the model made. It has either `base64` or `url`.
-struct MediaPayload {
-    /// Its type, such as "image/png"; "" where the provider does not say.
-    std::string mime_type{};
-    /// Its bytes, in base64.
-    std::string base64{};
-    /// Where to fetch it.
-    std::string url{};
-
-    /// Copies the C struct.
-    static MediaPayload from_c(const lb_media_payload_t &c) {
-        return {
-            c.mime_type,
-            c.base64,
-            c.url,
-        };
-    }
-};
-
-/// What an option does to a tool that waits. More kinds may be added.
-enum class InputOptionKind {
-    /// It allows this call.
-    AllowOnce = LB_INPUT_OPTION_ALLOW_ONCE,
-    /// It allows this call, and later ones like it.
-    AllowAlways = LB_INPUT_OPTION_ALLOW_ALWAYS,
-    /// It refuses this call.
-    RejectOnce = LB_INPUT_OPTION_REJECT_ONCE,
-    /// It refuses this call, and later ones like it.
-    RejectAlways = LB_INPUT_OPTION_REJECT_ALWAYS,
-    /// Anything else, such as the answer to a question.
-    Other = LB_INPUT_OPTION_OTHER,
-};
-
-namespace detail {
-inline InputOptionKind known_or_other(lb_input_option_kind_t c) {
-    switch (c) {
-    case LB_INPUT_OPTION_ALLOW_ONCE:
-    case LB_INPUT_OPTION_ALLOW_ALWAYS:
-    case LB_INPUT_OPTION_REJECT_ONCE:
-    case LB_INPUT_OPTION_REJECT_ALWAYS:
-    case LB_INPUT_OPTION_OTHER:
-        return static_cast<InputOptionKind>(c);
-    }
-    return InputOptionKind::Other;
-}
-}
-
-/// One answer that a person may give.
-struct InputOption {
-    /// What to answer with.
-    std::string id{};
-    /// What to show.
-    std::string label{};
-    /// More about it, if anything.
-    std::string description{};
-    /// What it does to a tool that waits.
-    InputOptionKind kind{InputOptionKind::Other};
-
-    /// Copies the C struct.
-    static InputOption from_c(const lb_input_option_t &c) {
-        return {
-            c.id,
-            c.label,
-            c.description,
-            detail::known_or_other(c.kind),
-        };
-    }
-};
-
 /// The kind of a tool's work. More may be added.
 enum class ToolKind {
     /// It reads a file.
@@ -238,6 +141,103 @@ struct ToolDetails {
             detail::known_or_other(c.kind),
             detail::list<FileLocation>(c.locations, c.num_locations),
             detail::list<FileDiff>(c.diffs, c.num_diffs),
+        };
+    }
+};
+
+/// A source that the answer rests on.
+struct CitationPayload {
+    /// Its address; "" for a document that came with the request.
+    std::string url{};
+    /// Its title.
+    std::string title{};
+    /// The passage of the source that is cited.
+    std::string quote{};
+    /// Where the text that rests on it starts, in UTF-8 bytes of the turn's text.
+    std::uint64_t start{};
+    /// Where that text ends. It equals `start` where the provider does not say.
+    std::uint64_t end{};
+    /// The citation as it was sent, as JSON.
+    std::string data_json{};
+
+    /// Copies the C struct.
+    static CitationPayload from_c(const lb_citation_payload_t &c) {
+        return {
+            c.url,
+            c.title,
+            c.quote,
+            c.start,
+            c.end,
+            c.data_json,
+        };
+    }
+};
+
+/// An image or another file that the model made. It has either `base64` or `url`.
+struct MediaPayload {
+    /// Its type, such as "image/png"; "" where the provider does not say.
+    std::string mime_type{};
+    /// Its bytes, in base64.
+    std::string base64{};
+    /// Where to fetch it.
+    std::string url{};
+
+    /// Copies the C struct.
+    static MediaPayload from_c(const lb_media_payload_t &c) {
+        return {
+            c.mime_type,
+            c.base64,
+            c.url,
+        };
+    }
+};
+
+/// What an option does to a tool that waits. More kinds may be added.
+enum class InputOptionKind {
+    /// It allows this call.
+    AllowOnce = LB_INPUT_OPTION_ALLOW_ONCE,
+    /// It allows this call, and later ones like it.
+    AllowAlways = LB_INPUT_OPTION_ALLOW_ALWAYS,
+    /// It refuses this call.
+    RejectOnce = LB_INPUT_OPTION_REJECT_ONCE,
+    /// It refuses this call, and later ones like it.
+    RejectAlways = LB_INPUT_OPTION_REJECT_ALWAYS,
+    /// Anything else, such as the answer to a question.
+    Other = LB_INPUT_OPTION_OTHER,
+};
+
+namespace detail {
+inline InputOptionKind known_or_other(lb_input_option_kind_t c) {
+    switch (c) {
+    case LB_INPUT_OPTION_ALLOW_ONCE:
+    case LB_INPUT_OPTION_ALLOW_ALWAYS:
+    case LB_INPUT_OPTION_REJECT_ONCE:
+    case LB_INPUT_OPTION_REJECT_ALWAYS:
+    case LB_INPUT_OPTION_OTHER:
+        return static_cast<InputOptionKind>(c);
+    }
+    return InputOptionKind::Other;
+}
+}
+
+/// One answer that a person may give.
+struct InputOption {
+    /// What to answer with.
+    std::string id{};
+    /// What to show.
+    std::string label{};
+    /// More about it, if anything.
+    std::string description{};
+    /// What it does to a tool that waits.
+    InputOptionKind kind{InputOptionKind::Other};
+
+    /// Copies the C struct.
+    static InputOption from_c(const lb_input_option_t &c) {
+        return {
+            c.id,
+            c.label,
+            c.description,
+            detail::known_or_other(c.kind),
         };
     }
 };

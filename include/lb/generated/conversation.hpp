@@ -56,6 +56,8 @@ struct HumanInteraction {
     std::vector<Question> questions{};
     /// The arguments that the tool would run with, as JSON.
     std::string tool_args_json{};
+    /// What the call does; set only if a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static HumanInteraction from_c(const lb_human_interaction_t &c) {
@@ -66,6 +68,7 @@ struct HumanInteraction {
             c.tool_name,
             detail::list<Question>(c.questions, c.num_questions),
             c.tool_args_json,
+            detail::optional<ToolDetails>(c.details),
         };
     }
 };

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::event::agent::ToolDetails;
 use crate::field::{Json, List, Text};
 use crate::json::{is_default, lenient};
 
@@ -109,6 +110,9 @@ pub struct HumanInteraction {
     /// The arguments that the tool would run with, as JSON.
     #[serde(rename = "tool_args")]
     pub tool_args_json: Json,
+    /// What the call does; set only if a coding agent says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,6 +125,7 @@ struct SentInteraction {
     tool_display_name: Text,
     questions: List<Question>,
     tool_args: Json,
+    details: Option<Box<ToolDetails>>,
 }
 
 impl From<SentInteraction> for HumanInteraction {
@@ -132,6 +137,7 @@ impl From<SentInteraction> for HumanInteraction {
             tool_name: sent.tool_name.or(&sent.tool_display_name).clone(),
             questions: sent.questions,
             tool_args_json: sent.tool_args,
+            details: sent.details,
         }
     }
 }
