@@ -1,5 +1,7 @@
 # The C and C++ tests of the client. Each runs under the replay server.
 
+set_target_properties(lbstream_replay_server PROPERTIES EXCLUDE_FROM_ALL OFF)
+
 set(interrupt samples/longbridge-interrupt.sse samples/longbridge-resumed.sse)
 lbstream_test_program(c_client c/client.c)
 lbstream_test_program(cpp_client cpp/client.cpp $<TARGET_OBJECTS:every_header>)

@@ -136,21 +136,26 @@ struct CallProgress {
 
 namespace agent::detail {
 
-/// Runs a user's callback. No exception may unwind into the library, so it is given back instead.
-template <class Body>
-std::optional<StreamError> catching(Body &&body) noexcept {
+/// Runs a user's callback. No exception may unwind into the library, so what it says is given back instead.
+template <class Body> std::optional<std::string> fault_of(Body &&body) noexcept {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
         body();
     } catch (const std::exception &thrown) {
-        return StreamError::with_message(StreamErrorKind::Cancelled, std::string("a callback threw: ") + thrown.what());
+        return thrown.what();
     } catch (...) {
-        return StreamError::with_message(StreamErrorKind::Cancelled, "a callback threw");
+        return "an exception of an unknown type";
     }
 #else
     body();
 #endif
     return std::nullopt;
+}
+
+template <class Body> std::optional<StreamError> catching(Body &&body) noexcept {
+    const auto fault = fault_of(body);
+    if (!fault) return std::nullopt;
+    return StreamError::with_message(StreamErrorKind::Cancelled, "a callback threw: " + *fault);
 }
 
 inline std::uint64_t to_milliseconds(std::chrono::milliseconds time) {

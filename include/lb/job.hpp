@@ -15,7 +15,7 @@ ToolOutput to_output(Result &&result) {
     if constexpr (std::is_convertible_v<Result, ToolOutput>) {
         return std::forward<Result>(result);
     } else {
-        return json_of(result);
+        return agent::json_of<std::decay_t<Result>>(result);
     }
 }
 

@@ -200,8 +200,8 @@ private:
                           Starter start) {
         const auto call = [](lb_job_t *handle, void *starter) {
             Job job(handle);
-            if (const auto thrown = detail::catching([&] { (*static_cast<Starter *>(starter))(job); }))
-                job.fail(thrown->message);
+            if (const auto thrown = detail::fault_of([&] { (*static_cast<Starter *>(starter))(job); }))
+                job.fail(*thrown);
         };
         return checked(add(get(), CText(name), CText(description), CText(schema), call, new Starter(std::move(start)),
                            detail::release<Starter>),
@@ -211,8 +211,8 @@ private:
     static lb_tool_output_t *call_tool(const lb_tool_call_t *call, void *tool) noexcept {
         lb_tool_output_t *output = nullptr;
         const auto thrown =
-            detail::catching([&] { output = (*static_cast<Tool *>(tool))(JsonDocument(call->input_json)).release(); });
-        return thrown ? lb_tool_output_of_fault(thrown->message.c_str()) : output;
+            detail::fault_of([&] { output = (*static_cast<Tool *>(tool))(JsonDocument(call->input_json)).release(); });
+        return thrown ? lb_tool_output_of_fault(thrown->c_str()) : output;
     }
 };
 

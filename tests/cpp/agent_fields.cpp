@@ -161,9 +161,15 @@ static void check_event(const AgentEvent &event) {
                             event.media.has_value(),
                             event.input_required.has_value(),
                             event.plan_updated.has_value(),
-                            event.input_answered.has_value()};
+                            event.input_answered.has_value(),
+                            event.tool_progress.has_value(),
+                            event.subagent.has_value(),
+                            event.retrying.has_value(),
+                            event.thinking_signed.has_value(),
+                            event.context_used.has_value(),
+                            event.commands_updated.has_value()};
     const auto set = std::count(std::begin(members), std::end(members), true);
-    CHECK(set == 1);
+    CHECK(set == (event.kind != Kind::ContextCompacting));
 
     switch (event.kind) {
     case Kind::TurnStart: check_turn_start(event.turn_start.value()); break;

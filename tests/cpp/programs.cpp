@@ -180,9 +180,10 @@ static void nothing_is_inherited_or_left_behind(void (*on_child)(int), const Wor
         CHECK(Seen(agent.prompt("inherit " + std::to_string(stray))).text == "clean");
         CHECK(Seen(agent.prompt("fork " + fifo)).is_whole());
     }
-    CHECK(waitpid(-1, nullptr, WNOHANG) == -1 && errno == ECHILD);
     char byte;
     CHECK(fcntl(held, F_SETFL, 0) == 0 && read(held, &byte, 1) == 0);
+    // Programs end in the background. This only looks, so a child that the library does not reap is seen for ever.
+    for (siginfo_t child; waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;) poll(nullptr, 0, 10);
     CHECK(close(held) == 0 && close(stray) == 0 && unlink(fifo.c_str()) == 0);
 }
 
