@@ -108,6 +108,7 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "the call was cancelled")
     }
 
+    #[cfg(any(feature = "c-api", feature = "client"))]
     #[cold]
     pub(crate) fn from_panic(payload: &(dyn std::any::Any + Send)) -> Self {
         Self::new(ErrorKind::Internal, format!("a fault inside lbstream: {}", words_of_panic(payload)))

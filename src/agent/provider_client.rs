@@ -101,7 +101,7 @@ impl ProviderClient {
             #[cfg(not(feature = "client"))]
             Way::LibrarysHttp => {
                 let words = "this library was built without the client, so set a transport";
-                let answer = Arc::new(|reply: ModelReply| reply.fail_to_ask(Error::invalid_argument(words)));
+                let answer = Arc::new(move |reply: ModelReply| reply.fail_to_ask(Error::invalid_argument(words)));
                 Arc::new(CallbackTransport { answer, service: None })
             }
         };

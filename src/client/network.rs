@@ -1,8 +1,7 @@
 //! The threads that all clients share.
 
 use std::io;
-use std::panic::catch_unwind;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Runtime};
@@ -38,13 +37,11 @@ impl NetworkTask {
     }
 }
 
-/// A second one would be woken for every few pieces of a reply, which costs more than reading them.
-const NETWORK_THREADS: usize = 1;
 const NAME_LOOKUP_THREADS: usize = 4;
 
 /// Starts the threads on first use. After a failure, the next use tries again.
 pub(super) fn get() -> Result<&'static Runtime, Error> {
-    static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+    static RUNTIME: OnceLock<Arc<Runtime>> = OnceLock::new();
     static STARTING: Mutex<()> = Mutex::new(());
 
     process::refuse_if_forked()?;
@@ -62,16 +59,13 @@ pub(super) fn get() -> Result<&'static Runtime, Error> {
     }
 }
 
-fn start() -> io::Result<Runtime> {
+/// The network has one thread. A second would be woken for every few pieces of a reply, which costs more than reading them.
+fn start() -> io::Result<Arc<Runtime>> {
     CALLBACK_THREADS.start()?;
-    // Tokio panics if it gets no thread at all.
-    let built = catch_unwind(|| {
-        Builder::new_multi_thread()
-            .worker_threads(NETWORK_THREADS)
-            .max_blocking_threads(NAME_LOOKUP_THREADS)
-            .thread_name("lbstream")
-            .enable_all()
-            .build()
-    });
-    built.unwrap_or_else(|_| Err(io::Error::other("the system gave no thread for the network")))
+    let mut builder = Builder::new_current_thread();
+    let runtime =
+        Arc::new(builder.max_blocking_threads(NAME_LOOKUP_THREADS).thread_name("lbstream").enable_all().build()?);
+    let driven = Arc::clone(&runtime);
+    process::start_thread("lbstream", move || driven.block_on(std::future::pending()))?;
+    Ok(runtime)
 }

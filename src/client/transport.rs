@@ -193,12 +193,13 @@ impl HttpTransport {
         loop {
             let mut gathered = Vec::new();
             let mut piece = response.next_piece_within(patience).await;
+            let is_overdue = Instant::now() >= due.deadline();
             let stop = loop {
                 match piece {
                     Piece::Bytes(bytes) => gathered.extend_from_slice(&bytes),
                     Piece::Stopped(why) => break Some(why),
                 }
-                if gathered.len() >= MOST_GATHERED || Instant::now() >= due.deadline() {
+                if gathered.len() >= MOST_GATHERED || is_overdue {
                     break None;
                 }
                 piece = tokio::select! {

@@ -48,6 +48,7 @@ impl<E: Model> FrameReader<E> {
         true
     }
 
+    #[inline(never)]
     pub fn read_framed(&mut self, framer: &Framer) {
         let frame = framer.frame();
         if frame.is_error || self.read_quickly(&Ahead::of(framer.frame())).is_none() {

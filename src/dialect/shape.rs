@@ -261,7 +261,7 @@ impl Shapes {
     }
 
     /// Reads the frame that `ahead` starts with, if it has one of the shapes. Its JSON goes to `raw_json`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn read(&mut self, ahead: &Ahead, raw_json: &mut Text) -> Option<Repeat<'_>> {
         let Frame { name, data, .. } = ahead.frame;
         let mut index = 0;

@@ -100,7 +100,7 @@ impl Drop for AgentEventView {
 impl View for AgentEventView {
     type Event = AgentEvent;
 
-    #[inline]
+    #[inline(always)]
     fn point_at(&mut self, event: &AgentEvent) {
         use AgentEvent as E;
         self.kind = event.kind();
@@ -131,6 +131,15 @@ impl View for AgentEventView {
             E::Retrying(payload) => self.retrying = payload,
             E::Subagent(payload) => self.subagent = SubagentView::export(payload),
             E::ToolProgress(payload) => self.tool_progress = payload,
+        }
+    }
+
+    #[inline]
+    fn delta_of(event: &mut AgentEvent) -> Option<&mut Text> {
+        match event {
+            AgentEvent::TextDelta(piece) | AgentEvent::ThinkingDelta(piece) => Some(&mut piece.delta),
+            AgentEvent::ToolCallDelta(piece) => Some(&mut piece.delta),
+            _ => None,
         }
     }
 }

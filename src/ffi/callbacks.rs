@@ -1,6 +1,8 @@
 //! What the functions that take callbacks, times and strict text have in common.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
+#[cfg(feature = "client")]
+use std::ffi::{CStr, c_char};
 use std::time::Duration;
 
 use super::StreamStatus;
@@ -50,6 +52,7 @@ impl Drop for KeptUserData {
 
 /// # Safety
 /// `text` is NULL or NUL-terminated, and outlives the result.
+#[cfg(feature = "client")]
 pub(super) unsafe fn optional_text<'a>(text: *const c_char, name: &str) -> Result<Option<&'a str>, Error> {
     if text.is_null() {
         return Ok(None);
@@ -61,6 +64,7 @@ pub(super) unsafe fn optional_text<'a>(text: *const c_char, name: &str) -> Resul
 
 /// # Safety
 /// As for `optional_text`.
+#[cfg(feature = "client")]
 pub(super) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str, Error> {
     // SAFETY: by this function's contract.
     unsafe { optional_text(text, name) }?.ok_or_else(|| null_argument(name))

@@ -6,6 +6,7 @@ use super::StreamStatus;
 use super::event_box::{self, View};
 use crate::error::Error;
 use crate::event::*;
+use crate::field::Text;
 
 /// One event of a run, in the Longbridge model. Only the member that `kind` names is not NULL;
 /// a ping sets none, and `other` sets the last two.
@@ -68,7 +69,7 @@ pub struct ConversationStreamEventView {
 impl View for ConversationStreamEventView {
     type Event = ConversationStreamEvent;
 
-    #[inline]
+    #[inline(always)]
     fn point_at(&mut self, event: &ConversationStreamEvent) {
         use ConversationStreamEvent as E;
         self.kind = event.kind();
@@ -99,6 +100,11 @@ impl View for ConversationStreamEventView {
             }
             E::Ping => {}
         }
+    }
+
+    #[inline]
+    fn delta_of(event: &mut ConversationStreamEvent) -> Option<&mut Text> {
+        if let ConversationStreamEvent::Message(message) = event { Some(&mut message.text) } else { None }
     }
 }
 

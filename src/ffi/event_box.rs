@@ -1,9 +1,10 @@
 //! What both C event types are made of, and the functions that they share.
 
 use std::ffi::c_char;
+use std::mem::take;
 
 use super::StreamStatus;
-use super::boundary::{free_handle, guard_new, guard_out, json_argument, new_string};
+use super::boundary::{guard_new, guard_out, json_argument, new_string};
 use crate::decoder::Model;
 use crate::error::Error;
 use crate::event::{Decoded, KindNames};
@@ -14,6 +15,9 @@ pub(super) trait View: Default + 'static {
     type Event: Model;
 
     fn point_at(&mut self, event: &Self::Event);
+
+    /// The text of a delta, which may share its memory with the frame.
+    fn delta_of(event: &mut Self::Event) -> Option<&mut Text>;
 }
 
 /// C holds a pointer to `view`, which is also one to the whole box.
@@ -52,7 +56,14 @@ pub(super) unsafe fn decoded<'a, V: View>(event: *const V) -> Option<&'a Decoded
 #[inline]
 pub(super) unsafe fn free<V: View>(event: *mut V) {
     // SAFETY: `export` made it as a box, which the caller gives up.
-    unsafe { free_handle(event.cast::<EventBox<V>>()) }
+    unsafe {
+        let Some(EventBox { decoded, .. }) = event.cast::<EventBox<V>>().as_mut() else { return };
+        if let Some(delta) = V::delta_of(&mut decoded.event) {
+            Text::drop_both(take(delta), take(&mut decoded.raw_json));
+        }
+        // Nothing in an event can panic as it is dropped.
+        drop(Box::from_raw(event.cast::<EventBox<V>>()));
+    }
 }
 
 pub(super) unsafe fn clone<V: View>(event: *const V) -> *mut V {

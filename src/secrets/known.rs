@@ -74,6 +74,7 @@ impl Secrets {
     }
 
     /// How much of a body so far can be written, since no secret that begins in it may go on after it.
+    #[cfg(feature = "client")]
     pub fn safe_len(&self, bytes: &[u8]) -> usize {
         let unfinished_start = |secret: &String| {
             let earliest = bytes.len().saturating_sub(secret.len() - 1);

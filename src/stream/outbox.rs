@@ -63,6 +63,7 @@ impl Outbox {
     }
 
     /// About how much the waiting events hold.
+    #[cfg(feature = "client")]
     pub fn bytes(&self) -> usize {
         self.raw_bytes + self.events.len() * size_of::<Decoded<AgentEvent>>()
     }

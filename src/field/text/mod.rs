@@ -228,16 +228,38 @@ impl Clone for Text {
 }
 
 impl Drop for Text {
-    /// Out of line and unable to panic, or every struct's drop would be several times as large.
-    #[inline(never)]
+    /// Most members of an event are empty, so only that test is inlined.
+    #[inline]
     fn drop(&mut self) {
-        if self.is_empty() {
-            return;
+        if !self.is_empty() {
+            // SAFETY: the text is not empty, and is not used again.
+            unsafe { self.release(1) }
         }
-        // SAFETY: the text is not empty. The last owner frees the block with the layout that it was made with.
+    }
+}
+
+impl Text {
+    /// Drops two texts. If they are a pair that nothing else holds, that takes no atomic write.
+    #[cfg(feature = "c-api")]
+    #[inline]
+    pub(crate) fn drop_both(first: Self, second: Self) {
+        // SAFETY: neither is empty. They are two owners of one block, and neither is used or dropped again.
         unsafe {
-            let owners = &self.block().owners;
-            if owners.load(Ordering::Acquire) == 1 || owners.fetch_sub(1, Ordering::Release) == 1 {
+            if !first.is_empty() && !second.is_empty() && std::ptr::eq(first.block(), second.block()) {
+                std::mem::forget(second);
+                std::mem::ManuallyDrop::new(first).release(2);
+            }
+        }
+    }
+
+    /// # Safety
+    /// The text is not empty. The caller gives up so many `owners` of its block.
+    #[inline(never)]
+    unsafe fn release(&self, owners: usize) {
+        // SAFETY: by this function's contract. The last owner frees the block with the layout that it was made with.
+        unsafe {
+            let all = &self.block().owners;
+            if all.load(Ordering::Acquire) == owners || all.fetch_sub(owners, Ordering::Release) == owners {
                 fence(Ordering::Acquire);
                 let layout = Layout::from_size_align_unchecked(self.block().size, align_of::<Block>());
                 alloc::dealloc(self.0.sub(self.header().block_offset).as_ptr(), layout);
@@ -245,7 +267,6 @@ impl Drop for Text {
         }
     }
 }
-
 #[cfg(test)]
 mod tests {
     use super::*;

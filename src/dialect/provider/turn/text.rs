@@ -46,7 +46,7 @@ impl Turn {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, channel: Channel, text: Text, out: &mut Out) {
         if text.is_empty() {
             return;
