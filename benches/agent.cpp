@@ -20,14 +20,17 @@ struct Task {
 };
 LB_FIELDS(Task, task);
 
-double milliseconds_since(Clock::time_point start) { return std::chrono::duration<double, std::milli>(Clock::now() - start).count(); }
+double milliseconds_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
 
 void expect(bool holds) {
     if (!holds) std::abort();
 }
 
 void pull_answer(AgentEventStream run) {
-    for (lb_agent_event_t *event; lb_event_stream_next_agent_event(run.get(), -1, &event) == LB_STREAM_OK;) lb_agent_event_free(event);
+    for (lb_agent_event_t *event; lb_event_stream_next_agent_event(run.get(), -1, &event) == LB_STREAM_OK;)
+        lb_agent_event_free(event);
     expect(run.is_answered());
 }
 
@@ -44,7 +47,8 @@ ChatAgent calling(int count) {
 
 void slow_tools() {
     ChatAgent agent = calling(3);
-    agent.add_tool<Task>("work", "", on_thread([](const Task &) { return std::this_thread::sleep_for(500ms), "done"; }));
+    agent.add_tool<Task>("work", "",
+                         on_thread([](const Task &) { return std::this_thread::sleep_for(500ms), "done"; }));
     const auto start = Clock::now();
     double longest = 0;
     for (auto run = agent.ask("Go."); run.state() == StreamState::NeedInput;) {
@@ -105,19 +109,22 @@ void long_chat() {
 }
 
 // Decodes the stream, and has `take` free or keep each event.
-template <class Take> std::size_t decode(std::string_view stream, Take take) {
+template <class Take>
+std::size_t decode(std::string_view stream, Take take) {
     AgentDecoder decoder(Dialect::OpenaiChat);
     std::size_t count = 0;
     for (; !stream.empty(); stream.remove_prefix(std::min<std::size_t>(stream.size(), 16384))) {
         (void)decoder.feed(stream.substr(0, 16384));
-        for (lb_agent_event_t *event; lb_decoder_next_agent_event(decoder.get(), &event) == LB_STREAM_OK; count++) take(event);
+        for (lb_agent_event_t *event; lb_decoder_next_agent_event(decoder.get(), &event) == LB_STREAM_OK; count++)
+            take(event);
     }
     return count;
 }
 
 void encoders(const std::string &stream) {
     median_cpu_per_event("decoding", [&] { return decode(stream, lb_agent_event_free); });
-    for (Dialect format : {Dialect::OpenaiChat, Dialect::OpenaiResponses, Dialect::Anthropic, Dialect::Gemini, Dialect::Ollama, Dialect::AgUi}) {
+    for (Dialect format : {Dialect::OpenaiChat, Dialect::OpenaiResponses, Dialect::Anthropic, Dialect::Gemini,
+                           Dialect::Ollama, Dialect::AgUi}) {
         median_cpu_per_event((std::string("  and writing ") + dialect_name(format)).c_str(), [&] {
             Encoder encoder(format);
             return decode(stream, [&](lb_agent_event_t *event) {
@@ -131,7 +138,8 @@ void encoders(const std::string &stream) {
 
 // The program never reads its input, and the host pulls nothing.
 void flood(const char *name, const std::string &line) {
-    const char *script = R"(read -r _; echo '{"id":1,"result":{"protocolVersion":1}}'; read -r _; echo '{"id":2,"result":{"sessionId":"s"}}'; read -r _; exec yes "$0")";
+    const char *script =
+        R"(read -r _; echo '{"id":1,"result":{"protocolVersion":1}}'; read -r _; echo '{"id":2,"result":{"sessionId":"s"}}'; read -r _; exec yes "$0")";
     const long before = process_status("VmRSS:");
     AcpAgent agent = AcpAgent::start({"sh", "-c", script, line});
     const auto run = agent.prompt("Go.");
@@ -144,7 +152,10 @@ void flood(const char *name, const std::string &line) {
 int main(int argc, char **argv) {
     expect(argc == 2);
     flood("requests", R"({"id":7,"method":"fs/read_text_file"})");
-    flood("diffs", R"({"method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"c","content":[{"type":"diff","newText":")" + std::string(50000, 'a') + "\"}]}}}");
+    flood(
+        "diffs",
+        R"({"method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"c","content":[{"type":"diff","newText":")" +
+            std::string(50000, 'a') + "\"}]}}}");
     subagents();
     slow_tools();
     quick_tools();

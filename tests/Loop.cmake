@@ -27,3 +27,8 @@ if(TARGET agent AND UNIX AND NOT CMAKE_CROSSCOMPILING)
   lbstream_test(agents "${Python3_EXECUTABLE}" tests/agent/test_agents.py)
   set_property(TEST agents APPEND PROPERTY ENVIRONMENT "EXAMPLES=${PROJECT_BINARY_DIR}/bin")
 endif()
+
+if(TARGET gateway)
+  lbstream_test(gateway "${Python3_EXECUTABLE}" tests/agent/test_gateway.py)
+  set_property(TEST gateway APPEND PROPERTY ENVIRONMENT "EXAMPLES=${PROJECT_BINARY_DIR}/bin")
+endif()

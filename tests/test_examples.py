@@ -105,7 +105,9 @@ class NetworkTest(unittest.TestCase):
     @needs("lbstream-replay", "ask")
     def test_the_proxy_variables_and_the_older_prefix_work(self):
         # Only the proxy is ever asked. It is the server, or else a port where nothing listens.
-        settings = "NO_PROXY= no_proxy= LONGBRIDGE_APP_KEY= LONGPORT_APP_KEY=k LONGBRIDGE_HTTP_URL=http://service.invalid"
+        settings = (
+            "NO_PROXY= no_proxy= LONGBRIDGE_APP_KEY= LONGPORT_APP_KEY=k LONGBRIDGE_HTTP_URL=http://service.invalid"
+        )
         for proxy, expected in [("$LONGBRIDGE_HTTP_URL", 0), ("http://127.0.0.1:1", 1)]:
             command = f'env ALL_PROXY= all_proxy= HTTP_PROXY={proxy} http_proxy={proxy} {settings} "{BIN}/ask" a q'
             status, _, errors = run("lbstream-replay", "samples/longbridge.sse", "--", "sh", "-c", command)

@@ -137,7 +137,8 @@ struct CallProgress {
 namespace agent::detail {
 
 /// Runs a user's callback. No exception may unwind into the library, so what it says is given back instead.
-template <class Body> std::optional<std::string> fault_of(Body &&body) noexcept {
+template <class Body>
+std::optional<std::string> fault_of(Body &&body) noexcept {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
         body();
@@ -152,7 +153,8 @@ template <class Body> std::optional<std::string> fault_of(Body &&body) noexcept 
     return std::nullopt;
 }
 
-template <class Body> std::optional<StreamError> catching(Body &&body) noexcept {
+template <class Body>
+std::optional<StreamError> catching(Body &&body) noexcept {
     const auto fault = fault_of(body);
     if (!fault) return std::nullopt;
     return StreamError::with_message(StreamErrorKind::Cancelled, "a callback threw: " + *fault);
