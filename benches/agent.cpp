@@ -151,12 +151,12 @@ void flood(const char *name, const std::string &line) {
 
 int main(int argc, char **argv) {
     expect(argc == 2);
+    subagents();
     flood("requests", R"({"id":7,"method":"fs/read_text_file"})");
     flood(
         "diffs",
         R"({"method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"c","content":[{"type":"diff","newText":")" +
             std::string(50000, 'a') + "\"}]}}}");
-    subagents();
     slow_tools();
     quick_tools();
     long_chat();

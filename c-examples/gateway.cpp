@@ -117,7 +117,7 @@ int main(int argc, char **argv) {
         {"/v1/chat/completions", Dialect::OpenaiChat},
         {"/v1/responses", Dialect::OpenaiResponses},
         {"/v1/messages", Dialect::Anthropic},
-        {"/v1beta/models/([^/:]{1,200}):(streamG|g)enerateContent", Dialect::Gemini},
+        {"/v1(?:beta)?/models/([^/:]{1,200}):(streamG|g)enerateContent", Dialect::Gemini},
         {"/api/chat", Dialect::Ollama},
         {"/ag-ui", Dialect::AgUi},
     };

@@ -6,8 +6,10 @@
 mod c_api;
 mod damage;
 mod documents;
+mod encoding;
 mod framing;
 mod options;
+mod schemas;
 mod seeds;
 mod stream;
 #[path = "../../tests/decoding/support.rs"]
@@ -30,12 +32,19 @@ enum Target {
     History,
     Request,
     Lookups,
+    /// Replies that are not streamed.
+    Replies,
+    Encoders,
+    Schemas,
+    /// The C++ parser of typed tools.
+    Typed,
 }
 
 impl Target {
     fn all() -> impl Iterator<Item = Self> {
         let streams = Dialect::ALL.iter().copied().chain([Dialect::Auto]).map(Self::Stream);
-        streams.chain([Self::Binary, Self::Transcript, Self::History, Self::Request, Self::Lookups])
+        let documents = [Self::Transcript, Self::History, Self::Request, Self::Lookups, Self::Schemas, Self::Typed];
+        streams.chain([Self::Binary, Self::Replies, Self::Encoders]).chain(documents)
     }
 
     fn name(self) -> &'static str {
@@ -46,6 +55,10 @@ impl Target {
             Self::History => "history",
             Self::Request => "request",
             Self::Lookups => "lookups",
+            Self::Replies => "replies",
+            Self::Encoders => "encoders",
+            Self::Schemas => "schemas",
+            Self::Typed => "typed",
         }
     }
 
@@ -53,6 +66,10 @@ impl Target {
         match self {
             Self::Stream(dialect) => stream::frames(dialect, input),
             Self::Binary => stream::binary(input),
+            Self::Replies => stream::frames(Dialect::Auto, input),
+            Self::Encoders => encoding::check(input),
+            Self::Schemas => schemas::mend_and_check(input),
+            Self::Typed => schemas::read_in_cpp(input),
             Self::Transcript => documents::transcript(&String::from_utf8_lossy(input)),
             Self::History => documents::history(&String::from_utf8_lossy(input)),
             Self::Request => documents::request(&String::from_utf8_lossy(input)),

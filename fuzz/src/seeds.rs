@@ -7,6 +7,7 @@ use lbstream::{Dialect, History};
 use serde_json::Value;
 
 use crate::Target;
+use crate::encoding::{FORMATS, decode, encode};
 use crate::framing::{self, Framing};
 use crate::options::Options;
 
@@ -17,6 +18,20 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const WINDOW_BYTES: usize = 500;
 const LOOKUPS: [&str; 3] =
     [r#"{"a":"x\n\u00e9\ud83d\ude00","b/~":[1,-2.5e3,true,null,{"c":[]}]}"#, r#"{}{"a":"é"}"#, "[9223372036854775807]"];
+const SCHEMAS: [&str; 3] = [
+    concat!(
+        r#"{"properties":{"a":{"type":"array"},"b":true,"c":{"pattern":"^(a+)+$"}},"required":["d"]}"#,
+        "\n{\"c\":\"a\"}"
+    ),
+    concat!(r##"{"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"properties":{"a":{"$ref":"#"}}}}}"##, "\n{\"a\":{}}"),
+    concat!(
+        r#"{"type":"object","properties":{"a":{"type":["integer","null"],"enum":[1],"minimum":0}}}"#,
+        "\n{\"a\":\"1\"}"
+    ),
+];
+const ORDER: &str = r#"{"symbol":"é","side":"buy","is_firm":true,"tiny":-128,"count":18446744073709551615,"cents":3e2,
+"share":0.1,"limit":9007199254740992,"legs":[{"symbol":""}]}"#;
+const BEDROCK_REPLY: &str = r#"{"output":{"message":{"role":"assistant","content":[{"text":"a"},{"toolUse":{"toolUseId":"c","name":"f","input":{}}}]}},"stopReason":"tool_use","usage":{"inputTokens":1}}"#;
 
 pub fn write(target: Target) -> io::Result<()> {
     let seeds = match target {
@@ -26,6 +41,12 @@ pub fn write(target: Target) -> io::Result<()> {
         Target::History => [documents("history", 1)?, documents("history", 2)?].concat(),
         Target::Request => requests()?,
         Target::Lookups => LOOKUPS.map(Vec::from).into(),
+        Target::Replies => whole_replies()?.iter().enumerate().map(stream_seed).collect(),
+        Target::Encoders => streams(Dialect::Auto)?.iter().enumerate().map(stream_seed).collect(),
+        Target::Schemas => {
+            (0..45).map(|choice| [&[choice], SCHEMAS[usize::from(choice / 15)].as_bytes()].concat()).collect()
+        }
+        Target::Typed => vec![ORDER.into()],
     };
     let corpus = Path::new(ROOT).join("fuzz/corpus").join(target.name());
     fs::create_dir_all(&corpus)?;
@@ -62,6 +83,16 @@ fn streams(dialect: Dialect) -> io::Result<Vec<Vec<u8>>> {
         }
     }
     Ok(streams)
+}
+
+/// Those short streams that end well, each as one JSON object of some format.
+fn whole_replies() -> io::Result<Vec<Vec<u8>>> {
+    let mut replies = vec![BEDROCK_REPLY.into(); 14];
+    for (lines, format) in streams(Dialect::Auto)?.iter().zip(FORMATS[..5].iter().cycle()) {
+        let (status, body) = encode(&decode(Dialect::Auto, 200, &Framing::EventStream.wrap(lines)), *format, false);
+        replies.extend((status == 200).then(|| body.into()));
+    }
+    Ok(replies)
 }
 
 fn frames_of(sample: &[u8]) -> Vec<Frame> {

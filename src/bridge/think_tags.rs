@@ -40,6 +40,7 @@ impl Bridge for ThinkTags {
     fn translate(&mut self, mut event: AgentEvent, _: &Json, ends_run: bool, out: &mut Out) {
         match &mut event {
             AgentEvent::TextDelta(piece) if self.phase != Phase::Answer => return self.read(&piece.delta, out),
+            AgentEvent::TextDelta(piece) if !ends_run => return out.text(std::mem::take(&mut piece.delta)),
             AgentEvent::TurnStart(_) => {
                 self.finish(out);
                 *self = Self::default();

@@ -25,7 +25,9 @@ use crate::stream::Worker;
 
 /// A local model may say nothing for minutes while it loads.
 const SILENCE: Duration = Duration::from_secs(600);
-const MOST_GATHERED: usize = 16 << 10;
+/// How many bytes are passed on together: few for a program that pulls seldom, and more for one that keeps up.
+const SMALLEST_BATCH: usize = 16 << 10;
+const LARGEST_BATCH: usize = 128 << 10;
 
 type KeyCallback = Mutex<dyn FnMut(bool) -> Option<String> + Send>;
 
@@ -190,6 +192,7 @@ impl HttpTransport {
             }
         });
         let (mut due, patience) = (pin!(sleep(Duration::ZERO)), self.settings.timeout(Timeout::Silence));
+        let mut batch_size = SMALLEST_BATCH;
         loop {
             let mut gathered = Vec::new();
             let mut piece = response.next_piece_within(patience).await;
@@ -199,7 +202,7 @@ impl HttpTransport {
                     Piece::Bytes(bytes) => gathered.extend_from_slice(&bytes),
                     Piece::Stopped(why) => break Some(why),
                 }
-                if gathered.len() >= MOST_GATHERED || is_overdue {
+                if gathered.len() >= batch_size || is_overdue {
                     break None;
                 }
                 piece = tokio::select! {
@@ -219,6 +222,8 @@ impl HttpTransport {
             }
             drop(gathered);
             reply.until_run_has_room().await;
+            let keeps_up = Instant::now() < due.deadline();
+            batch_size = if keeps_up { (2 * batch_size).min(LARGEST_BATCH) } else { SMALLEST_BATCH };
         }
     }
 }

@@ -27,11 +27,28 @@ def check_model_servers(folder: Path) -> None:
             with llama_server(folder, port):
                 expect(early.wait(timeout=300) == 0, "it is answered")
                 run("runs on llama-server", folder / "runs", "llama.cpp", url, examples)
+                run("varied prompts on llama-server", folder / "prompts", "llama.cpp", url, examples)
                 own_http.check(folder, port)
+                check_ollama(folder, url, examples)
         finally:
             early.kill()
+
+
+def check_ollama(folder: Path, llama_url: str, examples: str) -> None:
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
     with ollama_server(folder, port):
+        run("a child on a second server", folder / "runs", "delegate", llama_url, examples, url)
         run("runs on Ollama", folder / "runs", "ollama", url, examples)
+        run("varied prompts on Ollama", folder / "prompts", "ollama", url, examples)
+
+
+def check_own_model(folder: Path) -> None:
+    print("== llama.cpp in the program's own process", flush=True)
+    command: list[str | Path] = [folder / "own_model", folder / "model.gguf", "Look up EXRB."]
+    said = subprocess.check_output(command, env=BARE_ENVIRONMENT, timeout=300, text=True)
+    print(said)
+    expect("costs $48.20]" in said and said.count("48.20") > 1, "it calls its tool, and answers")
 
 
 def check_mcp_loop(
@@ -63,5 +80,6 @@ def check_peers(folder: Path) -> None:
 
 if __name__ == "__main__":
     check_peers(Path(sys.argv[1]))
+    check_own_model(Path(sys.argv[1]))
     check_model_servers(Path(sys.argv[1]))
     print("== passed")

@@ -1,5 +1,6 @@
 // Runs on each route of a real server.
-// usage: runs llama.cpp|ollama|early URL REQUEST, where the request to Gemini has examples of the tool's use
+// usage: runs llama.cpp|ollama|early URL REQUEST, or: runs delegate LLAMA_URL REQUEST OLLAMA_URL
+// Here, the request to Gemini has examples of the tool's use
 #include <atomic>
 
 #include "../cpp/runs.hpp"
@@ -54,6 +55,7 @@ static void an_overflow_fails_or_is_trimmed(const Provider &provider) {
     std::string filler;
     while (filler.size() < 12000) filler += "word ";
     CHECK(agent.history().edit_user_text(0, filler) && agent.history().add_model_text("Noted."));
+    agent.settings().set_trim_at_overflow(false);
     CHECK(Seen(agent.ask("Say hello.")).cause == ErrorCause::ContextOverflow);
 
     agent.settings().set_trim_at_overflow();
@@ -63,6 +65,44 @@ static void an_overflow_fails_or_is_trimmed(const Provider &provider) {
         has_ended |= item->complete.has_value();
     }
     CHECK(was_trimmed && has_ended);
+}
+
+// Of the 1,024 tokens of context, each question takes over 150.
+static void a_chat_goes_on_to_five_times_the_context(const Provider &provider) {
+    ChatAgent agent(provider, "smollm2");
+    std::string filler;
+    while (filler.size() < 750) filler += "word ";
+    int answered = 0, cut = 0, summaries = 0, drops = 0;
+    for (int number = 0; number < 35; number++) {
+        for (const auto &item : agent.ask(filler + "\nReply with the number " + std::to_string(number) + ".")) {
+            if (item->error) puts(item->error->message.c_str());
+            if (item->context_compacted) (agent.history().view().summary.empty() ? drops : summaries)++;
+            if (!item->complete) continue;
+            answered += item->complete->result.stop_reason == StopReason::EndTurn;
+            cut += item->complete->result.stop_reason == StopReason::MaxTokens;
+        }
+    }
+    printf("  %d answered, %d cut; %d summaries, %d times without one\n", answered, cut, summaries, drops);
+    CHECK(answered + cut == 35 && summaries + drops > 0);
+    const std::string saved = agent.history().to_json();
+    for (int number = 0; number < 35; number++) CHECK(has(saved, ("number " + std::to_string(number) + ".").c_str()));
+}
+
+// So small a model calls only the tool of its examples, so the subagent stands behind that name.
+static void a_model_delegates_to_a_second_server(const Provider &first, const Provider &second) {
+    ChatAgent parent(first, ""), child = agent_on(second);
+    parent.history() = history_of_examples();
+    parent.settings().add_async_tool("get_quote", "The price of a share", R"({"type":"object"})",
+                                     [&](Job job) { job.delegate(child.ask("Look up EXRB.")); });
+    int of_child = 0;
+    std::string result;
+    auto run = parent.ask("Look up EXRB.");
+    for (const auto &item : run) {
+        of_child += item->subagent.has_value();
+        if (item->tool_result) result = item->tool_result->result.content;
+    }
+    printf("  %d events of the child, which said: %s\n", of_child, result.c_str());
+    CHECK(run.is_answered() && of_child > 0 && has(result, "48.20"));
 }
 
 static void the_model_is_listed(const Provider &provider) {
@@ -88,7 +128,7 @@ static void an_early_question_waits_for_the_model(Provider provider) {
 }
 
 int main(int argc, char **argv) {
-    CHECK(argc == 4);
+    CHECK(argc >= 4);
     const std::string server = argv[1], url = argv[2];
     examples = argv[3];
     setvbuf(stdout, nullptr, _IOLBF, BUFSIZ); // A failed check aborts.
@@ -99,6 +139,10 @@ int main(int argc, char **argv) {
     };
     if (server == "early") {
         an_early_question_waits_for_the_model(routes[0].provider);
+        return 0;
+    }
+    if (server == "delegate") {
+        a_model_delegates_to_a_second_server(routes[0].provider, Provider("ollama").set_url(argv[4]));
         return 0;
     }
     if (server == "ollama") routes.push_back({"Ollama's own", Provider("ollama").set_url(url)});
@@ -114,6 +158,9 @@ int main(int argc, char **argv) {
         printf("%s: an overflow\n", name);
         an_overflow_fails_or_is_trimmed(provider);
     }
+
+    puts("a long chat, with the default settings");
+    a_chat_goes_on_to_five_times_the_context(server == "ollama" ? routes.back().provider : routes[0].provider);
 
     puts("a change of provider at each question");
     ChatAgent agent = agent_on(routes[0].provider);
