@@ -26,10 +26,9 @@ struct Content {
 #[derive(Default)]
 struct Meaning {
     content: Content,
-    turns: usize,
     has_failed: bool,
     ending: Option<StopReason>,
-    /// It has something that a format tells in other words, such as a file or a tool that the source ran.
+    /// It has something that a format tells in other words, such as a file, a second turn, or a tool that was run.
     is_retold: bool,
 }
 
@@ -42,7 +41,10 @@ impl Meaning {
 
     fn add(&mut self, event: &AgentEvent) {
         match event {
-            AgentEvent::TurnStart(_) => (self.turns, self.ending) = (self.turns + 1, None),
+            AgentEvent::TurnStart(_) => {
+                self.is_retold |= self.content != Content::default();
+                self.ending = None;
+            }
             AgentEvent::TextDelta(piece) => self.content.text += &piece.delta,
             AgentEvent::ThinkingDelta(piece) => self.content.thinking += &piece.delta,
             AgentEvent::ToolCall(offer) => {
@@ -105,7 +107,7 @@ pub fn check(input: &[u8]) {
     let (source, again) = (Meaning::of(&items), Meaning::of(&items_again));
     if again.says_it_is_whole() {
         assert!(!source.is_known_to_be_cut(), "{written}\n{items:?}");
-        if source.turns <= 1 && !source.is_retold {
+        if !source.is_retold {
             assert_eq!(again.content, source.content, "{written}");
         }
     }

@@ -11,6 +11,8 @@ mod mcp;
 mod memory;
 mod oauth;
 mod providers;
+#[cfg(unix)]
+mod recorded_agents;
 mod recovery;
 mod requests;
 mod settings;

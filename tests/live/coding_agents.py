@@ -42,7 +42,7 @@ def calls(name, arguments):
     return 200, reply(block, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}, "tool_use")
 
 
-def play_model(folder, request, handler):
+def play_model(folder, is_sandboxed, request, handler):
     """It does what the last `DO` of the chat says."""
     chat, tools = json.dumps(request["messages"]), [tool["name"] for tool in request.get("tools", [])]
     if not tools or "DO " not in chat:
@@ -59,8 +59,9 @@ def play_model(folder, request, handler):
     if verb == "quote":
         return calls(next(tool for tool in tools if "get_quote" in tool), {"symbol": "EXRB"})
     path = str(folder / name)
+    escalation = {"sandbox_permissions": "require_escalated", "justification": "To write"} if is_sandboxed else {}
     writers = {
-        "exec_command": {"cmd": f"echo tide | tee {path}"},
+        "exec_command": {"cmd": f"echo tide | tee {path}", **escalation},
         "write_file": {"file_path": path, "content": "tide"},
         "write": {"filePath": path, "content": "tide"},
     }
@@ -72,9 +73,9 @@ def write(path, text):
     path.write_text(text)
 
 
-def set_up_codex(home, url, policy):
+def set_up_codex(home, url, policy, sandbox):
     provider = f'name = "gateway"\nbase_url = "{url}/v1"\nenv_key = "CODEX_API_KEY"\nwire_api = "responses"\nrequest_max_retries = 0\nstream_max_retries = 0'
-    top = f'model = "m"\nmodel_provider = "gateway"\napproval_policy = "{policy}"\nsandbox_mode = "danger-full-access"'
+    top = f'model = "m"\nmodel_provider = "gateway"\napproval_policy = "{policy}"\nsandbox_mode = "{sandbox}"'
     write(home / ".codex/config.toml", f"{top}\n[analytics]\nenabled = false\n[model_providers.gateway]\n{provider}\n")
     return {"CODEX_API_KEY": "made-up-key"}
 
@@ -86,7 +87,7 @@ def host(variables, sign_in, *command):
 
 
 def codex_exec(home, url, variables):
-    variables |= set_up_codex(home, url, "never")
+    variables |= set_up_codex(home, url, "never", "danger-full-access")
 
     def answer_to(*words):
         command = [MODULES / ".bin/codex", "exec", "--json", "--skip-git-repo-check", *words]
@@ -101,7 +102,8 @@ def codex_exec(home, url, variables):
 
 
 def codex_acp(home, url, variables):
-    host(variables | set_up_codex(home, url, "untrusted"), "codex-api-key", MODULES / ".bin/codex-acp")
+    # It has modes only if its settings are those of one.
+    host(variables | set_up_codex(home, url, "on-request", "read-only"), "codex-api-key", MODULES / ".bin/codex-acp")
 
 
 def gemini(home, url, variables):
@@ -150,7 +152,9 @@ def processes_in(folder):
 def check(agent):
     print(f"== {agent.__name__}", flush=True)
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
-        with gateway(LIVE / "gateway", "anthropic", lambda *asked: play_model(Path(folder), *asked)) as url:
+        with gateway(
+            LIVE / "gateway", "anthropic", lambda *asked: play_model(Path(folder), agent is codex_acp, *asked)
+        ) as url:
             os.chdir(folder)
             agent(Path(home), url, {"PATH": os.environ["PATH"], "HOME": home})
             os.chdir(LIVE)

@@ -55,11 +55,9 @@ static std::string first_session() {
     printf("  %s %s: %zu modes, %zu models, %zu commands, %llu tokens in its context\n", state.agent_name.c_str(),
            state.agent_version.c_str(), state.modes.size(), state.models.size(), state.commands.size(),
            static_cast<unsigned long long>(state.context.used_tokens));
-    if (state.modes.size() > 1) {
-        const std::string other_mode = state.modes[state.modes[0].id == state.mode ? 1 : 0].id;
-        must([&](auto done) { return agent.set_mode(other_mode, done); });
-        CHECK(agent.state().mode == other_mode);
-    }
+    const std::string other_mode = state.modes.at(state.modes.at(0).id == state.mode ? 1 : 0).id;
+    must([&](auto done) { return agent.set_mode(other_mode, done); });
+    CHECK(agent.state().mode == other_mode);
     CHECK(shown("a refused key", Seen(agent.prompt("DO refuse"))).cause == ErrorCause::Auth);
     return approved.session;
 }

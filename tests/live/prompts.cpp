@@ -57,7 +57,8 @@ static std::string ending_of(AgentEventStream run) {
 
 int main(int argc, char **argv) {
     CHECK(argc == 4);
-    const Provider provider = Provider(argv[1]).set_url(argv[2] + std::string(same_text(argv[1], "ollama") ? "" : "/v1"));
+    const Provider provider =
+        Provider(argv[1]).set_url(argv[2] + std::string(same_text(argv[1], "ollama") ? "" : "/v1"));
     std::map<std::string, int> endings;
     int blocked = 0;
     for (const char *task : tasks) {

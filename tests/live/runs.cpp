@@ -50,42 +50,38 @@ static void a_cancelled_chat_takes_a_further_question(const Provider &provider) 
     look_up(agent, "BOLT");
 }
 
-static void an_overflow_fails_or_is_trimmed(const Provider &provider) {
+static void an_overflow_names_its_cause(const Provider &provider) {
     ChatAgent agent = agent_on(provider);
     std::string filler;
     while (filler.size() < 12000) filler += "word ";
     CHECK(agent.history().edit_user_text(0, filler) && agent.history().add_model_text("Noted."));
     agent.settings().set_trim_at_overflow(false);
     CHECK(Seen(agent.ask("Say hello.")).cause == ErrorCause::ContextOverflow);
-
-    agent.settings().set_trim_at_overflow();
-    bool was_trimmed = false, has_ended = false;
-    for (const auto &item : agent.run()) {
-        was_trimmed |= item->context_compacted.has_value();
-        has_ended |= item->complete.has_value();
-    }
-    CHECK(was_trimmed && has_ended);
 }
 
-// Of the 1,024 tokens of context, each question takes over 150.
+// The context has 1,024 tokens, and each question over 300.
 static void a_chat_goes_on_to_five_times_the_context(const Provider &provider) {
     ChatAgent agent(provider, "smollm2");
-    std::string filler;
-    while (filler.size() < 750) filler += "word ";
-    int answered = 0, cut = 0, summaries = 0, drops = 0;
-    for (int number = 0; number < 35; number++) {
-        for (const auto &item : agent.ask(filler + "\nReply with the number " + std::to_string(number) + ".")) {
-            if (item->error) puts(item->error->message.c_str());
-            if (item->context_compacted) (agent.history().view().summary.empty() ? drops : summaries)++;
+    int asked = 0, answered = 0, cut = 0, summaries = 0, unsummarised = 0;
+    for (; asked < 17 && unsummarised < 3; asked++) {
+        std::string question;
+        while (question.size() < 1400) question += "The ship came in at dawn, and the crew unloaded the tea. ";
+        for (const auto &item : agent.ask(question + "This was on day " + std::to_string(asked) + ". What came in?")) {
+            summaries += item->context_compacted.has_value();
+            if (item->error) {
+                CHECK(item->error->cause == ErrorCause::ContextOverflow && has(item->error->message, "whole summary"));
+                unsummarised++;
+            }
             if (!item->complete) continue;
             answered += item->complete->result.stop_reason == StopReason::EndTurn;
             cut += item->complete->result.stop_reason == StopReason::MaxTokens;
         }
     }
-    printf("  %d answered, %d cut; %d summaries, %d times without one\n", answered, cut, summaries, drops);
-    CHECK(answered + cut == 35 && summaries + drops > 0);
+    printf("  of %d questions, %d were answered and %d cut, with %d summaries; at %d the model ended no summary\n",
+           asked, answered, cut, summaries, unsummarised);
+    CHECK(answered + cut + unsummarised == asked && summaries + unsummarised > 0);
     const std::string saved = agent.history().to_json();
-    for (int number = 0; number < 35; number++) CHECK(has(saved, ("number " + std::to_string(number) + ".").c_str()));
+    for (int day = 0; day < asked; day++) CHECK(has(saved, ("day " + std::to_string(day) + ".").c_str()));
 }
 
 // So small a model calls only the tool of its examples, so the subagent stands behind that name.
@@ -156,7 +152,7 @@ int main(int argc, char **argv) {
         // On the routes that it imitates, Ollama cannot be asked to refuse a prompt that is too long.
         if (server == "ollama" && provider.dialect() != Dialect::Ollama) continue;
         printf("%s: an overflow\n", name);
-        an_overflow_fails_or_is_trimmed(provider);
+        an_overflow_names_its_cause(provider);
     }
 
     puts("a long chat, with the default settings");

@@ -55,7 +55,7 @@ def llama_server(folder: Path, port: int) -> Iterator[None]:
     command += ["--jinja", "--chat-template-file", str(HERE / "chat.jinja")]
     command += f"--host 127.0.0.1 --port {port} --ctx-size {CONTEXT_TOKENS} --n-predict 100".split()
     command += ["--threads", "1", "--parallel", "1", "--temp", "0", "--no-webui", "--offline"]
-    with serving(command, port, folder / "llama.log"):
+    with serving(command, port, folder / "llama.log", {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}):
         yield
 
 
