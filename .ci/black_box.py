@@ -14,7 +14,8 @@ OUTDATED = {
 
 
 def main(folder: str, check: str, library: str) -> int:
-    done = subprocess.run([sys.executable, "-B", f"{folder}/{check}.py", library], capture_output=True, text=True)
+    command = [sys.executable, "-B", f"{folder}/{check}.py", library]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     excused = tuple(f"FAIL {name}:" for name in OUTDATED.get(check, []))
     lines = done.stdout.splitlines()
     failures = [line for line in lines if line.startswith("FAIL ")]

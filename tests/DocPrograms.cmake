@@ -22,7 +22,7 @@ function(lbstream_take_to_fence out)
 endfunction()
 
 function(lbstream_test_doc_program name language code settings expected)
-  string(REGEX MATCH "lb_client_|lb_provider_run|lb_acp_|AgentContext|ChatAgent|lb_chat_agent|AcpAgent" uses_client "${code}")
+  string(REGEX MATCH "lb_client_|lb_provider_run|lb_acp_|AgentContext|ChatAgent|lb_chat_agent|AcpAgent|[.]turn[(]" uses_client "${code}")
   if((uses_client AND NOT LBSTREAM_CLIENT) OR (settings MATCHES "<!-- posix -->" AND NOT UNIX))
     return()
   endif()

@@ -361,8 +361,8 @@ fn about_run<'a>(name: &'a str, reply: &'a Reply) -> ObjectWriter<'a> {
 fn usage(reply: &Reply) -> ObjectWriter<'_> {
     ObjectWriter::new()
         .text("model", &reply.model)
-        .count("inputTokens", reply.input_tokens())
-        .count("outputTokens", reply.output_tokens())
+        .count("inputTokens", reply.total_input_tokens())
+        .count("outputTokens", reply.total_output_tokens())
         .count("totalTokens", reply.total_tokens())
         .count("reasoningTokens", reply.reasoning_tokens())
         .count("cachedInputTokens", reply.cached_tokens())

@@ -118,8 +118,8 @@ fn reason(stop: Stop) -> &'static str {
 
 fn usage(reply: &Reply) -> ObjectWriter<'_> {
     ObjectWriter::new()
-        .count("input_tokens", reply.input_tokens() - reply.cached_tokens() - reply.cache_write_tokens())
+        .count("input_tokens", reply.total_input_tokens() - reply.cached_tokens() - reply.cache_write_tokens())
         .count("cache_read_input_tokens", reply.cached_tokens())
         .count("cache_creation_input_tokens", reply.cache_write_tokens())
-        .count("output_tokens", reply.output_tokens())
+        .count("output_tokens", reply.total_output_tokens())
 }

@@ -88,9 +88,9 @@ fn last_frame<'a>(reply: &'a Reply, mut parts: Vec<ObjectWriter<'a>>, stop: Stop
         Stop::Refused => "SAFETY",
     };
     let usage = ObjectWriter::new()
-        .count("promptTokenCount", reply.input_tokens())
+        .count("promptTokenCount", reply.total_input_tokens())
         .count("cachedContentTokenCount", reply.cached_tokens())
-        .count("candidatesTokenCount", reply.output_tokens() - reply.reasoning_tokens())
+        .count("candidatesTokenCount", reply.total_output_tokens() - reply.reasoning_tokens())
         .count("thoughtsTokenCount", reply.reasoning_tokens())
         .count("totalTokenCount", reply.total_tokens());
     let candidate = candidate(parts).text("finishReason", reason).object_if_any("groundingMetadata", grounding(reply));

@@ -60,8 +60,8 @@ fn last_line<'a>(reply: &'a Reply, message: ObjectWriter<'a>, stop: Stop) -> Obj
     line(reply, message)
         .json("done", "true")
         .text("done_reason", reason)
-        .count("prompt_eval_count", reply.input_tokens())
-        .count("eval_count", reply.output_tokens())
+        .count("prompt_eval_count", reply.total_input_tokens())
+        .count("eval_count", reply.total_output_tokens())
 }
 
 fn tool_call(call: &Call) -> ObjectWriter<'_> {

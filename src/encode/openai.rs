@@ -115,8 +115,8 @@ fn with_annotations<'a>(message: ObjectWriter<'a>, reply: &'a Reply) -> ObjectWr
 
 fn usage(reply: &Reply) -> ObjectWriter<'_> {
     ObjectWriter::new()
-        .count("prompt_tokens", reply.input_tokens())
-        .count("completion_tokens", reply.output_tokens())
+        .count("prompt_tokens", reply.total_input_tokens())
+        .count("completion_tokens", reply.total_output_tokens())
         .count("total_tokens", reply.total_tokens())
         .object("prompt_tokens_details", ObjectWriter::new().count("cached_tokens", reply.cached_tokens()))
         .object("completion_tokens_details", ObjectWriter::new().count("reasoning_tokens", reply.reasoning_tokens()))

@@ -113,29 +113,29 @@ impl Reply {
         self.blocks.iter().filter_map(|block| if let Block::Call(call) = block { Some(call) } else { None })
     }
 
-    pub fn input_tokens(&self) -> u64 {
+    pub fn total_input_tokens(&self) -> u64 {
         self.usage.total_input_tokens
     }
 
-    pub fn output_tokens(&self) -> u64 {
+    pub fn total_output_tokens(&self) -> u64 {
         self.usage.total_output_tokens
     }
 
     pub fn total_tokens(&self) -> u64 {
-        self.input_tokens().saturating_add(self.output_tokens())
+        self.total_input_tokens().saturating_add(self.total_output_tokens())
     }
 
     /// No part of a count is larger than the count, whatever the source has said.
     pub fn cached_tokens(&self) -> u64 {
-        self.usage.cache_read_tokens.min(self.input_tokens())
+        self.usage.cache_read_tokens.min(self.total_input_tokens())
     }
 
     pub fn cache_write_tokens(&self) -> u64 {
-        self.usage.cache_write_tokens.min(self.input_tokens() - self.cached_tokens())
+        self.usage.cache_write_tokens.min(self.total_input_tokens() - self.cached_tokens())
     }
 
     pub fn reasoning_tokens(&self) -> u64 {
-        self.usage.reasoning_tokens.min(self.output_tokens())
+        self.usage.reasoning_tokens.min(self.total_output_tokens())
     }
 
     /// The citations that start in this part of the text, with their spans in its characters.

@@ -142,9 +142,9 @@ impl Spelling for Responses {
             .count("cached_tokens", reply.cached_tokens())
             .count("cache_write_tokens", reply.cache_write_tokens());
         let usage = ObjectWriter::new()
-            .count("input_tokens", reply.input_tokens())
+            .count("input_tokens", reply.total_input_tokens())
             .object("input_tokens_details", cached)
-            .count("output_tokens", reply.output_tokens())
+            .count("output_tokens", reply.total_output_tokens())
             .object("output_tokens_details", ObjectWriter::new().count("reasoning_tokens", reply.reasoning_tokens()))
             .count("total_tokens", reply.total_tokens());
         response

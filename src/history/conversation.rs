@@ -333,7 +333,8 @@ impl Conversation {
     /// Whether the entry at `index` is in the next request.
     pub fn is_sent(&self, index: usize) -> bool {
         let is_overtaken = || self.entries.get(index + 1).is_some_and(|next| next.is_users());
-        !self.is_left_out(index) && !(self.entries[index].state == EntryState::Withdrawn && is_overtaken())
+        let is_taken_back = self.entries[index].state == EntryState::Withdrawn && is_overtaken();
+        !self.is_left_out(index) && !is_taken_back
     }
 
     /// Notes that a setting is no longer as the request had it that the history was read from.

@@ -115,7 +115,7 @@ impl Run {
             summary.num_cut_replies += 1;
             let may_fit = end.stop_reason == StopReason::MaxTokens && summary.num_cut_replies <= MOST_CUT_REPLIES;
             if !may_fit || !summary.halve_piece() {
-                return self.fail(unfinished(end));
+                return self.do_without_summary(end);
             }
         }
         if summary.done < summary.part.text.len() {
@@ -129,6 +129,18 @@ impl Run {
             }
         }
         self.schedule(Duration::ZERO);
+    }
+
+    /// Long results can still be cut, and the run may then go on.
+    fn do_without_summary(&mut self, end: &TurnEndPayload) {
+        let before = self.records.history.clone();
+        if self.purpose == Purpose::Answer && self.records.history.cut_longest_results() {
+            self.note_shortening(&before);
+            self.schedule(Duration::ZERO);
+        } else {
+            self.take_shortening_back();
+            self.fail(unfinished(end));
+        }
     }
 
     fn note_shortening(&mut self, before: &History) {

@@ -56,11 +56,17 @@ impl log::Log for Lines {
     fn flush(&self) {}
 }
 
+static LINES: Lines = Lines(Mutex::new(String::new()));
+
+fn keep_log() {
+    // Another test may have set it already.
+    _ = log::set_logger(&LINES);
+    log::set_max_level(log::LevelFilter::Debug);
+}
+
 #[test]
 fn the_log_tells_each_step_and_neither_has_a_secret() {
-    static LINES: Lines = Lines(Mutex::new(String::new()));
-    log::set_logger(&LINES).unwrap();
-    log::set_max_level(log::LevelFilter::Debug);
+    keep_log();
     let echo = format!("echo of {TOKEN} and 314159");
     let mock = Mock::new([
         Reply::json(429, json!({"code": 429002, "message": echo})),
@@ -87,4 +93,71 @@ fn the_log_tells_each_step_and_neither_has_a_secret() {
         assert!(!log.contains(secret) && !recording.contains(secret), "{secret}");
     }
     assert!(recording.contains("echo of (hidden) and (hidden)"));
+}
+
+const MARK: &str = "Marked-7c41f09e-Secret";
+
+/// It refuses every request, and says the secret again.
+fn telltale() -> Mock {
+    Mock::new([(); 8].map(|()| Reply::json(400, json!({"error": {"message": format!("refused {MARK}")}}))))
+}
+
+/// The run must fail with these words, and nothing that the host can keep may have the secret.
+fn check_that_nothing_tells(mut agent: ChatAgent, words: &str) {
+    keep_log();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.jsonl");
+    agent.client.set_recording(&path);
+    agent.settings.set_retries(0);
+    let events: Vec<_> = agent.ask("Go.").collect();
+    let recording = std::fs::read_to_string(path).unwrap_or_default();
+    let kept = format!("{events:?} {agent:?} {} {recording}", agent.history.to_json());
+    assert!(kept.contains(words) && !kept.contains(MARK), "{kept}");
+    assert!(!LINES.0.lock().unwrap().contains(MARK));
+}
+
+#[test]
+fn no_secret_of_a_provider_is_told() {
+    let places: [fn(&mut Provider) -> &mut Provider; 5] = [
+        |it| it.set_key(MARK),
+        |it| it.set_bearer_token(MARK),
+        |it| it.set_key("k").set_header("x-tenant", MARK),
+        |it| it.set_aws_credentials("id", MARK, ""),
+        |it| it.set_aws_credentials("id", "secret", MARK),
+    ];
+    let mock = telltale();
+    let provider = || Provider::new("bedrock").unwrap().set_url(&mock.url).set_region("us-east-1").clone();
+    for give_secret in places {
+        check_that_nothing_tells(ChatAgent::new(give_secret(&mut provider()).clone(), "m"), "refused (hidden)");
+    }
+    let mut agent = ChatAgent::new(provider(), "m");
+    agent.client.set_key_callback(|_| Some(MARK.into()));
+    check_that_nothing_tells(agent, "refused (hidden)");
+
+    let mut agent = agent_at(&mock.url);
+    agent.client.set_proxy(&format!("http://me:{MARK}@127.0.0.1:1"));
+    check_that_nothing_tells(agent, "through the proxy");
+}
+
+#[cfg(all(unix, feature = "mcp"))]
+#[test]
+fn no_secret_of_a_server_or_a_coding_agent_is_told() {
+    let mock = telltale();
+    let at_url = McpServer::at_url(&mock.url).unwrap();
+    at_url.set_header("x-tenant", MARK).unwrap();
+    let script = r#"read -r _; echo "refused $TENANT$1" >&2; exit 1"#;
+    let programs = [
+        Program::new(["sh", "-c", script]).with_environment([("TENANT", MARK)]),
+        Program::new(["sh", "-c", script, "--api-key", MARK]),
+    ];
+    for server in programs.iter().map(|program| McpServer::start(program).unwrap()).chain([at_url]) {
+        let mut agent = agent_at(&mock.url);
+        agent.settings.add_mcp(&server, ToolPolicy::Allow);
+        check_that_nothing_tells(agent, "refused (hidden)");
+    }
+    for program in &programs {
+        let coder = AcpAgent::start(program).unwrap();
+        let told = format!("{:?} {coder:?}", coder.prompt("Go.").collect::<Vec<_>>());
+        assert!(told.contains("refused (hidden)") && !told.contains(MARK), "{told}");
+    }
 }

@@ -45,3 +45,14 @@ fn neither_a_cut_summary_nor_a_huge_question_changes_the_chat() {
         assert!(agent.history.view().messages.iter().all(|message| message.is_sent));
     }
 }
+
+#[test]
+fn long_results_are_cut_where_the_model_ends_no_summary() {
+    let mut agent = agent_whose_summaries_end(Dialect::Anthropic, "max_tokens");
+    for number in 0..2 {
+        agent.history.add_user_text("Look.").unwrap();
+        agent.history.add_model_call("look", "{}").unwrap();
+        agent.history.add_tool_result(0, question(number).repeat(3), false).unwrap();
+    }
+    assert_eq!(answer_in(&events_of(agent.ask("And?"))), Some("Noted."));
+}

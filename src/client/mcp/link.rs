@@ -31,7 +31,7 @@ pub(super) enum Way {
         running: Running,
         lines: Option<Lines>,
     },
-    Http(Endpoint),
+    Http(Box<Endpoint>),
     /// Nothing uses the server any more.
     Closed,
 }

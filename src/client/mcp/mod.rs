@@ -52,7 +52,7 @@ impl McpServer {
     /// A server of streamable HTTP. Fails only for a URL that cannot be used.
     pub fn at_url(url: &str) -> Result<Self, Error> {
         let endpoint = http::Endpoint::new(url)?;
-        Ok(Self::of(Link::new(&endpoint.origin(), Way::Http(endpoint))))
+        Ok(Self::of(Link::new(&endpoint.origin(), Way::Http(Box::new(endpoint)))))
     }
 
     fn of(link: Arc<Link>) -> Self {

@@ -351,9 +351,10 @@ pub unsafe extern "C" fn lb_history_from_request(
 /// "seed, tools.web_search"; "" for nothing. Free it with `lb_string_free`. NULL if the dialect has no requests.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_history_left_out(history: *const HistoryHandle, dialect: u32) -> *mut c_char {
-    // SAFETY: by the contract of the C API.
     guard_new(|| {
-        new_string(&printable(&unsafe { read(history) }?.left_out(dialect_of(dialect).ok()?).ok()?.join(", ")))
+        // SAFETY: by the contract of the C API.
+        let history = unsafe { read(history) }?;
+        new_string(&printable(&history.left_out(dialect_of(dialect).ok()?).ok()?.join(", ")))
     })
 }
 
