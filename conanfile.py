@@ -84,4 +84,5 @@ class Lbstream(ConanFile):
             pkg_config = Path(self.package_folder, "lib/pkgconfig/lbstream.pc").read_text(encoding="utf-8")
             needed = pkg_config.partition("Libs.private:")[2]
             info.system_libs = re.findall(r" -l(\S+)", needed)
+            info.exelinkflags = re.findall(r"-Wl,\S+", needed)
             info.frameworks = re.findall(r" -framework (\S+)", needed)

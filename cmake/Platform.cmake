@@ -44,4 +44,6 @@ else()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     list(APPEND lbstream_native_libs rt util)
   endif()
+  # The static library is one object, so without this a program that only decodes would carry all of it.
+  list(APPEND lbstream_native_libs -Wl,--gc-sections)
 endif()

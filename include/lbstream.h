@@ -1372,8 +1372,6 @@ typedef struct lb_human_interaction_t {
     size_t num_questions;
     // The arguments that the tool would run with, as JSON.
     const char *tool_args_json;
-    // What the call does; set only if a coding agent says so.
-    const struct lb_tool_details_t *details;
 } lb_human_interaction_t;
 
 // Why a run is paused.
@@ -1394,6 +1392,8 @@ typedef struct lb_interrupt_t {
     int64_t chat_id;
     // Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
     bool goes_on;
+    // What the call in question does; set only if the run goes on, and a coding agent says so.
+    const struct lb_tool_details_t *details;
 } lb_interrupt_t;
 
 // Why a run failed.

@@ -13,10 +13,11 @@ static void show_diffs(screen_t *screen, const lb_tool_details_t *details) {
 }
 
 // For a run that waits in mid-stream. A user who leaves the question cancels the run.
-static void put_question(screen_t *screen, const lb_event_stream_t *stream, const lb_human_interaction_t *asked) {
+static void put_question(screen_t *screen, const lb_event_stream_t *stream, const lb_interrupt_t *interrupt) {
+    const lb_human_interaction_t *asked = &interrupt->interactions[0];
     const lb_question_t *question = &asked->questions[0];
     show_call(screen, either(asked->tool_name, question->question), asked->tool_args_json);
-    show_diffs(screen, asked->details);
+    show_diffs(screen, interrupt->details);
     for (size_t i = 0; i < question->num_options; i++)
         show_option(screen, i, question->options[i].label, question->options[i].description);
 
@@ -43,7 +44,7 @@ lb_answers_t *follow(screen_t *screen, lb_event_stream_t *stream) {
             show_event(screen, event);
             const lb_interrupt_t *interrupt =
                 event->human_interaction_required ? event->human_interaction_required->interrupt : NULL;
-            if (interrupt && interrupt->goes_on) put_question(screen, stream, &interrupt->interactions[0]);
+            if (interrupt && interrupt->goes_on) put_question(screen, stream, interrupt);
             if (interrupt && !interrupt->goes_on && !answers) answers = lb_answers_new(interrupt);
             lb_conversation_stream_event_free(event);
         } else if (status == LB_STREAM_BAD_FRAME) {

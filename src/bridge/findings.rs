@@ -118,7 +118,6 @@ impl From<&InputRequiredPayload> for HumanInteraction {
             tool_name: request.tool_name.clone(),
             questions: [question].into_iter().collect(),
             tool_args_json: request.input_json.clone(),
-            details: request.details.clone(),
         }
     }
 }

@@ -105,7 +105,8 @@ impl LiveBridge {
 
     fn ask(&mut self, question: &InputRequiredPayload) {
         let asked = HumanInteraction { tool_call_id: question.tool_use_id.clone(), ..question.into() };
-        let interrupt = Interrupt { interactions: [asked].into_iter().collect(), goes_on: true, ..Default::default() };
+        let (interactions, details) = ([asked].into_iter().collect(), question.details.clone());
+        let interrupt = Interrupt { interactions, goes_on: true, details, ..Default::default() };
         self.out.emit(Event::HumanInteractionRequired(interrupt.into()));
     }
 

@@ -56,8 +56,6 @@ struct HumanInteraction {
     std::vector<Question> questions{};
     /// The arguments that the tool would run with, as JSON.
     std::string tool_args_json{};
-    /// What the call does; set only if a coding agent says so.
-    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static HumanInteraction from_c(const lb_human_interaction_t &c) {
@@ -68,7 +66,6 @@ struct HumanInteraction {
             c.tool_name,
             detail::list<Question>(c.questions, c.num_questions),
             c.tool_args_json,
-            detail::optional<ToolDetails>(c.details),
         };
     }
 };
@@ -89,6 +86,8 @@ struct Interrupt {
     std::int64_t chat_id{};
     /// Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
     bool goes_on{};
+    /// What the call in question does; set only if the run goes on, and a coding agent says so.
+    std::optional<ToolDetails> details{};
 
     /// Copies the C struct.
     static Interrupt from_c(const lb_interrupt_t &c) {
@@ -100,6 +99,7 @@ struct Interrupt {
             c.message_id,
             c.chat_id,
             c.goes_on,
+            detail::optional<ToolDetails>(c.details),
         };
     }
 };

@@ -110,9 +110,6 @@ pub struct HumanInteraction {
     /// The arguments that the tool would run with, as JSON.
     #[serde(rename = "tool_args")]
     pub tool_args_json: Json,
-    /// What the call does; set only if a coding agent says so.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub details: Option<Box<ToolDetails>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -125,7 +122,6 @@ struct SentInteraction {
     tool_display_name: Text,
     questions: List<Question>,
     tool_args: Json,
-    details: Option<Box<ToolDetails>>,
 }
 
 impl From<SentInteraction> for HumanInteraction {
@@ -137,7 +133,6 @@ impl From<SentInteraction> for HumanInteraction {
             tool_name: sent.tool_name.or(&sent.tool_display_name).clone(),
             questions: sent.questions,
             tool_args_json: sent.tool_args,
-            details: sent.details,
         }
     }
 }
@@ -164,6 +159,9 @@ pub struct Interrupt {
     /// Whether the run has not ended, and its stream takes the answers. Longbridge's own runs never do.
     #[serde(rename = "lbstream_goes_on", skip_serializing_if = "is_default")]
     pub goes_on: bool,
+    /// What the call in question does; set only if the run goes on, and a coding agent says so.
+    #[serde(rename = "lbstream_details", skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<ToolDetails>>,
 }
 
 /// Why a run failed.
