@@ -52,7 +52,9 @@ pub fn request(json: &str) {
 
 pub fn check_request(history: &mut History, dialect: Dialect) {
     while let Some((index, _)) = history.next_call(0) {
-        history.add_tool_result(index, "done", false).expect("the call has no result yet");
+        if let Err(error) = history.add_tool_result(index, "done", false) {
+            return assert!(error.message().contains("screenshot"), "{error}");
+        }
     }
     while let Some((index, _)) = history.next_question(0) {
         history.add_approval(index, true).expect("the question has no answer yet");
