@@ -53,7 +53,7 @@ pub fn request(json: &str) {
 pub fn check_request(history: &mut History, dialect: Dialect) {
     while let Some((index, _)) = history.next_call(0) {
         if let Err(error) = history.add_tool_result(index, "done", false) {
-            return assert!(error.message().contains("screenshot"), "{error}");
+            return assert!(error.message().starts_with("the result of a `"), "{error}");
         }
     }
     while let Some((index, _)) = history.next_question(0) {

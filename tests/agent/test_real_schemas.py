@@ -10,6 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import ollama
 from test_pairs import History
 from vendor_types import CHECKS
 
@@ -57,8 +58,12 @@ class RealSchemaTest(unittest.TestCase):
             for target, check in CHECKS.items():
                 with self.subTest(server=command[0], target=target):
                     request = history.request(target)
-                    check(request)
                     self.assertEqual(json.dumps(request).count('"A tool'), len(tools))
+                    if target == "ollama":
+                        # Its types name only a few keywords, and let the others pass.
+                        for tool in request.pop("tools"):
+                            ollama.Tool.model_validate(tool)
+                    check(request)
 
 
 if __name__ == "__main__":
