@@ -185,7 +185,7 @@ class SdkTest(unittest.TestCase):
         def check(dialect, turns, script, _):
             lines = next(Path("samples").glob(dialect + ".*")).read_bytes().splitlines(keepends=True)
             script[:] = [b"".join(lines[: len(lines) // 2])]
-            self.assertRaisesRegex(SDK_ERRORS, "broke off|could not be read|ended", next, turns)
+            self.assertRaisesRegex(SDK_ERRORS, "stopped before", next, turns)
 
         self.for_each_pair(check)
 
