@@ -14,6 +14,8 @@ struct Route {
 };
 
 static std::string examples;
+static const char share_schema[] =
+    R"({"type":"object","properties":{"symbol":{"type":"string"}},"required":["symbol"]})";
 
 static History history_of_examples() {
     History history = History::from_request(Dialect::Gemini, examples).value();
@@ -25,8 +27,7 @@ static History history_of_examples() {
 static ChatAgent agent_on(const Provider &provider) {
     ChatAgent agent(provider, "");
     agent.history() = history_of_examples();
-    agent.add_tool("get_quote", "The price of a share",
-                   R"({"type":"object","properties":{"symbol":{"type":"string"}},"required":["symbol"]})",
+    agent.add_tool("get_quote", "The price of a share", share_schema,
                    [](const JsonDocument &arguments) { return arguments.text("/symbol").value + " costs $48.20"; });
     return agent;
 }
@@ -88,12 +89,13 @@ static void a_chat_goes_on_to_five_times_the_context(const Provider &provider) {
 static void a_model_delegates_to_a_second_server(const Provider &first, const Provider &second) {
     ChatAgent parent(first, ""), child = agent_on(second);
     parent.history() = history_of_examples();
-    parent.settings().add_async_tool("get_quote", "The price of a share", R"({"type":"object"})",
+    parent.settings().add_async_tool("get_quote", "The price of a share", share_schema,
                                      [&](Job job) { job.delegate(child.ask("Look up EXRB.")); });
     int of_child = 0;
     std::string result;
     auto run = parent.ask("Look up EXRB.");
     for (const auto &item : run) {
+        if (item->error) puts(item->error->message.c_str());
         of_child += item->subagent.has_value();
         if (item->tool_result) result = item->tool_result->result.content;
     }
