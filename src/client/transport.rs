@@ -5,14 +5,15 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::Url;
 use tokio::time::{Instant, sleep};
+use url::Url;
 
 use super::call::CancelHandle;
 use super::http::connection::{Connection, HttpClient};
 use super::http::exchange;
 use super::http::recording::Recording;
-use super::http::reply::{HttpReply, Piece, causes};
+use super::http::reply::{HttpReply, Piece, USUAL_PIECE};
+use super::http::request::Request;
 use super::http::timeouts::Timeout;
 use super::stream::BATCH_INTERVAL;
 use crate::error::{Error, ErrorKind};
@@ -155,18 +156,12 @@ impl HttpTransport {
         let url = Url::parse(&request.url)
             .map_err(|cause| Error::invalid_argument(format!("the URL cannot be used: {cause}")))?;
         let Route { http, recording, .. } = self.settings.route(&url)?;
-        let mut builder = match request.body {
-            Some(body) => http.inner.post(url).body(body),
-            None => http.inner.get(url),
-        };
-        for (name, value) in request.headers {
-            builder = builder.header(name, value);
+        let mut built = Request::with_body(url, request.body);
+        for (name, value) in &request.headers {
+            built.add_header(name, value)?;
         }
-        let refusal = |cause: reqwest::Error| {
-            Error::invalid_argument(format!("cannot make the request: {}", causes(&cause.without_url())))
-        };
         let (secrets, asker) = (Secrets::new(provider.secrets()), format!("call {call_number}"));
-        let sent = exchange::send(&http, builder.build().map_err(refusal)?, secrets, recording.as_ref(), asker);
+        let sent = exchange::send(&http, built, secrets, recording.as_ref(), asker);
         let limit = self.settings.timeout(within);
         match tokio::time::timeout(limit, sent).await {
             Ok(reply) => Ok(reply?),
@@ -184,7 +179,7 @@ impl HttpTransport {
                 attempt.remarks.push("the environment's key is not sent to this URL, so set one".into());
             }
             if status == 404 {
-                attempt.remarks.push(format!("the path was {}", response.response.url().path()));
+                attempt.remarks.push(format!("the path was {}", response.url.path()));
             }
             _ = attempt.set_http_status(status.min(599));
             for (name, value) in response.response.headers() {
@@ -194,9 +189,9 @@ impl HttpTransport {
         let (mut due, patience) = (pin!(sleep(Duration::ZERO)), self.settings.timeout(Timeout::Silence));
         let mut batch_size = SMALLEST_BATCH;
         loop {
-            let mut gathered = Vec::new();
             let mut piece = response.next_piece_within(patience).await;
             let is_overdue = Instant::now() >= due.deadline();
+            let mut gathered = Vec::with_capacity(if is_overdue { 0 } else { batch_size + 2 * USUAL_PIECE });
             let stop = loop {
                 match piece {
                     Piece::Bytes(bytes) => gathered.extend_from_slice(&bytes),

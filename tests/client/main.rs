@@ -11,6 +11,7 @@ mod mcp;
 mod memory;
 mod oauth;
 mod providers;
+mod proxies;
 #[cfg(unix)]
 mod recorded_agents;
 mod recovery;

@@ -28,7 +28,7 @@ fn takes_bursts() {
     std::thread::sleep(Duration::from_millis(300));
     assert!(streams.into_iter().all(|stream| read_all(stream) == events - 1));
     let each = (peak_kilobytes() - before) / STREAMS;
-    assert!(each < 105, "{each} kB for each stream");
+    assert!(each < 90, "{each} kB for each stream");
 }
 
 #[test]

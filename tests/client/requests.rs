@@ -137,3 +137,11 @@ fn trusts_a_certificate_only_through_its_ca() {
     );
     assert_eq!(server.visits(), ["conversations"]);
 }
+
+#[test]
+fn a_reply_with_headers_past_the_limit_names_the_cause() {
+    let with_cookie = |len| Reply::new(200, &format!("set-cookie: {}\r\n", "c".repeat(len)), r#"{"code":0,"data":{}}"#);
+    let mock = Mock::new([with_cookie(16_000), with_cookie(100_000)]);
+    assert!(mock.client().workspaces().wait().is_ok());
+    assert!(mock.client().workspaces().wait().unwrap_err().message().contains("head is too large"));
+}

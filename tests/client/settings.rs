@@ -1,10 +1,8 @@
-//! Bearer tokens, proxies, and the `.env` file.
+//! Bearer tokens, and the `.env` file.
 
-use std::io::{self, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::Arc;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use lbstream::client::*;
 use serde_json::json;
@@ -37,52 +35,6 @@ fn a_bearer_token_is_replaced_on_a_live_client() {
     assert_eq!(client.workspaces().wait().unwrap_err().code(), 401004);
     assert_eq!(authorizations(&mock), ["Bearer old", "Bearer new", "Bearer new"]);
     assert!(mock.client().set_bearer_token("for a client that signs").is_err());
-}
-
-/// Takes one SOCKS 5 connection, leads it to `server`, and gives the host name that was asked for.
-fn socks_proxy(listener: &TcpListener, server: &str) -> io::Result<String> {
-    let (mut client, _) = listener.accept()?;
-    let read = |mut client: &TcpStream, count: usize| {
-        let mut bytes = vec![0; count];
-        client.read_exact(&mut bytes).map(|()| bytes)
-    };
-    let methods = read(&client, 2)?[1];
-    read(&client, methods.into())?;
-    client.write_all(&[5, 0])?;
-    let name_length = read(&client, 5)?[4];
-    let name = read(&client, name_length.into())?;
-    read(&client, 2)?;
-    client.write_all(&[5, 0, 0, 1, 127, 0, 0, 1, 0, 0])?;
-
-    let mut server = TcpStream::connect(server.trim_start_matches("http://"))?;
-    let (mut from_client, mut to_server) = (client.try_clone()?, server.try_clone()?);
-    thread::spawn(move || io::copy(&mut from_client, &mut to_server));
-    io::copy(&mut server, &mut client)?;
-    client.shutdown(std::net::Shutdown::Write)?;
-    Ok(String::from_utf8_lossy(&name).into())
-}
-
-#[test]
-fn requests_go_through_the_proxy_that_is_set() {
-    let mock = Mock::new([Reply::data(json!({}))]);
-    // The service's address is another mock, which only a request that passes the proxy by could reach.
-    let direct = Mock::new([Reply::nothing()]);
-    let url = direct.url.replace("127.0.0.1", "localhost");
-    let through = |proxy: &str| AgentContext::new(config(&url).set_proxy(proxy)).map(|client| client.workspaces());
-
-    through(&mock.url).unwrap().wait().unwrap();
-    assert_eq!(mock.requests()[0].line, format!("GET {url}/v1/ai/workspaces"));
-
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let call = through(&format!("socks5h://{}", listener.local_addr().unwrap())).unwrap();
-    assert_eq!(socks_proxy(&listener, &mock.url).unwrap(), "localhost");
-    assert!(call.wait().is_ok() && direct.requests().is_empty());
-
-    for proxy in ["127.0.0.1:1", "ftp://user:hunter2@127.0.0.1"] {
-        let refusal = through(proxy).unwrap_err();
-        assert!(refusal.message().contains("socks5") && !refusal.message().contains("hunter2"));
-    }
-    assert!(!format!("{:?}", config(&url).set_proxy("http://user:hunter2@127.0.0.1")).contains("hunter2"));
 }
 
 /// The working folder and the environment are the process's, so this runs in one of its own.

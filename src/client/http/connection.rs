@@ -3,16 +3,25 @@
 use std::fmt;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use http::Uri;
+use hyper_util::client::legacy::Client;
 use hyper_util::client::proxy::matcher::Matcher;
-use reqwest::{Certificate, Proxy, Url, redirect};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, RootCertStore};
+use url::Url;
 
-use super::reply::causes;
+use super::connector::{Connector, connector};
 use super::timeouts::{Timeout, Timeouts};
 use crate::error::Error;
-use crate::field::Text;
 
 const PROXY_SCHEMES: [&str; 6] = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"];
+/// Without a bound, bursts leave each connection with a buffer of up to 400 kB. reqwest cannot set one, so hyper's
+/// own client is used. It also limits a reply's headers, to the size that Node.js allows the vendors' SDKs.
+const READ_BUFFER: usize = 16 << 10;
 
 #[derive(Clone, Default)]
 pub(crate) struct Connection {
@@ -22,50 +31,45 @@ pub(crate) struct Connection {
     pub timeouts: Timeouts,
 }
 
-/// A client for one service.
-#[derive(Clone, Debug)]
+/// A client for one service. It follows no redirect, which would carry credentials to an address that the user never chose.
+#[derive(Clone)]
 pub(crate) struct HttpClient {
-    pub inner: reqwest::Client,
-    /// The host and port of the proxy that it goes through.
-    pub proxy: Option<Text>,
+    pub(super) pool: Client<Connector, String>,
+    pub(super) proxies: Arc<Matcher>,
 }
 
 impl Connection {
     pub fn http_client(&self, service: &Url) -> Result<HttpClient, Error> {
         self.timeouts.check()?;
-        // A redirect would carry credentials to an address that the user never chose.
-        let mut builder = reqwest::Client::builder()
-            .redirect(redirect::Policy::none())
-            .connect_timeout(self.timeouts.get(Timeout::Connect))
-            .user_agent(concat!("lbstream/", env!("CARGO_PKG_VERSION")));
+        let proxies = Arc::new(match self.proxy.as_deref() {
+            None if !is_loopback(service) => Matcher::from_env(),
+            None | Some("") => Matcher::builder().build(),
+            Some(url) => proxy_at(url)?,
+        });
+        let connector = connector(Arc::new(self.tls()?), Arc::clone(&proxies), self.timeouts.get(Timeout::Connect));
+        let pool = Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .http1_max_buf_size(READ_BUFFER)
+            .build(connector);
+        Ok(HttpClient { pool, proxies })
+    }
+
+    fn tls(&self) -> Result<ClientConfig, Error> {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         if let Some(path) = &self.ca_file {
-            for certificate in read_certificates(path)? {
-                builder = builder.add_root_certificate(certificate);
-            }
+            add_certificates(&mut roots, path).map_err(|cause| {
+                Error::invalid_argument(format!("cannot use the CA file {}: {cause}", path.display()))
+            })?;
         }
-        let proxy = match self.proxy.as_deref() {
-            None if !is_loopback(service) => {
-                let found = service.as_str().parse().ok().and_then(|uri| Matcher::from_env().intercept(&uri));
-                found.map(|proxy| proxy.uri().to_string())
-            }
-            None | Some("") => {
-                builder = builder.no_proxy();
-                None
-            }
-            Some(url) => {
-                builder = builder.proxy(proxy_at(url)?);
-                Some(url.into())
-            }
-        };
-        let name = |url: Url| {
-            format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(1080))
-        };
-        match builder.build() {
-            Ok(inner) => {
-                Ok(HttpClient { inner, proxy: proxy.and_then(|url| Url::parse(&url).ok()).map(|url| name(url).into()) })
-            }
-            Err(cause) => Err(Error::invalid_argument(format!("cannot set up HTTP: {}", causes(&cause)))),
-        }
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is small and builds for every target")]
+        let mut tls = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .with_safe_default_protocol_versions()
+            .expect("ring has every default version")
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        tls.alpn_protocols = vec![b"http/1.1".to_vec()];
+        Ok(tls)
     }
 }
 
@@ -85,6 +89,12 @@ impl fmt::Debug for Connection {
     }
 }
 
+impl fmt::Debug for HttpClient {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HttpClient").finish_non_exhaustive()
+    }
+}
+
 /// The URL of `path`, which is already percent-encoded, under `base`.
 pub(crate) fn url_under(base: &str, path: &str) -> Result<Url, Error> {
     // The URL is never quoted, since a password may have been put into it.
@@ -100,22 +110,20 @@ pub(crate) fn url_under(base: &str, path: &str) -> Result<Url, Error> {
     Ok(url)
 }
 
-fn proxy_at(url: &str) -> Result<Proxy, Error> {
-    let refusal = || {
+fn proxy_at(url: &str) -> Result<Matcher, Error> {
+    let url = Url::parse(url).ok().filter(|url| PROXY_SCHEMES.contains(&url.scheme()) && url.has_host());
+    let matcher = url.map(|url| Matcher::builder().all(String::from(url)).build());
+    // A matcher ignores a proxy that it cannot read, and the chat would then go directly.
+    matcher.filter(|matcher| matcher.intercept(&Uri::from_static("https://any.invalid")).is_some()).ok_or_else(|| {
         let schemes = PROXY_SCHEMES.join(", ");
         Error::invalid_argument(format!("the proxy must be SCHEME://HOST:PORT, with one of the schemes {schemes}"))
-    };
-    let url = Url::parse(url).map_err(|_| refusal())?;
-    if !PROXY_SCHEMES.contains(&url.scheme()) || !url.has_host() {
-        return Err(refusal());
-    }
-    Proxy::all(url).map_err(|_| refusal())
+    })
 }
 
-fn read_certificates(path: &Path) -> Result<Vec<Certificate>, Error> {
-    let refusal =
-        |cause: String| Error::invalid_argument(format!("cannot use the CA file {}: {cause}", path.display()));
-    let pem = std::fs::read(path).map_err(|cause| refusal(cause.to_string()))?;
-    let certificates = Certificate::from_pem_bundle(&pem).map_err(|cause| refusal(causes(&cause)))?;
-    if certificates.is_empty() { Err(refusal("it holds no PEM certificate".into())) } else { Ok(certificates) }
+fn add_certificates(roots: &mut RootCertStore, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    let before = roots.len();
+    for certificate in CertificateDer::pem_slice_iter(&std::fs::read(path)?) {
+        roots.add(certificate?)?;
+    }
+    if roots.len() == before { Err("it holds no PEM certificate".into()) } else { Ok(()) }
 }

@@ -9,8 +9,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use reqwest::{Request, Response};
+use http::Response;
+use hyper::body::Incoming;
 
+use super::request::Request;
 use crate::error::Error;
 use crate::json::write::ObjectWriter;
 use crate::runtime::waiting::lock;
@@ -50,12 +52,11 @@ impl Recording {
             written: 0,
             chunks: VecDeque::new(),
         };
-        let body = request.body().and_then(|body| body.as_bytes()).unwrap_or_default();
         let line = ObjectWriter::new()
-            .text("method", request.method().as_str())
-            .text("path", request.url().path())
-            .text_if_any("query", request.url().query().unwrap_or_default())
-            .text_if_any("body", String::from(exchange.in_content.hide(&String::from_utf8_lossy(body))));
+            .text("method", request.method.as_str())
+            .text("path", request.url.path())
+            .text_if_any("query", request.url.query().unwrap_or_default())
+            .text_if_any("body", String::from(exchange.in_content.hide(&request.body)));
         exchange.write(line);
         exchange
     }
@@ -79,7 +80,7 @@ pub(crate) struct RecordedExchange {
 }
 
 impl RecordedExchange {
-    pub fn head(&mut self, response: &Response) {
+    pub fn head(&mut self, response: &Response<Incoming>) {
         // An error's words are no answer, and may quote a key in part.
         if !response.status().is_success() {
             self.in_content = self.secrets.clone();

@@ -1,11 +1,16 @@
 //! One HTTP reply: its bounded body, and its errors.
 
+use std::future::poll_fn;
+use std::io;
+use std::pin::Pin;
 use std::time::Duration;
 
-use hyper::body::Bytes;
-use reqwest::Response;
-use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::Response;
+use http::header::{AsHeaderName, CONTENT_TYPE, RETRY_AFTER};
+use hyper::body::{Body, Bytes, Incoming};
 use tokio::time::{Instant, timeout};
+use tower::timeout::error::Elapsed;
+use url::Url;
 
 use super::recording::RecordedExchange;
 use crate::decoder::{REQUEST_ID_HEADERS, retry_after};
@@ -16,19 +21,20 @@ use crate::secrets::Secrets;
 /// An error names it as its trace id, whichever other ids a proxy has added.
 const TRACE_ID_HEADER: &str = "x-trace-id";
 /// A burst is read in pieces of about this size, so that the decoder's buffer stays small.
-const USUAL_PIECE: usize = 3 << 10;
+pub(crate) const USUAL_PIECE: usize = 3 << 10;
 
 /// Comments alone keep a stream alive for so many times the limit on silence.
 const SILENCES_OF_COMMENTS: u32 = 4;
 
 pub(crate) struct HttpReply {
-    pub response: Response,
+    pub url: Url,
+    pub response: Response<Incoming>,
     pub secrets: Secrets,
     recorded: Option<Box<RecordedExchange>>,
     /// What the last chunk has beyond the piece that was given of it.
     rest: Bytes,
     /// The proxy that the request went through.
-    pub proxy: Option<Text>,
+    pub proxy: Option<String>,
     /// Since when only comments and blank lines have come.
     idle_since: Option<Instant>,
     is_in_comment: bool,
@@ -42,11 +48,25 @@ pub(crate) enum Piece {
 }
 
 impl HttpReply {
-    pub(super) fn new(response: Response, secrets: Secrets, mut recorded: Option<Box<RecordedExchange>>) -> Self {
+    pub(super) fn new(
+        url: Url,
+        response: Response<Incoming>,
+        secrets: Secrets,
+        mut recorded: Option<Box<RecordedExchange>>,
+    ) -> Self {
         if let Some(recorded) = &mut recorded {
             recorded.head(&response);
         }
-        Self { response, secrets, recorded, rest: Bytes::new(), proxy: None, idle_since: None, is_in_comment: false }
+        Self {
+            url,
+            response,
+            secrets,
+            recorded,
+            rest: Bytes::new(),
+            proxy: None,
+            idle_since: None,
+            is_in_comment: false,
+        }
     }
 
     /// The id under which the service logged the request.
@@ -55,8 +75,10 @@ impl HttpReply {
         self.secrets.hide(id.unwrap_or_default())
     }
 
-    async fn chunk(&mut self) -> Result<Option<Bytes>, reqwest::Error> {
-        let chunk = self.response.chunk().await;
+    async fn chunk(&mut self) -> Result<Option<Bytes>, Error> {
+        let frame = poll_fn(|cx| Pin::new(self.response.body_mut()).poll_frame(cx)).await;
+        // A frame without data holds the trailers, which end the body.
+        let chunk = frame.transpose().map(|frame| frame?.into_data().ok()).map_err(|cause| network_error(&cause));
         match (&mut self.recorded, &chunk) {
             (None, _) => {}
             (Some(recorded), Ok(Some(bytes))) => recorded.bytes(bytes),
@@ -66,7 +88,7 @@ impl HttpReply {
         chunk
     }
 
-    fn header(&self, name: impl reqwest::header::AsHeaderName) -> &str {
+    fn header(&self, name: impl AsHeaderName) -> &str {
         self.response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
 
@@ -96,7 +118,7 @@ impl HttpReply {
 
     /// Set if a proxy may have given this reply itself.
     pub fn remark_on_proxy(&self) -> Option<String> {
-        let may_be_its_own = self.response.url().scheme() == "http" && !self.response.status().is_success();
+        let may_be_its_own = self.url.scheme() == "http" && !self.response.status().is_success();
         self.proxy.as_ref().filter(|_| may_be_its_own).map(|proxy| format!("through the proxy {proxy}"))
     }
 
@@ -108,7 +130,7 @@ impl HttpReply {
                     self.rest = bytes;
                 }
                 Ok(None) => return Piece::Stopped(Error::truncated()),
-                Err(cause) => return Piece::Stopped(network_error(cause).within("the stream broke")),
+                Err(error) => return Piece::Stopped(error.within("the stream broke")),
             }
         }
         let line_end = self.rest.get(USUAL_PIECE..).and_then(|tail| memchr::memchr(b'\n', tail));
@@ -150,11 +172,11 @@ impl HttpReply {
 
     pub async fn read_body(&mut self, limit: usize) -> Result<Vec<u8>, Error> {
         let too_large = || Error::new(ErrorKind::Limit, format!("the reply is over the size limit of {limit} bytes"));
-        if self.response.content_length().is_some_and(|length| length > limit as u64) {
+        if self.response.body().size_hint().exact().is_some_and(|length| length > limit as u64) {
             return Err(too_large());
         }
         let mut body = Vec::new();
-        while let Some(chunk) = self.chunk().await.map_err(network_error)? {
+        while let Some(chunk) = self.chunk().await? {
             if chunk.len() > limit - body.len() {
                 return Err(too_large());
             }
@@ -170,12 +192,11 @@ pub(crate) fn is_outage(error: &Error) -> bool {
     is_unreached || matches!(error.http_status(), 300..400 | 408 | 500..)
 }
 
-pub(crate) fn network_error(cause: reqwest::Error) -> Error {
-    let kind = if cause.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Network };
-    Error::new(kind, causes(&cause))
-}
-
-/// The whole chain, since the outermost error seldom names the cause.
-pub(crate) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+/// Has the whole chain of causes, since the outermost seldom says what happened.
+pub(super) fn network_error(cause: &(dyn std::error::Error + 'static)) -> Error {
+    let chain = || std::iter::successors(Some(cause), |cause| cause.source());
+    let timed_out = |cause: &io::Error| cause.kind() == io::ErrorKind::TimedOut;
+    let is_timeout = chain().any(|cause| cause.is::<Elapsed>() || cause.downcast_ref().is_some_and(timed_out));
+    let words = chain().map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    Error::new(if is_timeout { ErrorKind::Timeout } else { ErrorKind::Network }, words)
 }

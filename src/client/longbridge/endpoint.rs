@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use reqwest::Url;
+use url::Url;
 
 use crate::client::http::connection::{Connection, HttpClient, url_under};
 use crate::client::longbridge::environment::Environment;

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
-use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use http::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
+use http::{Method, StatusCode};
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpClientTransport, StreamableHttpClientTransportConfig,
     StreamableHttpError, StreamableHttpPostResponse,
 };
 use sse_stream::{Sse, SseStream};
+use url::Url;
 
 use super::inbox::{Inbox, Incoming};
 use crate::client::http::connection::{Connection, HttpClient};
 use crate::client::http::exchange;
-use crate::client::http::reply::{HttpReply, Piece, network_error};
+use crate::client::http::reply::{HttpReply, Piece};
+use crate::client::http::request::Request;
 use crate::decoder::DEFAULT_LIMIT;
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::secrets::Secrets;
@@ -94,33 +96,27 @@ impl Client {
         method: Method,
         session: Option<&str>,
         headers: HashMap<HeaderName, HeaderValue>,
-    ) -> RequestBuilder {
-        let request = self
-            .http
-            .inner
-            .request(method, self.endpoint.url.clone())
-            .header(ACCEPT, "application/json, text/event-stream");
-        let request = request.headers(self.endpoint.headers.clone()).headers(headers.into_iter().collect());
-        match session {
-            Some(session) => request.header(SESSION_HEADER, session),
-            None => request,
+    ) -> Result<Request, Failure> {
+        let mut request = Request::new(method, self.endpoint.url.clone());
+        request.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        request.headers.extend(self.endpoint.headers.clone());
+        request.headers.extend(HeaderMap::from_iter(headers));
+        if let Some(session) = session {
+            request.add_header(SESSION_HEADER, session).map_err(Failure::Client)?;
         }
+        Ok(request)
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<HttpReply, Failure> {
-        let mut request = request.build().map_err(|cause| Failure::Client(network_error(cause.without_url())))?;
-        let has_session = request.headers().contains_key(SESSION_HEADER);
+    async fn send(&self, mut request: Request) -> Result<HttpReply, Failure> {
+        let has_session = request.headers.contains_key(SESSION_HEADER);
         for _ in 0..=MOST_REDIRECTS {
-            let Some(copy) = request.try_clone() else { break };
-            let sent = exchange::send(&self.http, copy, self.endpoint.secrets(), None, "MCP").await;
+            let sent = exchange::send(&self.http, request.clone(), self.endpoint.secrets(), None, "MCP").await;
             let reply = sent.map_err(|failure| Failure::Client(failure.into()))?;
             let location =
-                reply.response.headers().get(LOCATION).and_then(|place| request.url().join(place.to_str().ok()?).ok());
+                reply.response.headers().get(LOCATION).and_then(|place| request.url.join(place.to_str().ok()?).ok());
             match (reply.response.status().as_u16(), location) {
                 (404, _) if has_session => return Err(Failure::SessionExpired),
-                (301 | 302 | 307 | 308, Some(url)) if url.origin() == request.url().origin() => {
-                    *request.url_mut() = url
-                }
+                (301 | 302 | 307 | 308, Some(url)) if url.origin() == request.url.origin() => request.url = url,
                 // The headers may have a key.
                 (300..400, Some(url)) => {
                     let words =
@@ -145,8 +141,10 @@ impl StreamableHttpClient for Client {
         _: Option<String>,
         headers: HashMap<HeaderName, HeaderValue>,
     ) -> Result<StreamableHttpPostResponse, Failure> {
-        let request = self.request(Method::POST, session.as_deref(), headers).header(CONTENT_TYPE, "application/json");
-        let mut reply = self.send(request.body(serde_json::to_vec(&message)?)).await?;
+        let mut request = self.request(Method::POST, session.as_deref(), headers)?;
+        request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        request.body = serde_json::to_string(&message)?;
+        let mut reply = self.send(request).await?;
         let status = reply.response.status();
         let session = reply.response.headers().get(SESSION_HEADER).and_then(|id| id.to_str().ok()).map(String::from);
         let request = match message {
@@ -190,9 +188,9 @@ impl StreamableHttpClient for Client {
         _: Option<String>,
         headers: HashMap<HeaderName, HeaderValue>,
     ) -> Result<Events, Failure> {
-        let mut request = self.request(Method::GET, session.as_deref(), headers);
+        let mut request = self.request(Method::GET, session.as_deref(), headers)?;
         if let Some(id) = last_event {
-            request = request.header("last-event-id", id);
+            request.add_header("last-event-id", &id).map_err(Failure::Client)?;
         }
         match self.send(request).await? {
             reply if reply.is_stream() => Ok(events_of(reply, Arc::clone(&self.inbox))),
@@ -208,7 +206,7 @@ impl StreamableHttpClient for Client {
         _: Option<String>,
         headers: HashMap<HeaderName, HeaderValue>,
     ) -> Result<(), Failure> {
-        self.send(self.request(Method::DELETE, Some(&session), headers)).await.map(drop)
+        self.send(self.request(Method::DELETE, Some(&session), headers)?).await.map(drop)
     }
 }
 

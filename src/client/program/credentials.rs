@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use reqwest::Url;
+use url::Url;
 
 use super::environment::{Variable, is_safe};
 use crate::secrets::Secrets;

@@ -5,10 +5,8 @@ mod signature;
 
 use std::fmt;
 
-use reqwest::Request;
-use reqwest::header::HeaderValue;
-
 use super::endpoint::Region;
+use crate::client::http::request::Request;
 use crate::error::Error;
 use crate::secrets::Secrets;
 use oauth::{OAuth, unix_time};
@@ -66,7 +64,7 @@ impl Proof {
 
     /// `request` is one that has this proof, and so perhaps a signature.
     pub fn secrets(&self, request: &Request) -> Secrets {
-        let header = request.headers().get(SIGNATURE_HEADER).and_then(|value| value.to_str().ok());
+        let header = request.headers.get(SIGNATURE_HEADER).and_then(|value| value.to_str().ok());
         let signature = header.and_then(|header| header.rsplit('=').next());
         Secrets::new([Some(&*self.key), Some(&self.token), self.secret.as_deref(), signature].into_iter().flatten())
     }
@@ -75,22 +73,13 @@ impl Proof {
         let time = unix_time().to_string();
         if let Some(secret) = &self.secret {
             let signature = signature::signature(request, &self.key, secret, &self.token, &time);
-            add_header(request, SIGNATURE_HEADER, &signature)?;
-            add_header(request, "authorization", &self.token)?;
+            request.add_header(SIGNATURE_HEADER, &signature)?;
+            request.add_header("authorization", &self.token)?;
         } else {
-            add_header(request, "authorization", &format!("{BEARER_PREFIX}{}", self.token))?;
+            request.add_header("authorization", &format!("{BEARER_PREFIX}{}", self.token))?;
         }
-        add_header(request, "x-api-key", &self.key)?;
-        add_header(request, "x-timestamp", &time)?;
-        add_header(request, Region::HEADER, self.region().name())
+        request.add_header("x-api-key", &self.key)?;
+        request.add_header("x-timestamp", &time)?;
+        request.add_header(Region::HEADER, self.region().name())
     }
-}
-
-fn add_header(request: &mut Request, name: &'static str, value: &str) -> Result<(), Error> {
-    let mut value = HeaderValue::from_str(value).map_err(|_| {
-        Error::invalid_argument(format!("the credential for `{name}` holds a line end or control character"))
-    })?;
-    value.set_sensitive(true);
-    request.headers_mut().insert(name, value);
-    Ok(())
 }

@@ -4,8 +4,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use reqwest::Method;
-use reqwest::header::{ACCEPT, ACCEPT_LANGUAGE, CONTENT_TYPE};
 use serde::de::DeserializeOwned;
 
 use crate::client::call::CancelHandle;
@@ -13,7 +11,8 @@ use crate::client::http::connection::HttpClient;
 use crate::client::http::exchange::{self, Failure};
 use crate::client::http::pace::Pace;
 use crate::client::http::recording::Recording;
-use crate::client::http::reply::{HttpReply, network_error};
+use crate::client::http::reply::HttpReply;
+use crate::client::http::request::Request;
 use crate::client::http::retry::{Attempt, with_retries};
 use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::config::Config;
@@ -178,21 +177,15 @@ impl Transport {
         Ok(Opened::Whole(reply, data))
     }
 
-    fn build(&self, request: &ApiRequest, streamed: bool, proof: &Proof) -> Result<reqwest::Request, Error> {
+    fn build(&self, request: &ApiRequest, streamed: bool, proof: &Proof) -> Result<Request, Error> {
         let mut url = self.config.endpoint.url_of(proof.region(), &request.path)?;
         if !request.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&request.query);
         }
-        let builder = match &request.body {
-            Some(body) => self.http.inner.request(Method::POST, url).body(body.to_string()),
-            None => self.http.inner.request(Method::GET, url),
-        };
-        let mut built = builder
-            .header(CONTENT_TYPE, "application/json; charset=utf-8")
-            .header(ACCEPT, if streamed { "text/event-stream" } else { "application/json" })
-            .header(ACCEPT_LANGUAGE, self.config.language.tag())
-            .build()
-            .map_err(network_error)?;
+        let mut built = Request::with_body(url, request.body.as_ref().map(ToString::to_string));
+        built.add_header("content-type", "application/json; charset=utf-8")?;
+        built.add_header("accept", if streamed { "text/event-stream" } else { "application/json" })?;
+        built.add_header("accept-language", self.config.language.tag())?;
         proof.add_to(&mut built)?;
         Ok(built)
     }

@@ -10,15 +10,14 @@ use oauth2::{
     HttpResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RefreshToken, RequestTokenError, TokenResponse,
     TokenUrl,
 };
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
-use reqwest::{Request, RequestBuilder};
 use serde::Deserialize;
 use serde_json::json;
+use url::{Url, form_urlencoded};
 
 use super::token_file::{StoredToken, unix_time};
 use crate::client::http::connection::HttpClient;
 use crate::client::http::exchange;
-use crate::client::http::reply::network_error;
+use crate::client::http::request::Request;
 use crate::client::http::timeouts::Timeout;
 use crate::client::longbridge::endpoint::{Endpoint, Region};
 use crate::client::longbridge::wrapper::is_rate_limit;
@@ -181,8 +180,8 @@ impl SignInServer {
 
     pub async fn register(&self, client_name: &str) -> Result<ClientRegistration, Error> {
         let body = json!({"client_name": client_name, "redirect_uris": [self.redirect_url]});
-        let request = self.http.inner.post(self.endpoint.url_of(Region::AsiaPacific, "/oauth2/register")?);
-        let reply = self.post(request.header(CONTENT_TYPE, "application/json").body(body.to_string()), None).await?;
+        let url = self.endpoint.url_of(Region::AsiaPacific, "/oauth2/register")?;
+        let reply = self.post(Request::post(url, "application/json", body.to_string()), None).await?;
         if reply.is_refusal() || reply.client_id.is_empty() {
             return Err(reply.refusal("client id"));
         }
@@ -197,7 +196,8 @@ impl SignInServer {
         form: &[(&str, &str)],
     ) -> Result<ServerReply, Error> {
         let url = self.endpoint.url_of(region.unwrap_or(Region::AsiaPacific), path)?;
-        self.post(self.http.inner.post(url).form(form), region).await
+        let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+        self.post(Request::post(url, "application/x-www-form-urlencoded", body), region).await
     }
 
     pub fn token(&self, access_token: &str, refresh_token: &str, lifetime: Option<u64>) -> StoredToken {
@@ -216,17 +216,21 @@ impl SignInServer {
             .set_redirect_uri(RedirectUrl::new(self.redirect_url.clone()).expect("any port makes a URL")))
     }
 
-    async fn post(&self, request: RequestBuilder, region: Option<Region>) -> Result<ServerReply, Error> {
-        let request = request.header(ACCEPT, "application/json").build().map_err(network_error)?;
+    async fn post(&self, mut request: Request, region: Option<Region>) -> Result<ServerReply, Error> {
+        request.add_header("accept", "application/json")?;
         let response = self.send(request, region).await?;
         Ok(ServerReply::read(response.status().as_u16(), response.body()))
     }
 
     async fn send(&self, mut request: Request, region: Option<Region>) -> Result<HttpResponse, Error> {
-        *request.timeout_mut() = Some(self.timeout);
         if let Some(region) = region {
-            request.headers_mut().insert(Region::HEADER, HeaderValue::from_static(region.name()));
+            request.add_header(Region::HEADER, region.name())?;
         }
+        let late = || Error::new(ErrorKind::Timeout, format!("the sign-in server gave no reply in {:?}", self.timeout));
+        tokio::time::timeout(self.timeout, self.exchange(request)).await.map_err(|_| late())?
+    }
+
+    async fn exchange(&self, request: Request) -> Result<HttpResponse, Error> {
         // These are never recorded, since both ways they hold little but tokens.
         let mut reply = exchange::send(&self.http, request, Secrets::default(), None, "sign-in").await?;
         let status = reply.response.status();
@@ -278,6 +282,9 @@ impl<'c> AsyncHttpClient<'c> for InRegion<'_> {
     type Future = BoxFuture<'c, Result<HttpResponse, Error>>;
 
     fn call(&'c self, request: HttpRequest) -> Self::Future {
-        Box::pin(async move { self.0.send(request.try_into().map_err(network_error)?, Some(self.1)).await })
+        let (head, body) = request.into_parts();
+        let url = Url::parse(&head.uri.to_string()).expect("it was made from a URL");
+        let body = String::from_utf8(body).expect("a form is ASCII");
+        Box::pin(self.0.send(Request { method: head.method, url, headers: head.headers, body }, Some(self.1)))
     }
 }
