@@ -13,7 +13,7 @@ from pathlib import Path
 # Or it would fetch its table of prices.
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
 types = import_module("litellm.types.utils")
-adapter = import_module("litellm.llms.anthropic.experimental_pass_through.adapters.streaming_iterator")
+adapter = import_module("litellm.llms.anthropic.messages.adapters.streaming_iterator")
 
 lines = [line[6:] for line in Path(sys.argv[1]).read_text().splitlines() if line.startswith("data: {")]
 start = time.process_time()
