@@ -163,6 +163,15 @@ fn a_busy_sign_in_server_is_no_reason_to_sign_in_again() {
 }
 
 #[test]
+fn a_sign_in_that_cannot_connect_in_time_names_the_address() {
+    let (setup, silent) = (Setup::new(Some(-1), [Reply::nothing()]), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("https://{}", silent.local_addr().unwrap());
+    let call = setup.builder().set_http_url(&url).set_timeouts(PATIENCE, Duration::from_secs(2)).build(|_| {});
+    let error = call.wait().unwrap_err();
+    assert!(error.kind() == ErrorKind::Timeout && error.message().contains(&url), "{error}");
+}
+
+#[test]
 fn a_sign_in_can_be_refused_cancelled_or_given_up() {
     let setup = Setup::new(None, [Reply::nothing()]);
     assert!(setup.with_browser("error=access_denied").unwrap_err().message().contains("access_denied"));

@@ -192,6 +192,16 @@ fn a_file_that_the_model_cannot_take_leaves_the_chat_usable() {
 }
 
 #[test]
+fn a_key_that_was_pasted_with_an_unseen_character_is_refused_by_its_cause() {
+    let mock = tool_loop();
+    let provider = Provider::new("openai").unwrap().set_url(&mock.url).set_key("hunter2\u{200b}").clone();
+    let run = ChatAgent::new(provider, "m").ask("One?");
+    assert!(!Pulled::all(&run).is_whole && mock.requests().is_empty());
+    let error = run.error().unwrap();
+    assert!(error.message().contains("not printable ASCII") && !error.message().contains("hunter2"), "{error}");
+}
+
+#[test]
 fn reading_the_history_does_not_put_off_the_timeout() {
     let mock = Mock::new([Reply::stream("").then_hang()]);
     let mut agent = agent_at(&mock.url);

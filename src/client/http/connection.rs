@@ -56,7 +56,11 @@ impl Connection {
 
     fn tls(&self) -> Result<ClientConfig, Error> {
         let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        let system = rustls_native_certs::load_native_certs();
+        for cause in &system.errors {
+            log::warn!("not all of the system's certificates were read: {cause}");
+        }
+        roots.add_parsable_certificates(system.certs);
         if let Some(path) = &self.ca_file {
             add_certificates(&mut roots, path).map_err(|cause| {
                 Error::invalid_argument(format!("cannot use the CA file {}: {cause}", path.display()))

@@ -45,6 +45,9 @@ pub(super) fn connector(tls: Arc<ClientConfig>, proxies: Arc<Matcher>, limit: Du
     tcp.set_keepalive(Some(KEEPALIVE));
     tcp.set_keepalive_interval(Some(KEEPALIVE));
     tcp.set_keepalive_retries(Some(KEEPALIVE_PROBES));
+    // No probe is sent while a request waits to be acknowledged, as it does on a pooled connection that has died.
+    #[cfg(any(target_os = "android", target_os = "linux"))]
+    tcp.set_tcp_user_timeout(Some(2 * KEEPALIVE));
     let proxy_tls = Arc::clone(&tls);
     let line =
         service_fn(move |service: Uri| open(tcp.clone(), Arc::clone(&proxy_tls), proxies.intercept(&service), service));

@@ -36,7 +36,8 @@ impl Request {
     /// The value is never quoted, since it may be a key.
     pub fn add_header(&mut self, name: &str, value: &str) -> Result<(), Error> {
         let (Ok(valid_name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::from_str(value)) else {
-            return Err(Error::invalid_argument(format!("the header {name:?} holds a line end or control character")));
+            let cause = format!("the header {name:?} has a character that is not printable ASCII");
+            return Err(Error::invalid_argument(cause));
         };
         value.set_sensitive(true);
         self.headers.append(valid_name, value);

@@ -127,7 +127,8 @@ pub(super) struct SignInServer {
 
 impl SignInServer {
     pub fn new(mut endpoint: Endpoint, client_id: String, port: u16, timeout: Duration) -> Result<Self, Error> {
-        endpoint.connection.timeouts.set(Timeout::Connect, timeout);
+        // This must run out first, since its error names the address and the proxy.
+        endpoint.connection.timeouts.set(Timeout::Connect, timeout - timeout / 4);
         let http = endpoint.http_client()?;
         Ok(Self { endpoint, client_id, redirect_url: format!("http://localhost:{port}/callback"), http, timeout })
     }
