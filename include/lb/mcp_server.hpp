@@ -22,7 +22,7 @@ public:
     /// A server of streamable HTTP.
     static McpServer at_url(std::string_view url) { return McpServer(lb_mcp_at_url, CText(url)); }
 
-    /// Sets how long the handshake with the list of tools, and each call, may take. It is 60 s at first.
+    /// Sets how long the handshake and the list of tools may take, and a call may go without progress: 60 s at first.
     McpServer &set_timeout(std::chrono::milliseconds time) {
         return checked(lb_mcp_set_timeout(get(), detail::to_milliseconds(time)), "the MCP server's timeout");
     }

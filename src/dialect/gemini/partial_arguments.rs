@@ -129,7 +129,7 @@ impl PartialArguments {
 }
 
 impl Node {
-    /// The index of the child at `step`, which is `new_place` if it is new. `None` if there can be none.
+    /// The index of the child at `step`, which is `new_index` if it is new. `None` if there can be none.
     fn child(&mut self, step: &PathStep, new_index: usize) -> Option<usize> {
         if matches!(self, Self::Unset) {
             *self = match step {

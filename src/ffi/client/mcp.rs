@@ -53,7 +53,7 @@ pub unsafe extern "C" fn lb_mcp_free(mcp: *mut McpServer) {
     unsafe { free_unless_forked(mcp) }
 }
 
-/// Sets how long the handshake with the list of tools, and each call, may take. It is 60 s at first.
+/// Sets how long the handshake and the list of tools may take, and a call may go without progress: 60 s at first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lb_mcp_set_timeout(mcp: *const McpServer, milliseconds: u64) -> StreamStatus {
     // SAFETY: by the contract of the C API.
