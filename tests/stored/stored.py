@@ -144,7 +144,7 @@ def record_history(release: Program, name: str, saved: str) -> History:
 
 
 def record(version: str, release: Program) -> None:
-    files = sorted([*ROOT.glob("samples/*"), *ROOT.glob("tests/data/*")])
+    files = sorted([*ROOT.glob("samples/*"), *ROOT.glob("tests/data/*.*")])
     samples = [(file, dialect) for file in files for start, dialect in DIALECTS.items() if file.name.startswith(start)]
     streams = [record_stream(release, *sample, model) for sample in samples for model in ("conversation", "agent")]
     histories = []
