@@ -195,7 +195,8 @@ fn a_file_that_the_model_cannot_take_leaves_the_chat_usable() {
 fn a_key_that_was_pasted_with_an_unseen_character_is_refused_by_its_cause() {
     let mock = tool_loop();
     let provider = Provider::new("openai").unwrap().set_url(&mock.url).set_key("hunter2\u{200b}").clone();
-    let run = ChatAgent::new(provider, "m").ask("One?");
+    let mut agent = ChatAgent::new(provider, "m");
+    let run = agent.ask("One?");
     assert!(!Pulled::all(&run).is_whole && mock.requests().is_empty());
     let error = run.error().unwrap();
     assert!(error.message().contains("not printable ASCII") && !error.message().contains("hunter2"), "{error}");
