@@ -2825,7 +2825,8 @@ enum lb_stream_status_t lb_mcp_at_url(const char *url,
 void lb_mcp_free(struct lb_mcp_t *mcp);
 
 // Sets how long the handshake and the list of tools may take, and a call may go without progress: 60 s at first.
-enum lb_stream_status_t lb_mcp_set_timeout(const struct lb_mcp_t *mcp, uint64_t milliseconds);
+enum lb_stream_status_t lb_mcp_set_timeout(const struct lb_mcp_t *mcp,
+                                           uint64_t milliseconds);
 
 // Sends a header with each request to a server at a URL, such as `Authorization`. Its value is treated as a credential.
 enum lb_stream_status_t lb_mcp_set_header(const struct lb_mcp_t *mcp,
